@@ -1,0 +1,1 @@
+//! Games evaluated by executing the game calculus.

@@ -1,0 +1,57 @@
+//! The bits of a term, for the native back end.
+//!
+//! ```text
+//! integer   | value: 62                     | 01 |
+//! atom      | 0 | height: 43 | symbol: 18   | 11 |
+//! cell      | address of the header        | 000 |
+//!
+//! header    | marks: 5 | arity: 7 | kind: 2 | symbol: 18 | references: 32 |
+//! ```
+//!
+//! A cell is its header and then one word for each argument. An atom of height 0 is a constructor
+//! without arguments. One of height `n`, a *tower*, is that constructor under `n` applications of
+//! its [successor](crate::Kind::Successor).
+//!
+//! Every term has one form: what fits in a word is never in a cell. So two terms differ if their
+//! words differ and either is immediate.
+
+pub use crate::alloc::{free_list, refill, release};
+
+/// Set in every word that is not a cell's address.
+pub const IMMEDIATE: u64 = 1;
+/// The width of the tags.
+pub const TAG_BITS: u32 = 2;
+/// Selects the tag.
+pub const TAG_MASK: u64 = 3;
+/// The tag of a small integer.
+pub const INT_TAG: u64 = 1;
+/// The tag of an atom.
+pub const ATOM_TAG: u64 = 3;
+/// The width of a symbol, in an atom and in a header.
+pub const SYMBOL_BITS: u32 = 18;
+/// Selects the symbol of a head.
+pub const SYMBOL_MASK: u32 = (1 << SYMBOL_BITS) - 1;
+/// Where an atom's height starts.
+pub const HEIGHT_SHIFT: u32 = TAG_BITS + SYMBOL_BITS;
+/// What one successor adds to a tower.
+pub const STOREY: u64 = 1 << HEIGHT_SHIFT;
+/// Selects the kind of a head.
+pub const KIND_MASK: u32 = 3 << SYMBOL_BITS;
+/// Where the arity starts in a head.
+pub const ARITY_SHIFT: u32 = SYMBOL_BITS + 2;
+/// Where the marks start in a head.
+pub const MARK_SHIFT: u32 = ARITY_SHIFT + 7;
+/// The byte offset in a cell of its 32-bit reference count.
+pub const COUNT_OFFSET: i32 = if cfg!(target_endian = "little") { 0 } else { 4 };
+/// The byte offset in a cell of its 32-bit head.
+pub const HEAD_OFFSET: i32 = 4 - COUNT_OFFSET;
+
+/// The byte offset in a cell of an argument. A free cell links to the next in argument 0.
+pub const fn arg_offset(index: usize) -> i32 {
+    8 + 8 * index as i32
+}
+
+/// The header of a new cell.
+pub const fn header(head: crate::Head) -> u64 {
+    (head.bits() as u64) << 32 | 1
+}

@@ -1,0 +1,29 @@
+//! The layout of Lopper's terms in memory, and its reclaiming.
+//!
+//! A [`Term`] is one word. Small integers, constants and unary numbers live in the word itself;
+//! anything else is a reference-counted cell on this thread's heap. Cells never move, so Rust and
+//! compiled code pass terms to each other as they are. [`layout`] gives the bits.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.
+
+#![allow(unsafe_code)]
+
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("Lopper packs terms into 64-bit words");
+
+mod alloc;
+mod compare;
+mod cursor;
+mod head;
+mod intern;
+pub mod layout;
+mod marks;
+mod term;
+
+pub use alloc::{live_cells, set_stress, trim};
+pub use compare::Comparison;
+pub use cursor::Cursor;
+pub use head::{Head, Kind, Symbol};
+pub use intern::Interner;
+pub use marks::{Mark, MarkOwner};
+pub use term::{Term, TermRef, View};

@@ -1,0 +1,369 @@
+//! Terms: building them and taking them apart.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::num::NonZeroU64;
+use std::ops::Deref;
+
+use dashu_int::IBig;
+
+use crate::alloc::{Header, allocate, args_of, release};
+use crate::layout::{ATOM_TAG, HEIGHT_SHIFT, IMMEDIATE, INT_TAG, STOREY, TAG_BITS, TAG_MASK};
+use crate::{Head, Kind, Symbol};
+
+#[derive(PartialEq, Hash)]
+pub(crate) enum Literal {
+    Int(IBig),
+    Str(Box<str>),
+}
+
+/// An immutable term. Cloning shares it. It belongs to the thread that made it.
+#[repr(transparent)]
+pub struct Term {
+    /// Immediate, or one counted reference to a cell.
+    word: NonZeroU64,
+    thread: PhantomData<*const ()>,
+}
+
+/// A term borrowed from another. Unlike `&Term` it can be the argument of a tower, which is
+/// stored nowhere.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct TermRef<'a> {
+    word: NonZeroU64,
+    owner: PhantomData<&'a Term>,
+}
+
+/// What is at the root of a term.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum View<'a> {
+    /// An integer that fits in a word.
+    Int(i64),
+    /// Any other integer.
+    BigInt(&'a IBig),
+    /// A string.
+    Str(&'a str),
+    /// A symbol, whose arguments are [`Term::args`].
+    App(Head),
+}
+
+impl Term {
+    /// # Safety
+    /// `word` is immediate, or a reference to a cell of this thread that the caller gives up.
+    #[inline]
+    pub const unsafe fn from_word(word: u64) -> Self {
+        // SAFETY: an immediate has a tag, and no cell is at address 0.
+        Self { word: unsafe { NonZeroU64::new_unchecked(word) }, thread: PhantomData }
+    }
+
+    /// The word, along with its reference.
+    #[inline]
+    pub fn into_word(self) -> u64 {
+        std::mem::ManuallyDrop::new(self).word()
+    }
+
+    /// The word. Equal words mean equal terms, for as long as both live.
+    #[inline]
+    pub fn word(&self) -> u64 {
+        self.word.get()
+    }
+
+    #[inline]
+    fn immediate(word: u64) -> Self {
+        // SAFETY: the bit makes it immediate.
+        unsafe { Self::from_word(word | IMMEDIATE) }
+    }
+
+    /// A constructor without arguments.
+    #[inline]
+    pub fn atom(symbol: Symbol) -> Self {
+        assert!(symbol != Symbol::LITERAL);
+        Self::immediate((symbol.index() as u64) << TAG_BITS | ATOM_TAG)
+    }
+
+    /// An integer.
+    #[inline]
+    pub fn int(value: i64) -> Self {
+        if value << TAG_BITS >> TAG_BITS == value {
+            Self::immediate((value << TAG_BITS) as u64 | INT_TAG)
+        } else {
+            Self::literal(Literal::Int(value.into()))
+        }
+    }
+
+    /// An integer of any size.
+    pub fn integer(value: IBig) -> Self {
+        i64::try_from(&value).map_or_else(|_| Self::literal(Literal::Int(value)), Self::int)
+    }
+
+    /// A string.
+    pub fn string(text: impl Into<Box<str>>) -> Self {
+        Self::literal(Literal::Str(text.into()))
+    }
+
+    fn literal(literal: Literal) -> Self {
+        let cell = allocate(Head::LITERAL);
+        // SAFETY: the new cell has one word, which from now on owns the box.
+        unsafe {
+            *args_of(cell).cast() = Box::into_raw(Box::new(literal));
+            Self::from_word(cell as u64)
+        }
+    }
+
+    /// `head` applied to `args`, which must be as many as its arity.
+    #[inline]
+    pub fn app(head: Head, args: impl IntoIterator<Item = Term>) -> Self {
+        let mut args = args.into_iter();
+        let mut next = || args.next().expect("as many arguments as the arity");
+        if head.is_atom() {
+            return Self::atom(head.symbol());
+        }
+        if head.kind() == Kind::Successor {
+            let arg = next();
+            let tower = arg.raised(head.symbol(), 1);
+            return tower.unwrap_or_else(|| Self::cell_of(head, |_| arg.clone()));
+        }
+        Self::cell_of(head, |_| next())
+    }
+
+    #[inline]
+    pub(crate) fn cell_of(head: Head, mut arg: impl FnMut(usize) -> Term) -> Self {
+        let cell = allocate(head);
+        // SAFETY: the cell has room for its arity, and is no term until all of it is written.
+        unsafe {
+            for index in 0..head.arity() {
+                *args_of(cell).add(index) = arg(index).into_word();
+            }
+            Self::from_word(cell as u64)
+        }
+    }
+
+    /// This term under `storeys` applications of `successor`, if that fits in a word.
+    #[inline]
+    pub fn raised(&self, successor: Symbol, storeys: u64) -> Option<Self> {
+        self.as_tower().filter(|&(zero, _)| zero == successor.partner())?;
+        let added = i64::try_from(storeys.checked_mul(STOREY)?).ok()?;
+        Some(Self::immediate((self.word() as i64).checked_add(added)? as u64))
+    }
+
+    /// The constant at the bottom of an atom, and the number of successors above it.
+    #[inline]
+    pub fn as_tower(&self) -> Option<(Symbol, u64)> {
+        let word = self.word();
+        let symbol = || Symbol::new((word % STOREY) as usize >> TAG_BITS);
+        (word & TAG_MASK == ATOM_TAG).then(|| (symbol(), word >> HEIGHT_SHIFT))
+    }
+
+    /// The value of an integer that fits in a word.
+    #[inline]
+    pub fn as_small_int(&self) -> Option<i64> {
+        (self.word() & TAG_MASK == INT_TAG).then(|| self.word() as i64 >> TAG_BITS)
+    }
+
+    /// Whether the word is all there is to it.
+    #[inline]
+    pub fn is_immediate(&self) -> bool {
+        self.word() & IMMEDIATE != 0
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self) -> Option<*mut Header> {
+        (!self.is_immediate()).then_some(self.word() as *mut Header)
+    }
+
+    #[inline]
+    pub(crate) fn cell_head(&self) -> Option<Head> {
+        // SAFETY: our reference keeps the cell alive.
+        self.cell().map(|cell| Head::from_bits(unsafe { (*cell).head }))
+    }
+
+    /// Whether it is a cell that something else refers to as well.
+    #[inline]
+    pub fn is_shared(&self) -> bool {
+        // SAFETY: our reference keeps the cell alive.
+        self.cell().is_some_and(|cell| unsafe { (*cell).count } > 1)
+    }
+
+    pub(crate) fn as_literal(&self) -> Option<&Literal> {
+        let cell = self.cell().filter(|_| self.cell_head() == Some(Head::LITERAL))?;
+        // SAFETY: a literal's cell owns the box in its one word, and lives as long as `self`.
+        Some(unsafe { &**args_of(cell).cast::<*const Literal>() })
+    }
+
+    /// The head, unless this is an integer or a string.
+    #[inline]
+    pub fn head(&self) -> Option<Head> {
+        match self.as_tower() {
+            Some((symbol, 0)) => Some(Head::new(symbol, Kind::Constructor, 0)),
+            Some((zero, _)) => Some(Head::new(zero.partner(), Kind::Successor, 1)),
+            None => self.cell_head().filter(|&head| head != Head::LITERAL),
+        }
+    }
+
+    /// The symbol of the head.
+    #[inline]
+    pub fn symbol(&self) -> Option<Symbol> {
+        self.head().map(Head::symbol)
+    }
+
+    /// Whether the head is [`Kind::Opaque`].
+    #[inline]
+    pub fn is_opaque(&self) -> bool {
+        self.cell_head().is_some_and(|head| head.kind() == Kind::Opaque)
+    }
+
+    /// What is at the root.
+    #[inline]
+    pub fn view(&self) -> View<'_> {
+        self.borrowed().view()
+    }
+
+    /// The argument at `index`, which must be below the arity.
+    #[inline]
+    pub fn arg(&self, index: usize) -> TermRef<'_> {
+        self.borrowed().arg(index)
+    }
+
+    /// The arguments.
+    #[inline]
+    pub fn args(&self) -> impl DoubleEndedIterator<Item = TermRef<'_>> + ExactSizeIterator {
+        self.borrowed().args()
+    }
+
+    /// A copy of this node with one argument replaced.
+    pub fn with_arg(&self, index: usize, arg: Term) -> Self {
+        let head = self.head().expect("only an application has arguments");
+        let mut arg = Some(arg);
+        let args = self.args().enumerate();
+        Self::app(
+            head,
+            args.map(|(i, old)| arg.take_if(|_| i == index).unwrap_or_else(|| old.to_term())),
+        )
+    }
+
+    /// This term, borrowed.
+    #[inline]
+    pub fn borrowed(&self) -> TermRef<'_> {
+        TermRef { word: self.word, owner: PhantomData }
+    }
+}
+
+impl<'a> TermRef<'a> {
+    /// A reference of its own to the term.
+    #[inline]
+    pub fn to_term(self) -> Term {
+        Term::clone(&self)
+    }
+
+    /// What is at the root.
+    #[inline]
+    pub fn view(self) -> View<'a> {
+        if let Some(value) = self.as_small_int() {
+            return View::Int(value);
+        }
+        if let Some(head) = self.head() {
+            return View::App(head);
+        }
+        let literal: *const Literal =
+            self.as_literal().expect("a cell without a head is a literal");
+        // SAFETY: the owner keeps the cell, and so its literal, alive for 'a.
+        match unsafe { &*literal } {
+            Literal::Int(value) => View::BigInt(value),
+            Literal::Str(text) => View::Str(text),
+        }
+    }
+
+    /// The number of arguments.
+    #[inline]
+    pub fn arity(self) -> usize {
+        match self.as_tower() {
+            Some((_, height)) => usize::from(height > 0),
+            None => self.cell_head().map_or(0, Head::arity),
+        }
+    }
+
+    /// The argument at `index`, which must be below the arity.
+    #[inline]
+    pub fn arg(self, index: usize) -> Self {
+        assert!(index < self.arity());
+        // SAFETY: the argument exists, and the cell holds it for 'a. An immediate with an
+        // argument is a tower, which stays an atom when lowered.
+        let word = unsafe {
+            NonZeroU64::new_unchecked(match self.cell() {
+                Some(cell) => *args_of(cell).add(index),
+                None => self.word() - STOREY,
+            })
+        };
+        Self { word, owner: PhantomData }
+    }
+
+    /// The arguments.
+    #[inline]
+    pub fn args(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
+        (0..self.arity()).map(move |index| self.arg(index))
+    }
+
+    /// Borrowed terms as a slice of terms, with no counting.
+    #[inline]
+    pub fn as_terms(terms: &[Self]) -> &[Term] {
+        // SAFETY: both are transparent words, and nothing drops through a shared slice.
+        unsafe { std::slice::from_raw_parts(terms.as_ptr().cast(), terms.len()) }
+    }
+}
+
+impl Deref for TermRef<'_> {
+    type Target = Term;
+
+    #[inline]
+    fn deref(&self) -> &Term {
+        &Self::as_terms(std::slice::from_ref(self))[0]
+    }
+}
+
+impl Clone for Term {
+    #[inline]
+    fn clone(&self) -> Self {
+        // SAFETY: our reference keeps the cell alive, and the new one is counted.
+        unsafe {
+            if let Some(cell) = self.cell() {
+                (*cell).count = (*cell).count.checked_add(1).expect("under 2^32 references");
+            }
+            Self::from_word(self.word())
+        }
+    }
+}
+
+impl Drop for Term {
+    #[inline]
+    fn drop(&mut self) {
+        let Some(cell) = self.cell() else { return };
+        // SAFETY: we own one reference, and give it up.
+        unsafe {
+            if (*cell).count > 1 {
+                (*cell).count -= 1;
+            } else {
+                release(self.word());
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.view() {
+            View::Int(value) => write!(f, "{value}"),
+            View::BigInt(value) => write!(f, "{value}"),
+            View::Str(text) => write!(f, "{text:?}"),
+            View::App(head) => lopper_limits::deep(|| {
+                let mut node = f.debug_tuple(&format!("#{}", head.symbol().index()));
+                self.args().fold(&mut node, |node, arg| node.field(&*arg)).finish()
+            }),
+        }
+    }
+}
+
+impl fmt::Debug for TermRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Term::fmt(self, f)
+    }
+}

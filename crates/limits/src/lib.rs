@@ -1,0 +1,11 @@
+//! Limits on time, steps and memory, and stacks that fit deep terms.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.
+
+mod budget;
+mod children;
+mod stack;
+
+pub use budget::{Budget, Interrupt, Limit, Limits, Mebibytes, resident_bytes};
+pub use children::Children;
+pub use stack::{deep, remaining_stack, with_deep_stack};

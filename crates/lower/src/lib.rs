@@ -1,0 +1,1 @@
+//! Lopper's equations and rules as decision trees.

@@ -1,0 +1,1 @@
+//! Lopper's decision trees as machine code.

@@ -1,0 +1,114 @@
+//! The two sides of a rule: patterns, and terms with variables.
+
+use dashu_int::IBig;
+use lopper_heap::{Symbol, Term};
+use lopper_limits::Children;
+
+/// A variable of one clause or query. They are numbered from 0, and each `let` has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(pub u32);
+
+impl Var {
+    /// Its number.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A number or a string.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Literal {
+    /// A number.
+    Int(IBig),
+    /// A string.
+    Str(Box<str>),
+}
+
+impl Literal {
+    /// The same, on the heap.
+    pub fn to_term(&self) -> Term {
+        match self {
+            Self::Int(value) => Term::integer(value.clone()),
+            Self::Str(text) => Term::string(&**text),
+        }
+    }
+}
+
+/// A term to evaluate.
+///
+/// Operators, `if`, verbatims and applications of variables are [`lopper_term::Builtin`] symbols.
+/// `[a, ..xs, b]` is `Cons(a, Append(xs, Cons(b, Nil)))`, `[a, ..xs]` is `Cons(a, xs)`, and
+/// `a && b` is `If(a, b, false)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// A variable that a pattern or a `let` has bound.
+    Var(Var),
+    /// `?name`. Only a [`crate::Query`] has them.
+    Unknown(Box<str>),
+    /// A number or a string.
+    Literal(Literal),
+    /// A symbol that takes arguments, passed by name.
+    Unapplied(Symbol),
+    /// A symbol with all its arguments.
+    App(Symbol, Children<Expr>),
+    /// `let var = value in body`, whose two children are the value and the body.
+    Let(Var, Children<Expr>),
+}
+
+impl Expr {
+    /// The expressions directly under this one.
+    pub fn children(&self) -> &[Expr] {
+        match self {
+            Self::App(_, children) | Self::Let(_, children) => children,
+            Self::Var(_) | Self::Unknown(_) | Self::Literal(_) | Self::Unapplied(_) => &[],
+        }
+    }
+
+    /// This expression and all under it, in pre-order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Expr> {
+        pre_order(self, Self::children)
+    }
+}
+
+/// What an argument or a subterm is matched against. A variable may occur more than once.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    /// `_`
+    Wildcard,
+    /// A variable.
+    Var(Var),
+    /// A number or a string.
+    Literal(Literal),
+    /// A constructor that takes arguments, passed by name.
+    Unapplied(Symbol),
+    /// A constructor or an inert function with all its arguments. `[x, ..xs]` is `Cons(x, xs)`.
+    App(Symbol, Children<Pattern>),
+    /// A list segment that more of the list follows: `[..front, rest]`.
+    ///
+    /// Its two children are the front, a variable or a wildcard, and the pattern for the rest.
+    Segment(Children<Pattern>),
+}
+
+impl Pattern {
+    /// The patterns directly under this one.
+    pub fn children(&self) -> &[Pattern] {
+        match self {
+            Self::App(_, children) | Self::Segment(children) => children,
+            Self::Wildcard | Self::Var(_) | Self::Literal(_) | Self::Unapplied(_) => &[],
+        }
+    }
+
+    /// This pattern and all under it, in pre-order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Pattern> {
+        pre_order(self, Self::children)
+    }
+}
+
+fn pre_order<T>(root: &T, children: fn(&T) -> &[T]) -> impl Iterator<Item = &T> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        pending.extend(children(node).iter().rev());
+        Some(node)
+    })
+}

@@ -1,0 +1,105 @@
+//! A whole program.
+
+use std::ops::Index;
+
+use indexmap::IndexSet;
+use lopper_heap::Symbol;
+use lopper_term::{Signature, TypeHead};
+use rustc_hash::FxHashSet;
+
+use crate::{Function, Rule, System};
+
+/// A system, by its place in the list given to [`Program::new`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SystemId(pub usize);
+
+/// A rule, by the system that declares it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RuleId {
+    /// The system.
+    pub system: SystemId,
+    /// Its place among that system's own rules.
+    pub index: usize,
+}
+
+/// Well-typed functions and systems over one signature. Index it by [`SystemId`] or [`RuleId`].
+#[derive(Debug)]
+pub struct Program {
+    signature: Signature,
+    /// By symbol.
+    functions: Vec<Option<Function>>,
+    systems: Vec<System>,
+}
+
+impl Program {
+    /// Puts a program together. Every function of the signature must be among `functions`.
+    ///
+    /// This fixes the layout of terms, so build them only with [`Self::signature`].
+    pub fn new(mut signature: Signature, functions: Vec<Function>, systems: Vec<System>) -> Self {
+        // A rule needs a cell around each position that it may rewrite, and a tower has none.
+        let rules = systems.iter().flat_map(|system| &system.rules);
+        let rewritten: FxHashSet<TypeHead> = rules.map(|rule| rule.ty.head()).collect();
+        if !rewritten.iter().any(|head| matches!(head, TypeHead::Var(_))) {
+            signature.pack_towers(|data| !rewritten.contains(&TypeHead::Data(data)));
+        }
+        let mut by_symbol = vec![None; signature.symbol_count()];
+        for function in functions {
+            let index = function.symbol.index();
+            by_symbol[index] = Some(function);
+        }
+        Self { signature, functions: by_symbol, systems }
+    }
+
+    /// Its types and symbols.
+    #[inline]
+    pub fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    /// The definition of `symbol`, unless that is a constructor or a built-in.
+    #[inline]
+    pub fn function(&self, symbol: Symbol) -> Option<&Function> {
+        self.functions[symbol.index()].as_ref()
+    }
+
+    /// Every function, in the order of the signature.
+    pub fn functions(&self) -> impl Iterator<Item = &Function> {
+        self.functions.iter().flatten()
+    }
+
+    /// Every system.
+    pub fn systems(&self) -> impl Iterator<Item = SystemId> + use<> {
+        (0..self.systems.len()).map(SystemId)
+    }
+
+    /// The rules of a system in the order tried: its own, then those that it extends, each once.
+    pub fn rules_of(&self, system: SystemId) -> Vec<RuleId> {
+        let mut order = IndexSet::new();
+        let mut pending = vec![system];
+        while let Some(system) = pending.pop() {
+            if order.insert(system) {
+                pending.extend(self[system].extends.iter().rev());
+            }
+        }
+        let rules = |system: SystemId| {
+            (0..self[system].rules.len()).map(move |index| RuleId { system, index })
+        };
+        order.into_iter().flat_map(rules).collect()
+    }
+}
+
+impl Index<SystemId> for Program {
+    type Output = System;
+
+    fn index(&self, system: SystemId) -> &System {
+        &self.systems[system.0]
+    }
+}
+
+impl Index<RuleId> for Program {
+    type Output = Rule;
+
+    fn index(&self, rule: RuleId) -> &Rule {
+        &self[rule.system].rules[rule.index]
+    }
+}

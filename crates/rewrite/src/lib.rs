@@ -1,0 +1,1 @@
+//! Lopper's matching, normalisation, steps and reduction graphs.

@@ -1,0 +1,1 @@
+//! Lopper's readers, elaborator, printer and diagnostics.

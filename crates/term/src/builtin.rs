@@ -1,0 +1,156 @@
+//! The functions and special forms that every signature starts with.
+
+use lopper_heap::Symbol;
+
+use crate::{Type, TypeSymbol, TypeVar};
+
+/// A function that runs built-in code, or a special form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    /// `if c then a else b`. In a term it is stuck on `c`, and its branches are not evaluated.
+    If,
+    /// `<|t|>`
+    Verbatim,
+    /// `f(a, b)` for any term `f`: its arguments are `f`, `a` and `b`, so its arity varies.
+    Apply,
+    /// `?x`. Its argument is its name, as a string.
+    Unknown,
+    /// `[..xs, ..ys]`
+    Append,
+    /// `a + b`
+    Add,
+    /// `a - b`
+    Subtract,
+    /// `a * b`
+    Multiply,
+    /// `a / b`, rounded down.
+    Divide,
+    /// `a % b`, with the sign of `b`.
+    Remainder,
+    /// `-a`
+    Negate,
+    /// `a < b`
+    Less,
+    /// `a <= b`
+    LessOrEqual,
+    /// `a > b`
+    Greater,
+    /// `a >= b`
+    GreaterOrEqual,
+    /// `a == b`
+    Equal,
+    /// `a != b`
+    NotEqual,
+    /// `!a`
+    Not,
+    /// `bit_and(a, b)`, in two's complement.
+    BitAnd,
+    /// `bit_or(a, b)`
+    BitOr,
+    /// `bit_xor(a, b)`
+    BitXor,
+    /// `code_points(s)`: the Unicode scalar values of a string.
+    CodePoints,
+    /// `from_code_points(xs)`, stuck on a number that is no scalar value.
+    FromCodePoints,
+}
+
+impl Builtin {
+    /// All of them, in the order of their symbols.
+    pub const ALL: [Self; 23] = [
+        Self::If,
+        Self::Verbatim,
+        Self::Apply,
+        Self::Unknown,
+        Self::Append,
+        Self::Add,
+        Self::Subtract,
+        Self::Multiply,
+        Self::Divide,
+        Self::Remainder,
+        Self::Negate,
+        Self::Less,
+        Self::LessOrEqual,
+        Self::Greater,
+        Self::GreaterOrEqual,
+        Self::Equal,
+        Self::NotEqual,
+        Self::Not,
+        Self::BitAnd,
+        Self::BitOr,
+        Self::BitXor,
+        Self::CodePoints,
+        Self::FromCodePoints,
+    ];
+    /// They follow the constructors of `Bool` and `List`.
+    const FIRST: usize = crate::CONS.symbol().index() + 1;
+
+    /// Its symbol, the same in every signature.
+    pub const fn symbol(self) -> Symbol {
+        Symbol::new(Self::FIRST + self as usize)
+    }
+
+    /// The built-in that `symbol` is, if any.
+    #[inline]
+    pub fn of(symbol: Symbol) -> Option<Self> {
+        Self::ALL.get(symbol.index().checked_sub(Self::FIRST)?).copied()
+    }
+
+    /// Its operator, keyword or name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::If => "if",
+            Self::Verbatim => "<||>",
+            Self::Apply => "()",
+            Self::Unknown => "?",
+            Self::Append => "..",
+            Self::Add => "+",
+            Self::Subtract | Self::Negate => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Not => "!",
+            Self::BitAnd => "bit_and",
+            Self::BitOr => "bit_or",
+            Self::BitXor => "bit_xor",
+            Self::CodePoints => "code_points",
+            Self::FromCodePoints => "from_code_points",
+        }
+    }
+
+    /// Its parameters' types and its result's. Those of [`Self::Apply`] are for one argument.
+    pub(crate) fn declared_type(self) -> (Vec<Type>, Type) {
+        let [a, b] = [0, 1].map(|n| move || Type::var(TypeVar(n)));
+        let [bool, int, string] = [TypeSymbol::BOOL, TypeSymbol::INT, TypeSymbol::STRING]
+            .map(|symbol| move || Type::constant(symbol));
+        match self {
+            Self::If => (vec![bool(), a(), a()], a()),
+            Self::Verbatim => (vec![a()], a()),
+            Self::Apply => (vec![Type::function([a()], b()), a()], b()),
+            Self::Unknown => (vec![string()], a()),
+            Self::Append => (vec![Type::list(a()); 2], Type::list(a())),
+            Self::Add
+            | Self::Subtract
+            | Self::Multiply
+            | Self::Divide
+            | Self::Remainder
+            | Self::BitAnd
+            | Self::BitOr
+            | Self::BitXor => (vec![int(), int()], int()),
+            Self::Negate => (vec![int()], int()),
+            Self::Less | Self::LessOrEqual | Self::Greater | Self::GreaterOrEqual => {
+                (vec![int(), int()], bool())
+            }
+            Self::Equal | Self::NotEqual => (vec![a(), a()], bool()),
+            Self::Not => (vec![bool()], bool()),
+            Self::CodePoints => (vec![string()], Type::list(int())),
+            Self::FromCodePoints => (vec![Type::list(int())], string()),
+        }
+    }
+}

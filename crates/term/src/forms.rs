@@ -1,0 +1,67 @@
+//! Terms of the built-in types and special forms, which need no signature.
+
+use lopper_heap::{Head, Kind, Symbol, Term, TermRef, View};
+
+use crate::Builtin;
+
+/// `false`
+pub const FALSE: Symbol = Symbol::new(2);
+/// `true`
+pub const TRUE: Symbol = Symbol::new(3);
+/// `[]`
+pub const NIL: Symbol = Symbol::new(4);
+/// `[x, ..xs]`
+pub const CONS: Head = Head::new(Symbol::new(5), Kind::Constructor, 2);
+
+/// `true` or `false`.
+#[inline]
+pub fn boolean(value: bool) -> Term {
+    Term::atom(if value { TRUE } else { FALSE })
+}
+
+/// The value of `true` or `false`.
+#[inline]
+pub fn as_bool(term: &Term) -> Option<bool> {
+    [true, false].into_iter().find(|&value| term.word() == boolean(value).word())
+}
+
+/// The empty list.
+#[inline]
+pub fn nil() -> Term {
+    Term::atom(NIL)
+}
+
+/// `[first, ..rest]`
+#[inline]
+pub fn cons(first: Term, rest: Term) -> Term {
+    Term::app(CONS, [first, rest])
+}
+
+/// The first element and the rest of a list that has one.
+#[inline]
+pub fn as_cons(list: TermRef<'_>) -> Option<(TermRef<'_>, TermRef<'_>)> {
+    (list.head() == Some(CONS)).then(|| (list.arg(0), list.arg(1)))
+}
+
+/// `[..elements, ..tail]`
+pub fn list(elements: impl DoubleEndedIterator<Item = Term>, tail: Term) -> Term {
+    elements.rfold(tail, |rest, first| cons(first, rest))
+}
+
+/// A built-in applied to `args`, and not evaluated.
+pub fn special(builtin: Builtin, args: &[Term]) -> Term {
+    Term::app(Head::new(builtin.symbol(), Kind::Opaque, args.len()), args.iter().cloned())
+}
+
+/// `?name`
+pub fn unknown(name: &str) -> Term {
+    special(Builtin::Unknown, &[Term::string(name)])
+}
+
+/// The name of an unknown.
+pub fn as_unknown(term: TermRef<'_>) -> Option<&str> {
+    match (term.symbol() == Some(Builtin::Unknown.symbol())).then(|| term.arg(0).view()) {
+        Some(View::Str(name)) => Some(name),
+        _ => None,
+    }
+}

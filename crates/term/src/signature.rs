@@ -1,0 +1,252 @@
+//! The types, constructors and functions of a program, with their declared types.
+
+use std::fmt;
+use std::ops::Index;
+
+use lopper_heap::{Head, Kind, Symbol, Term};
+
+use crate::{Builtin, Type, TypeHead, TypeSymbol, TypeVar};
+
+/// What a symbol is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A constructor of its result type.
+    Constructor,
+    /// A function whose stuck calls match as unknowns.
+    Function,
+    /// A function whose stuck calls match as constructors do, and so never clog.
+    InertFunction,
+    /// See [`Builtin`].
+    Builtin(Builtin),
+    /// A gap in the numbering.
+    Unused,
+}
+
+/// The declaration of a constructor or a function.
+///
+/// Its type variables are numbered from 0. Those of a constructor are its type's parameters.
+#[derive(Clone, Debug)]
+pub struct SymbolInfo {
+    /// As declared. Two symbols may have the same name.
+    pub name: Box<str>,
+    /// What it is.
+    pub role: Role,
+    /// The types of its arguments.
+    pub params: Vec<Type>,
+    /// The type of its applications.
+    pub result: Type,
+    head: Option<Head>,
+}
+
+/// The declaration of a type.
+#[derive(Clone, Debug)]
+pub struct TypeInfo {
+    /// As declared. Two types may have the same name.
+    pub name: Box<str>,
+    /// The number of its parameters.
+    pub arity: usize,
+    /// Consecutive symbols, in the order declared. `Int` and `String` have none.
+    pub constructors: Vec<Symbol>,
+}
+
+/// A declaration that the layout of terms has no room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignatureFull {
+    /// More than [`Symbol::LIMIT`] symbols.
+    Symbols,
+    /// More than [`Signature::MAX_ARITY`] parameters.
+    Arity,
+}
+
+impl fmt::Display for SignatureFull {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Symbols => write!(f, "a program has room for {} symbols", Symbol::LIMIT),
+            Self::Arity => write!(f, "a symbol takes at most {} arguments", Signature::MAX_ARITY),
+        }
+    }
+}
+
+/// The types, constructors and functions of a program. Index it by [`Symbol`] or [`TypeSymbol`].
+#[derive(Clone, Debug)]
+pub struct Signature {
+    symbols: Vec<SymbolInfo>,
+    types: Vec<TypeInfo>,
+}
+
+impl Default for Signature {
+    /// The built-in types and symbols.
+    fn default() -> Self {
+        let mut signature = Self { symbols: Vec::new(), types: Vec::new() };
+        signature.declare_builtins().expect("the built-ins fit");
+        signature
+    }
+}
+
+impl Signature {
+    /// The most arguments of a symbol or a function type. [`Builtin::Apply`] needs one more.
+    pub const MAX_ARITY: usize = Head::MAX_ARITY - 1;
+
+    fn declare_builtins(&mut self) -> Result<(), SignatureFull> {
+        for (name, arity) in [("Bool", 0), ("Int", 0), ("String", 0), ("List", 1)] {
+            self.declare_type(name, arity);
+        }
+        self.skip()?; // `Symbol::LITERAL`
+        let a = Type::var(TypeVar(0));
+        self.declare_constructors(TypeSymbol::BOOL, [("false", vec![]), ("true", vec![])])?;
+        let cons = vec![a.clone(), Type::list(a)];
+        self.declare_constructors(TypeSymbol::LIST, [("[]", vec![]), ("[,]", cons)])?;
+        for builtin in Builtin::ALL {
+            let (params, result) = builtin.declared_type();
+            let symbol = self.declare(builtin.name(), Role::Builtin(builtin), params, result)?;
+            debug_assert_eq!(symbol, builtin.symbol());
+        }
+        Ok(())
+    }
+
+    /// Adds a type, as yet without constructors.
+    pub fn declare_type(&mut self, name: &str, arity: usize) -> TypeSymbol {
+        self.types.push(TypeInfo { name: name.into(), arity, constructors: Vec::new() });
+        TypeSymbol(self.types.len() as u32 - 1)
+    }
+
+    /// Adds all the constructors of a type, each as its name and the types of its arguments.
+    pub fn declare_constructors<'a>(
+        &mut self,
+        data: TypeSymbol,
+        constructors: impl IntoIterator<Item = (&'a str, Vec<Type>)>,
+    ) -> Result<&[Symbol], SignatureFull> {
+        assert!(self[data].constructors.is_empty(), "constructors are declared together");
+        // From an even index, so that the first two are partners.
+        if self.symbols.len() % 2 == 1 {
+            self.skip()?;
+        }
+        let params = (0..self[data].arity as u32).map(|n| Type::var(TypeVar(n)));
+        let result = Type::new(TypeHead::Data(data), params);
+        for (name, params) in constructors {
+            let symbol = self.declare(name, Role::Constructor, params, result.clone())?;
+            self.types[data.0 as usize].constructors.push(symbol);
+        }
+        Ok(&self[data].constructors)
+    }
+
+    /// Adds a function. Its role is [`Role::Function`] or [`Role::InertFunction`].
+    pub fn declare_function(
+        &mut self,
+        name: &str,
+        role: Role,
+        params: Vec<Type>,
+        result: Type,
+    ) -> Result<Symbol, SignatureFull> {
+        assert!(matches!(role, Role::Function | Role::InertFunction));
+        self.declare(name, role, params, result)
+    }
+
+    fn skip(&mut self) -> Result<Symbol, SignatureFull> {
+        self.declare("", Role::Unused, Vec::new(), Type::constant(TypeSymbol::BOOL))
+    }
+
+    fn declare(
+        &mut self,
+        name: &str,
+        role: Role,
+        params: Vec<Type>,
+        result: Type,
+    ) -> Result<Symbol, SignatureFull> {
+        if self.symbols.len() == Symbol::LIMIT {
+            return Err(SignatureFull::Symbols);
+        } else if params.len() > Self::MAX_ARITY {
+            return Err(SignatureFull::Arity);
+        }
+        let symbol = Symbol::new(self.symbols.len());
+        let kind = match role {
+            Role::Constructor => Some(Kind::Constructor),
+            Role::InertFunction => Some(Kind::Inert),
+            Role::Function | Role::Builtin(_) => Some(Kind::Opaque),
+            Role::Unused => None,
+        };
+        let head = kind.map(|kind| Head::new(symbol, kind, params.len()));
+        self.symbols.push(SymbolInfo { name: name.into(), role, params, result, head });
+        Ok(symbol)
+    }
+
+    /// Lays out as towers the types that have just a constant and a successor, like
+    /// `Nat = Z | S(Nat)`, where `allowed`. Comes before any term is built.
+    pub fn pack_towers(&mut self, allowed: impl Fn(TypeSymbol) -> bool) {
+        for data in self.types().filter(|&data| allowed(data)) {
+            let &[first, second] = &self[data].constructors[..] else { continue };
+            for (zero, successor) in [(first, second), (second, first)] {
+                let info = &self[successor];
+                if self[zero].params.is_empty() && info.params == std::slice::from_ref(&info.result)
+                {
+                    let head = Head::new(successor, Kind::Successor, 1);
+                    self.symbols[successor.index()].head = Some(head);
+                }
+            }
+        }
+    }
+
+    /// The successor of a type that is laid out as towers.
+    pub fn successor_of(&self, data: TypeSymbol) -> Option<Symbol> {
+        let constructors = self[data].constructors.iter().copied();
+        constructors.take(2).find(|&symbol| self.head(symbol).kind() == Kind::Successor)
+    }
+
+    /// The head of `symbol` applied to all its arguments.
+    #[inline]
+    pub fn head(&self, symbol: Symbol) -> Head {
+        self[symbol].head.expect("an unused symbol occurs in no term")
+    }
+
+    /// `symbol` applied to all its arguments, and not evaluated.
+    #[inline]
+    pub fn app(&self, symbol: Symbol, args: impl IntoIterator<Item = Term>) -> Term {
+        Term::app(self.head(symbol), args)
+    }
+
+    /// A symbol that takes arguments, passed by name: a leaf of function type.
+    pub fn unapplied(&self, symbol: Symbol) -> Term {
+        let constructor = self[symbol].role == Role::Constructor;
+        let kind = if constructor { Kind::Constructor } else { Kind::Opaque };
+        Term::app(Head::new(symbol, kind, 0), [])
+    }
+
+    /// The symbol that `term` passes by name, if it does.
+    #[inline]
+    pub fn as_unapplied(&self, term: &Term) -> Option<Symbol> {
+        let symbol = term.head().filter(|head| head.arity() == 0)?.symbol();
+        (!self[symbol].params.is_empty()).then_some(symbol)
+    }
+
+    /// One more than the largest index of a symbol.
+    pub fn symbol_count(&self) -> usize {
+        self.symbols.len()
+    }
+
+    /// Every symbol, in the order declared.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        (0..self.symbols.len()).map(Symbol::new).filter(|&symbol| self[symbol].role != Role::Unused)
+    }
+
+    /// Every type, in the order declared.
+    pub fn types(&self) -> impl Iterator<Item = TypeSymbol> + use<> {
+        (0..self.types.len() as u32).map(TypeSymbol)
+    }
+}
+
+impl Index<Symbol> for Signature {
+    type Output = SymbolInfo;
+
+    #[inline]
+    fn index(&self, symbol: Symbol) -> &SymbolInfo {
+        &self.symbols[symbol.index()]
+    }
+}
+
+impl Index<TypeSymbol> for Signature {
+    type Output = TypeInfo;
+
+    fn index(&self, data: TypeSymbol) -> &TypeInfo {
+        &self.types[data.0 as usize]
+    }
+}
