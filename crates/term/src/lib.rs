@@ -3,14 +3,24 @@
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod builtin;
+mod first_order;
 mod forms;
+mod inference;
+mod reconstruct;
 mod signature;
+mod substitution;
 mod types;
+mod unify;
 
 pub use builtin::Builtin;
+pub use first_order::FirstOrder;
 pub use forms::{
     CONS, FALSE, NIL, TRUE, as_bool, as_cons, as_unknown, boolean, cons, list, nil, special,
     unknown,
 };
+pub use inference::{Circular, Inference, Slot};
+pub use reconstruct::{Typing, has_type, reconstruct};
 pub use signature::{Role, Signature, SignatureFull, SymbolInfo, TypeInfo};
+pub use substitution::{Substitution, TermSubstitution, TypeSubstitution};
 pub use types::{Type, TypeHead, TypeSymbol, TypeVar};
+pub use unify::{NotUnifiable, matcher, mgu, mgu_of};

@@ -4,7 +4,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use lopper_limits::{Children, deep};
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashSet, FxHasher};
+
+use crate::{FirstOrder, matcher};
 
 /// A type variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,6 +44,8 @@ struct Node {
     args: Children<Type>,
     /// Of the whole type, so that hashing a deep type takes constant time.
     hash: u64,
+    /// Of the type written out, which sharing can make exponentially larger. Saturates.
+    size: u32,
     ground: bool,
 }
 
@@ -56,7 +60,8 @@ impl Type {
         let mut hasher = FxHasher::default();
         (head, &*args).hash(&mut hasher);
         let ground = !matches!(head, TypeHead::Var(_)) && args.iter().all(Type::is_ground);
-        Self(Arc::new(Node { head, args, hash: hasher.finish(), ground }))
+        let size = args.iter().fold(1, |size: u32, arg| size.saturating_add(arg.0.size));
+        Self(Arc::new(Node { head, args, hash: hasher.finish(), size, ground }))
     }
 
     /// A variable.
@@ -102,6 +107,17 @@ impl Type {
         self.0.ground
     }
 
+    /// How many symbols and variables it has when written out, up to `u32::MAX`.
+    pub fn size(&self) -> usize {
+        self.0.size as usize
+    }
+
+    /// Whether some substitution turns `general` into this type. The variables of the two are
+    /// apart, even where they have the same number.
+    pub fn is_instance_of(&self, general: &Type) -> bool {
+        if general.is_ground() { self == general } else { matcher(general, self).is_some() }
+    }
+
     /// A declared type with each variable `n` replaced by `args[n]`.
     pub fn instantiate(&self, args: &[Type]) -> Type {
         match self.head() {
@@ -112,11 +128,57 @@ impl Type {
     }
 }
 
+impl FirstOrder for Type {
+    type Var = TypeVar;
+
+    fn as_var(&self) -> Option<TypeVar> {
+        match self.head() {
+            TypeHead::Var(var) => Some(var),
+            TypeHead::Data(_) | TypeHead::Function => None,
+        }
+    }
+
+    fn is_known_ground(&self) -> bool {
+        self.is_ground()
+    }
+
+    fn identity(&self) -> u64 {
+        Arc::as_ptr(&self.0).addr() as u64
+    }
+
+    fn may_equal_at_root(&self, other: &Self) -> bool {
+        self.head() == other.head() && self.args().len() == other.args().len()
+    }
+
+    fn children(&self) -> impl Iterator<Item = Self> {
+        self.args().iter().cloned()
+    }
+
+    fn with_children(&self, children: Vec<Self>) -> Self {
+        Self::new(self.head(), children)
+    }
+}
+
+/// Up to this size, comparing two types as trees is quicker than remembering what they share.
+const SMALL: usize = 64;
+
 impl PartialEq for Type {
     fn eq(&self, other: &Self) -> bool {
-        let (one, other) = (&self.0, &other.0);
-        Arc::ptr_eq(one, other)
-            || (one.hash == other.hash && one.head == other.head && one.args == other.args)
+        let alike = |a: &Type, b: &Type| a.0.hash == b.0.hash && a.may_equal_at_root(b);
+        if self.size() <= SMALL {
+            return Arc::ptr_eq(&self.0, &other.0)
+                || (alike(self, other) && self.args() == other.args());
+        }
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![(self, other)];
+        while let Some((a, b)) = pending.pop() {
+            if !alike(a, b) {
+                return false;
+            } else if !Arc::ptr_eq(&a.0, &b.0) && seen.insert((a.identity(), b.identity())) {
+                pending.extend(a.args().iter().zip(b.args()));
+            }
+        }
+        true
     }
 }
 
