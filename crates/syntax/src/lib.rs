@@ -1,1 +1,35 @@
-//! Lopper's readers, elaborator, printer and diagnostics.
+//! Text in and out: Lopper's readers, elaborator, printer and diagnostics.
+//!
+//! [`load`] reads a `.lop` file, a REC specification or a JSON tree into a [`Document`]. Nothing
+//! here prints: messages and terms go to strings and writers.
+//!
+//! ```
+//! use lopper_syntax::{Options, load_text};
+//!
+//! let document = load_text("boxes.lop", "data Box(a) = Box(a)", &Options::default())?;
+//! let query = document.query("-e", "map(Box, [?x, 2])", None)?;
+//! assert_eq!(document.printer().show_type(&query.ty), "List(Box(Int))");
+//! # Ok::<(), lopper_syntax::Diagnostics>(())
+//! ```
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.
+
+mod bundled;
+mod convert;
+mod diagnostic;
+mod document;
+mod json_tree;
+mod lop;
+mod parsing;
+mod precedence;
+mod print;
+mod rec;
+mod source;
+mod wording;
+
+pub use bundled::Bundled;
+pub use convert::Target;
+pub use diagnostic::Diagnostics;
+pub use document::{Command, CommandKind, Document, Format, Options, load, load_text};
+pub use lop::GameNames;
+pub use print::Printer;

@@ -1,0 +1,53 @@
+//! The files of `rules/`, which are built into the program.
+
+/// A file that `import name` finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bundled {
+    /// Its path under `rules/`, without `.lop`.
+    pub name: &'static str,
+    /// Its source.
+    pub text: &'static str,
+}
+
+macro_rules! bundle {
+    ($($name:literal),*) => {
+        &[$(Bundled { name: $name, text: include_str!(concat!("../../../rules/", $name, ".lop")) }),*]
+    };
+}
+
+impl Bundled {
+    /// All of them.
+    pub const ALL: &[Self] = bundle![
+        "prelude",
+        "calculus",
+        "algebra/min_max",
+        "algebra/min_plus",
+        "game/json_tree",
+        "game/nim",
+        "game/tic_tac_toe",
+        "game/tree"
+    ];
+
+    /// The one with this name, which may end in `.lop`.
+    pub fn find(name: &str) -> Option<Self> {
+        let name = name.strip_suffix(".lop").unwrap_or(name);
+        Self::ALL.iter().copied().find(|bundled| bundled.name == name)
+    }
+
+    /// Its name in messages.
+    pub(crate) fn file_name(self) -> String {
+        format!("<bundled>/{}.lop", self.name)
+    }
+
+    /// Offers the one that `name` is nearly, perhaps with its folder left out.
+    pub(crate) fn suggest(name: &str) -> Option<String> {
+        let names = || Self::ALL.iter().map(|bundled| bundled.name);
+        let name = name.strip_suffix(".lop").unwrap_or(name);
+        let folders = ["", "game/", "algebra/"].into_iter();
+        let folded = name.replace('-', "_");
+        match folders.filter_map(|folder| Self::find(&format!("{folder}{folded}"))).next() {
+            Some(found) => Some(format!("did you mean `{}`?", found.name)),
+            None => crate::wording::did_you_mean(name, names()),
+        }
+    }
+}

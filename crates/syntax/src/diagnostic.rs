@@ -1,0 +1,192 @@
+//! Errors and warnings, and how they are shown.
+
+use std::fmt;
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::source::Location;
+
+pub(crate) type Fallible<T> = Result<T, Diagnostic>;
+
+/// Readers stop at this many errors, and keep no more warnings than this.
+const MAX_SHOWN: usize = 20;
+/// How many bytes of a long line are shown before a fault, and from it on.
+const CONTEXT: (usize, usize) = (50, 70);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Severity {
+    Error,
+    Warning,
+}
+
+/// One message. It is boxed, so that a `Result` stays small in deep recursions.
+#[derive(Clone, Debug)]
+pub(crate) struct Diagnostic(Box<Message>);
+
+#[derive(Clone, Debug)]
+struct Message {
+    severity: Severity,
+    cause: String,
+    location: Option<Location>,
+    notes: Vec<String>,
+    cures: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn error(cause: impl Into<String>) -> Self {
+        let (severity, cause) = (Severity::Error, cause.into());
+        Self(Box::new(Message { severity, cause, location: None, notes: vec![], cures: vec![] }))
+    }
+
+    pub fn into_warning(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
+    }
+
+    pub fn at(mut self, location: Location) -> Self {
+        self.0.location = Some(location);
+        self
+    }
+
+    /// Gives it a location if it has none.
+    pub fn or_at(mut self, location: Option<&Location>) -> Self {
+        self.0.location = self.0.location.take().or_else(|| location.cloned());
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    pub fn help(self, cure: impl Into<String>) -> Self {
+        self.maybe_help(Some(cure))
+    }
+
+    pub fn maybe_help(mut self, cure: Option<impl Into<String>>) -> Self {
+        self.0.cures.extend(cure.map(Into::into));
+        self
+    }
+
+    fn place(&self) -> Option<(&str, usize)> {
+        self.0.location.as_ref().map(|at| (at.source.name(), at.span.start()))
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let Message { severity, cause, location, notes, cures } = &*self.0;
+        let level = if *severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let render = |snippet: Option<Snippet<Annotation>>| {
+            let group = Group::with_title(level.primary_title(cause))
+                .elements(snippet)
+                .elements(notes.iter().map(|note| Level::NOTE.message(note)))
+                .elements(cures.iter().map(|cure| Level::HELP.message(cure)));
+            renderer.render(&[group]) + "\n"
+        };
+        let Some(location) = location else { return render(None) };
+        let (name, (line, _)) = (location.source.name(), location.line_and_column());
+        let (text, marked) = excerpt(location);
+        // The renderer counts columns in the excerpt, which may have lost its start.
+        let counted = format!("{name}:{line}:{}\n", text[..marked.start].chars().count() + 1);
+        let snippet = Snippet::source(text).path(name).line_start(line);
+        let rendered = render(Some(snippet.annotation(AnnotationKind::Primary.span(marked))));
+        rendered.replacen(&counted, &format!("{location}\n"), 1)
+    }
+}
+
+/// The line of a location, cut down if it is long, and the part of that to mark.
+fn excerpt(Location { source, span }: &Location) -> (String, std::ops::Range<usize>) {
+    let (text, (_, line)) = (source.text(), source.line_at(span.start()));
+    let (mut from, mut to) = (line.start(), line.end());
+    if to - from > CONTEXT.0 + CONTEXT.1 {
+        from = from.max(text.floor_char_boundary(span.start().saturating_sub(CONTEXT.0)));
+        to = to.min(text.ceil_char_boundary(span.start() + CONTEXT.1));
+    }
+    let dots = |cut: bool| if cut { "..." } else { "" };
+    let (before, after) = (dots(from > line.start()), dots(to < line.end()));
+    let shifted = |offset: usize| offset.min(to) - from + before.len();
+    (format!("{before}{}{after}", &text[from..to]), shifted(span.start())..shifted(span.end()))
+}
+
+/// Errors or warnings about some input, each with its place, its cause and perhaps its cure.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Diagnostics {
+    /// Whether there is nothing to say.
+    pub fn is_empty(&self) -> bool {
+        self.errors.is_empty() && self.warnings.is_empty()
+    }
+
+    /// The messages, file by file and line by line, each ending in a line break.
+    pub fn render(&self, colour: bool) -> String {
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        // Long lines have been cut already.
+        let renderer = renderer.term_width(8 * (CONTEXT.0 + CONTEXT.1));
+        let mut all: Vec<_> = self.errors.iter().chain(&self.warnings).collect();
+        all.sort_by_key(|diagnostic| diagnostic.place());
+        let mut texts: Vec<_> = all.iter().map(|diagnostic| diagnostic.render(&renderer)).collect();
+        for (list, what) in [(&self.errors, "errors"), (&self.warnings, "warnings")] {
+            if list.len() == MAX_SHOWN {
+                let title = Level::NOTE
+                    .primary_title(format!("only the first {MAX_SHOWN} {what} are shown"));
+                texts.push(renderer.render(&[Group::with_title(title)]) + "\n");
+            }
+        }
+        texts.join("\n")
+    }
+
+    pub(crate) fn push(&mut self, diagnostic: Diagnostic) {
+        let list = match diagnostic.0.severity {
+            Severity::Error => &mut self.errors,
+            Severity::Warning => &mut self.warnings,
+        };
+        if list.len() < MAX_SHOWN {
+            list.push(diagnostic);
+        }
+    }
+
+    /// Runs `step` and keeps its error. With enough errors already, it does not run it.
+    pub(crate) fn attempt<T>(&mut self, step: impl FnOnce() -> Fallible<T>) -> Option<T> {
+        self.attempt_warning(|_| step())
+    }
+
+    /// As [`Self::attempt`], for a step that may add warnings.
+    pub(crate) fn attempt_warning<T>(
+        &mut self,
+        step: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Option<T> {
+        if self.is_full() { None } else { step(self).map_err(|error| self.push(error)).ok() }
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.errors.len() == MAX_SHOWN
+    }
+
+    /// Ends a phase: fails with all the messages if one is an error.
+    pub(crate) fn checkpoint(&mut self) -> Result<(), Self> {
+        if self.errors.is_empty() { Ok(()) } else { Err(std::mem::take(self)) }
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        let mut all = Self::default();
+        all.push(diagnostic);
+        all
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.render(false).trim_end())
+    }
+}
+
+impl std::error::Error for Diagnostics {}

@@ -1,0 +1,221 @@
+//! A loaded file, whatever its format.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use lopper_heap::Symbol;
+use lopper_program::{Program, Query, SystemId};
+use lopper_term::{Role, Type};
+
+use crate::convert::{self, Target};
+use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
+use crate::lop::{self, Checked, Environment, GameNames, Origin};
+use crate::print::Printer;
+use crate::source::{Location, Source};
+use crate::{json_tree, rec};
+
+/// What the command line adds to a file.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A bundled algebra's name or a file, which supplies the algebra or replaces an imported one.
+    pub algebra: Option<String>,
+    /// Files or bundled names to import into the main file.
+    pub rules: Vec<String>,
+    /// Whether the awk programs in a REC file may be run.
+    pub run_meta: bool,
+}
+
+/// The language of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// `.lop`, or no extension.
+    Lop,
+    /// `.rec`
+    Rec,
+    /// `.json`
+    JsonTree,
+}
+
+impl Format {
+    fn of(name: &str) -> Fallible<Self> {
+        let extension = Path::new(name).extension().unwrap_or_default();
+        match extension.to_ascii_lowercase().to_str() {
+            Some("lop" | "") => Ok(Self::Lop),
+            Some("rec") => Ok(Self::Rec),
+            Some("json") => Ok(Self::JsonTree),
+            _ => Err(Diagnostic::error(format!("cannot tell the format of {name}"))
+                .help("the name must end in .lop, .rec or .json")),
+        }
+    }
+}
+
+/// What a command does with the normal form of its term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommandKind {
+    /// Prints it.
+    Eval,
+    /// Fails unless it is `true`.
+    Assert,
+}
+
+/// An `eval` or an `assert`.
+#[derive(Clone, Debug)]
+pub struct Command {
+    /// Which of the two it is.
+    pub kind: CommandKind,
+    /// Its term.
+    pub query: Query,
+    pub(crate) location: Location,
+}
+
+/// How a document reads further terms and names.
+#[derive(Debug)]
+pub(crate) enum Language {
+    Lop(lop::Names),
+    Rec(rec::Names),
+}
+
+/// A checked program, with its commands and its names.
+#[derive(Debug)]
+pub struct Document {
+    pub(crate) name: String,
+    pub(crate) format: Format,
+    pub(crate) program: Arc<Program>,
+    pub(crate) commands: Vec<Command>,
+    pub(crate) warnings: Diagnostics,
+    pub(crate) printer: Printer,
+    pub(crate) language: Language,
+}
+
+/// Loads a file by its extension. A path where no file is may name a bundled one, like `game/nim`.
+pub fn load(path: &Path, options: &Options) -> Result<Document, Diagnostics> {
+    let origin = Origin::of(path);
+    let source = origin.read()?;
+    load_source(origin, source, options)
+}
+
+/// Loads `text` as if it were the file `name`, which decides its format and where imports are.
+pub fn load_text(name: &str, text: &str, options: &Options) -> Result<Document, Diagnostics> {
+    load_source(Origin::Path(name.into()), Source::new(name, text)?, options)
+}
+
+fn load_source(origin: Origin, source: Source, options: &Options) -> Result<Document, Diagnostics> {
+    match Format::of(source.name())? {
+        Format::Lop => {
+            let checked = Checked::load((origin, source.clone()), options, None)?;
+            Ok(checked.into_document(source.name(), Format::Lop))
+        }
+        Format::Rec => rec::load(&source, options),
+        Format::JsonTree => json_tree::load(&source, options),
+    }
+}
+
+impl Document {
+    /// The format of the main file.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The functions and systems of all its files.
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    /// The commands of the main file, in order.
+    pub fn commands(&self) -> &[Command] {
+        &self.commands
+    }
+
+    /// What looks like a mistake, though the file is valid.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+
+    /// Writes terms so that [`Self::query`] reads them back.
+    pub fn printer(&self) -> &Printer {
+        &self.printer
+    }
+
+    /// Reads a term from the command line. Messages call its text `label`.
+    ///
+    /// Its type must unify with `expected`. Names resolve in the main file, and then in any other.
+    pub fn query(
+        &self,
+        label: &str,
+        text: &str,
+        expected: Option<&Type>,
+    ) -> Result<Query, Diagnostics> {
+        let source = Source::new(label, text)?;
+        Ok(match &self.language {
+            Language::Lop(names) => self.environment(names).query(&source, expected)?,
+            Language::Rec(names) => names.query(&source, expected)?,
+        })
+    }
+
+    /// The system that `name` means on the command line.
+    pub fn system(&self, name: &str) -> Result<SystemId, Diagnostics> {
+        Ok(self.lop_names("has no systems")?.system(name)?)
+    }
+
+    /// Every system, under the name that means it on the command line.
+    pub fn systems(&self) -> Vec<(String, SystemId)> {
+        match &self.language {
+            Language::Lop(names) => names.system_names().collect(),
+            Language::Rec(_) => Vec::new(),
+        }
+    }
+
+    /// The function that `name` means on the command line.
+    pub fn function(&self, name: &str) -> Option<Symbol> {
+        match &self.language {
+            Language::Lop(names) => names.function(name),
+            Language::Rec(names) => names.symbol(name).filter(|&it| !self.is_constructor(it)),
+        }
+    }
+
+    /// The constructor that `name` means on the command line.
+    pub fn constructor(&self, name: &str) -> Option<Symbol> {
+        match &self.language {
+            Language::Lop(names) => names.constructor(name),
+            Language::Rec(names) => names.symbol(name).filter(|&it| self.is_constructor(it)),
+        }
+    }
+
+    /// The symbols of the calculus, bundled or the user's own, and the game's `start`.
+    pub fn game(&self) -> Result<GameNames, Diagnostics> {
+        Ok(self.environment(self.lop_names("is not a game")?).game(&self.name)?)
+    }
+
+    /// An error that points at `command`.
+    pub fn diagnostic(&self, command: &Command, message: &str, notes: &[String]) -> Diagnostics {
+        notes.iter().fold(command.location.error(message), Diagnostic::note).into()
+    }
+
+    /// A REC document in another language.
+    pub fn convert(&self, to: Target) -> Result<String, Diagnostics> {
+        match &self.language {
+            Language::Rec(names) => Ok(convert::convert(self, &names.title, to)?),
+            Language::Lop(_) => {
+                let cause = format!("cannot convert {}: only REC files can be", self.name);
+                Err(Diagnostic::error(cause).into())
+            }
+        }
+    }
+
+    fn is_constructor(&self, symbol: Symbol) -> bool {
+        self.program.signature()[symbol].role == Role::Constructor
+    }
+
+    fn lop_names(&self, otherwise: &str) -> Fallible<&lop::Names> {
+        match &self.language {
+            Language::Lop(names) => Ok(names),
+            Language::Rec(_) => {
+                Err(Diagnostic::error(format!("{} is a REC file, and so {otherwise}", self.name)))
+            }
+        }
+    }
+
+    fn environment<'a>(&'a self, names: &'a lop::Names) -> Environment<'a> {
+        Environment { signature: self.program.signature(), names, printer: &self.printer }
+    }
+}

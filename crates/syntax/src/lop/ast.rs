@@ -1,0 +1,123 @@
+//! A `.lop` file as written. Names and literals are spans of its source.
+
+use lopper_limits::Children;
+use lopper_program::Caching;
+use lopper_term::Builtin;
+
+use crate::document::CommandKind;
+use crate::source::Span;
+
+/// A term, a pattern or a type.
+pub(super) struct Node {
+    pub span: Span,
+    pub form: Form,
+    pub children: Children<Node>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// Perhaps qualified.
+    Name,
+    Unknown,
+    Boolean,
+    Integer,
+    String,
+    /// The first child, applied to the others.
+    Call,
+    List,
+    /// `..` in a list, with at most one child.
+    Spread,
+    /// An operator, an `if` or a verbatim.
+    Builtin(Builtin),
+    And,
+    Or,
+    /// Its children are the name, the value and the body.
+    Let,
+    /// Its children are the parameters and then the result.
+    FunctionType,
+}
+
+#[derive(Default)]
+pub(super) struct File {
+    pub imports: Vec<Import>,
+    pub types: Vec<TypeDeclaration>,
+    pub functions: Vec<FunctionDeclaration>,
+    pub systems: Vec<SystemDeclaration>,
+    pub commands: Vec<Command>,
+}
+
+impl File {
+    /// The types and functions that it declares or requires.
+    pub fn headings(&self) -> impl Iterator<Item = Heading> {
+        let types = self.types.iter().map(|declaration| declaration.heading);
+        types.chain(self.functions.iter().map(|declaration| declaration.heading))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Import {
+    /// A string, or the name of a bundled file.
+    pub target: Span,
+    pub alias: Option<Span>,
+}
+
+/// What every declaration has.
+#[derive(Clone, Copy)]
+pub(super) struct Heading {
+    pub name: Span,
+    pub private: bool,
+    /// Whether another file is to define it.
+    pub required: bool,
+}
+
+pub(super) struct TypeDeclaration {
+    pub heading: Heading,
+    pub params: Vec<Span>,
+    pub body: TypeBody,
+}
+
+pub(super) enum TypeBody {
+    Data(Vec<Constructor>),
+    Alias(Node),
+    Required,
+}
+
+pub(super) struct Constructor {
+    pub name: Span,
+    pub params: Vec<Node>,
+}
+
+pub(super) struct FunctionDeclaration {
+    pub heading: Heading,
+    pub params: Vec<Node>,
+    pub result: Node,
+    pub caching: Caching,
+    pub equations: Vec<Clause>,
+}
+
+pub(super) struct SystemDeclaration {
+    pub heading: Heading,
+    pub extends: Vec<Span>,
+    pub rules: Vec<Rule>,
+}
+
+pub(super) struct Rule {
+    pub name: Span,
+    pub clause: Clause,
+}
+
+pub(super) struct Clause {
+    pub left: Node,
+    pub right: Node,
+    pub guards: Vec<Guard>,
+}
+
+pub(super) enum Guard {
+    Test(Node),
+    Let { pattern: Node, value: Node },
+}
+
+pub(super) struct Command {
+    pub kind: CommandKind,
+    pub term: Node,
+}

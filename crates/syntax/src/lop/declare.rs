@@ -1,0 +1,270 @@
+//! Enters every declaration into the signature and the namespaces, before any body is checked.
+
+use lopper_heap::Symbol;
+use lopper_program::SystemId;
+use lopper_term::{Builtin, Role, Signature, Type, TypeSymbol};
+
+use super::ast::{FunctionDeclaration, Heading, TypeBody, TypeDeclaration};
+use super::modules::{Module, ModuleId, Modules};
+use super::names::{Entry, Files, Names, TypeName, repeated};
+use super::requirements::{self, Providers};
+use super::types::{Alias, Expansion, Site, TypeResolver};
+use crate::diagnostic::{Diagnostics, Fallible};
+use crate::print::Printer;
+use crate::source::Span;
+use crate::wording::{count, quote};
+
+/// The built-ins that are called by name. They count as the prelude's.
+const NAMED_BUILTINS: [Builtin; 5] = [
+    Builtin::BitAnd,
+    Builtin::BitOr,
+    Builtin::BitXor,
+    Builtin::CodePoints,
+    Builtin::FromCodePoints,
+];
+
+/// A function whose equations are still to be checked.
+pub(super) struct Pending<'a> {
+    pub module: ModuleId,
+    pub symbol: Symbol,
+    pub declaration: &'a FunctionDeclaration,
+    pub type_variables: Vec<&'a str>,
+}
+
+pub(super) struct Declared<'a> {
+    pub signature: Signature,
+    pub names: Names,
+    pub printer: Printer,
+    pub functions: Vec<Pending<'a>>,
+}
+
+/// Fails only on errors that would cause others in the bodies. The rest stay in `log`.
+pub(super) fn declare<'a>(
+    modules: &'a Modules,
+    log: &mut Diagnostics,
+) -> Result<Declared<'a>, Diagnostics> {
+    let providers = requirements::providers(modules, log);
+    log.checkpoint()?;
+    let (signature, names) = (Signature::default(), Names::new(Files::new(modules)));
+    let mut pass = Pass { modules, providers, signature, names, aliases: Vec::new(), log };
+    pass.builtins()?;
+    let data = pass.type_names();
+    pass.log.checkpoint()?;
+    for alias in 0..pass.aliases.len() {
+        pass.resolver().expand(alias);
+    }
+    for (id, symbol, declaration) in data {
+        pass.constructors(id, symbol, declaration)?;
+    }
+    let functions = pass.functions()?;
+    pass.systems();
+    let required = pass.required_functions();
+    let Pass { signature, names, .. } = pass;
+    let printer = names.printer(&signature);
+    if !log.has_errors() {
+        for requirement in required {
+            log.attempt(|| requirement.check(modules, &signature, &printer));
+        }
+        log.checkpoint()?;
+    }
+    Ok(Declared { signature, names, printer, functions })
+}
+
+struct Pass<'a, 'l> {
+    modules: &'a Modules,
+    providers: Providers<'a>,
+    signature: Signature,
+    names: Names,
+    aliases: Vec<Alias<'a>>,
+    log: &'l mut Diagnostics,
+}
+
+fn entry<T>(module: ModuleId, heading: Heading, meaning: T) -> Entry<T> {
+    Entry { module, span: heading.name, private: heading.private, meaning }
+}
+
+impl<'a> Pass<'a, '_> {
+    fn resolver(&mut self) -> TypeResolver<'a, '_> {
+        let Self { signature, names, aliases, log, .. } = self;
+        TypeResolver { signature, names, aliases, log }
+    }
+
+    /// Each item that `select` finds in a file, with that file.
+    fn each<T: 'a>(
+        &self,
+        select: fn(&'a Module) -> &'a [T],
+    ) -> impl Iterator<Item = (ModuleId, &'a Module, &'a T)> + use<'a, T> {
+        let of_module =
+            move |(id, module)| select(module).iter().map(move |item| (id, module, item));
+        self.modules.iter().flat_map(of_module)
+    }
+
+    fn builtins(&mut self) -> Fallible<()> {
+        let heading = Heading { name: Span::default(), private: false, required: false };
+        let Names { files, types, functions, .. } = &mut self.names;
+        for data in self.signature.types() {
+            let entry = entry(ModuleId::PRELUDE, heading, TypeName::Data(data));
+            types.declare(files, &self.signature[data].name, entry)?;
+        }
+        NAMED_BUILTINS.into_iter().try_for_each(|builtin| {
+            functions.declare(
+                files,
+                builtin.name(),
+                entry(ModuleId::PRELUDE, heading, builtin.symbol()),
+            )
+        })
+    }
+
+    /// Returns the `data` declarations.
+    fn type_names(&mut self) -> Vec<(ModuleId, TypeSymbol, &'a TypeDeclaration)> {
+        let mut data = Vec::new();
+        let mut all: Vec<_> = self.each(|module| &module.file.types).collect();
+        all.sort_by_key(|(.., declaration)| declaration.heading.required);
+        for (id, Module { source, .. }, declaration) in all {
+            let TypeDeclaration { heading, params, body } = declaration;
+            let name = source.slice(heading.name);
+            if let Some(twice) = repeated(source, params.iter().copied()) {
+                self.log.push(source.error(twice, "two parameters have this name"));
+            }
+            let meaning = match body {
+                TypeBody::Data(_) => {
+                    let symbol = self.signature.declare_type(name, params.len());
+                    data.push((id, symbol, declaration));
+                    TypeName::Data(symbol)
+                }
+                TypeBody::Alias(body) => {
+                    let expansion = Expansion::Pending;
+                    self.aliases.push(Alias { module: id, source, params, body, expansion });
+                    TypeName::Alias(self.aliases.len() - 1)
+                }
+                TypeBody::Required => {
+                    let provided = self.names.types.own(self.providers[name], name);
+                    let provided = *provided.expect("definitions come before requirements");
+                    let arity = self.resolver().arity(provided.meaning);
+                    if arity != params.len() {
+                        let (has, wanted) =
+                            (count(arity, "parameter"), count(params.len(), "parameter"));
+                        let cause =
+                            format!("{} has {has}, but is required to have {wanted}", quote(name));
+                        let error =
+                            self.modules.all[provided.module.0].source.error(provided.span, cause);
+                        self.log.push(
+                            error
+                                .note(format!("the requirement is at {}", source.at(heading.name))),
+                        );
+                    }
+                    provided.meaning
+                }
+            };
+            let Names { files, types, .. } = &mut self.names;
+            let declared = types.declare(files, name, entry(id, *heading, meaning));
+            self.log.attempt(|| declared);
+        }
+        data
+    }
+
+    fn constructors(
+        &mut self,
+        id: ModuleId,
+        data: TypeSymbol,
+        TypeDeclaration { heading, params, body }: &TypeDeclaration,
+    ) -> Fallible<()> {
+        let TypeBody::Data(constructors) = body else { return Ok(()) };
+        let source = &self.modules.all[id.0].source;
+        let mut profiles = Vec::new();
+        for constructor in constructors {
+            let mut site = Site::of_type(id, source, params);
+            let params = self.resolver().resolve_all(&constructor.params, &mut site);
+            profiles.push((source.slice(constructor.name), params));
+        }
+        let symbols = (self.signature.declare_constructors(data, profiles))
+            .map_err(|full| source.error(heading.name, full.to_string()))?;
+        for (constructor, &symbol) in constructors.iter().zip(symbols) {
+            let entry = entry(id, Heading { name: constructor.name, ..*heading }, symbol);
+            let Names { files, constructors, .. } = &mut self.names;
+            self.log.attempt(|| constructors.declare(files, source.slice(constructor.name), entry));
+        }
+        Ok(())
+    }
+
+    fn profile(
+        &mut self,
+        id: ModuleId,
+        declaration: &FunctionDeclaration,
+    ) -> (Vec<Type>, Type, Site<'a>) {
+        let mut site = Site::of_function(id, &self.modules.all[id.0].source);
+        let params = self.resolver().resolve_all(&declaration.params, &mut site);
+        (params, self.resolver().resolve(&declaration.result, &mut site), site)
+    }
+
+    fn functions(&mut self) -> Fallible<Vec<Pending<'a>>> {
+        let mut pending = Vec::new();
+        for (id, Module { source, .. }, declaration) in self.each(|module| &module.file.functions) {
+            let heading = declaration.heading;
+            if heading.required {
+                continue;
+            }
+            let (name, (params, result, site)) =
+                (source.slice(heading.name), self.profile(id, declaration));
+            let symbol = (self.signature.declare_function(name, Role::Function, params, result))
+                .map_err(|full| source.error(heading.name, full.to_string()))?;
+            let Names { files, functions, .. } = &mut self.names;
+            let declared = functions.declare(files, name, entry(id, heading, symbol));
+            if self.log.attempt(|| declared).is_some() && !site.faulty {
+                let type_variables = site.variables.into_iter().collect();
+                pending.push(Pending { module: id, symbol, declaration, type_variables });
+            }
+        }
+        Ok(pending)
+    }
+
+    fn required_functions(&mut self) -> Vec<Requirement> {
+        let mut required = Vec::new();
+        let all = self.each(|module| &module.file.functions);
+        for (id, Module { source, .. }, declaration) in all.filter(|(.., it)| it.heading.required) {
+            let (heading, (params, result, _)) =
+                (declaration.heading, self.profile(id, declaration));
+            let Names { files, functions, .. } = &mut self.names;
+            let name = source.slice(heading.name);
+            let provided = *functions.own(self.providers[name], name).expect("it has a provider");
+            let wanted = entry(id, heading, Type::function(params, result));
+            self.log
+                .attempt(|| functions.declare(files, name, entry(id, heading, provided.meaning)));
+            required.push(Requirement { wanted, provided });
+        }
+        required
+    }
+
+    fn systems(&mut self) {
+        for (index, (id, module, system)) in self.each(|module| &module.file.systems).enumerate() {
+            let Names { files, systems, .. } = &mut self.names;
+            let name = module.source.slice(system.heading.name);
+            self.log.attempt(|| {
+                systems.declare(files, name, entry(id, system.heading, SystemId(index)))
+            });
+        }
+    }
+}
+
+struct Requirement {
+    wanted: Entry<Type>,
+    provided: Entry<Symbol>,
+}
+
+impl Requirement {
+    /// The function may be more general than it is required to be.
+    fn check(&self, modules: &Modules, signature: &Signature, printer: &Printer) -> Fallible<()> {
+        let Self { wanted, provided } = self;
+        let info = &signature[provided.meaning];
+        let actual = Type::function(info.params.iter().cloned(), info.result.clone());
+        if wanted.meaning.is_instance_of(&actual) {
+            return Ok(());
+        }
+        let [actual, needed] = [&actual, &wanted.meaning].map(|ty| printer.brief_type(ty));
+        let cause =
+            format!("{} has the type `{actual}`, but `{needed}` is required", quote(&info.name));
+        let required_at = modules.all[wanted.module.0].source.at(wanted.span);
+        let error = modules.all[provided.module.0].source.error(provided.span, cause);
+        Err(error.note(format!("the requirement is at {required_at}")))
+    }
+}

@@ -1,0 +1,281 @@
+//! Finds and parses the files of a program.
+
+use std::path::{Path, PathBuf};
+
+use lopper_limits::deep;
+use rustc_hash::FxHashMap;
+
+use super::{ast, literal, parse};
+use crate::bundled::Bundled;
+use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
+use crate::document::Options;
+use crate::source::{Location, Source};
+use crate::wording::{quote, series};
+
+/// A file that defines all of these is an algebra.
+pub(super) const ALGEBRA: [&str; 3] = ["Value", "plus", "times"];
+
+/// A file of the program, by the order in which they were opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ModuleId(pub(super) usize);
+
+impl ModuleId {
+    pub(super) const PRELUDE: Self = Self(0);
+}
+
+/// Where a file comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    Bundled(Bundled),
+    Path(PathBuf),
+}
+
+impl Origin {
+    /// The file at `path`, or else the bundled one that it names.
+    pub(crate) fn of(path: &Path) -> Self {
+        let bundled = path.to_str().and_then(Bundled::find).filter(|_| !path.is_file());
+        bundled.map_or_else(|| Self::Path(path.into()), Self::Bundled)
+    }
+
+    pub(crate) fn read(&self) -> Fallible<Source> {
+        match self {
+            Self::Bundled(bundled) => Source::new(&bundled.file_name(), bundled.text),
+            Self::Path(path) => Source::read(path).map_err(|error| {
+                error
+                    .maybe_help(path.to_str().filter(|_| !path.exists()).and_then(Bundled::suggest))
+            }),
+        }
+    }
+
+    /// The same for all ways of naming one file.
+    fn canonical(&self) -> Self {
+        match self {
+            Self::Path(path) => Self::Path(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Self::Bundled(_) => self.clone(),
+        }
+    }
+
+    /// The file's name as an identifier, to qualify names with.
+    pub(super) fn qualifier(&self) -> String {
+        let path = match self {
+            Self::Bundled(bundled) => Path::new(bundled.name),
+            Self::Path(path) => path,
+        };
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let legal = |c: char| if parse::is_identifier(&format!("_{c}")) { c } else { '_' };
+        if parse::is_identifier(&stem) {
+            return stem.into();
+        }
+        let name: String = stem.chars().map(legal).collect();
+        if parse::is_identifier(&name) { name } else { format!("_{name}") }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Import {
+    pub qualifier: String,
+    pub module: ModuleId,
+}
+
+pub(super) struct Module {
+    pub origin: Origin,
+    pub source: Source,
+    pub file: ast::File,
+    pub imports: Vec<Import>,
+    /// The import in a user's file that first brought it in.
+    pub imported_at: Option<Location>,
+}
+
+impl Module {
+    /// Its public definition of a type or a function.
+    fn definition(&self, name: &str) -> Option<Location> {
+        let mut public = self.file.headings().filter(|it| !it.private && !it.required);
+        public.find(|it| self.source.slice(it.name) == name).map(|it| self.source.at(it.name))
+    }
+
+    pub fn is_algebra(&self) -> bool {
+        ALGEBRA.iter().all(|name| self.definition(name).is_some())
+    }
+}
+
+/// The files of a program.
+pub(super) struct Modules {
+    pub all: Vec<Module>,
+    pub main: ModuleId,
+    /// From [`Options::algebra`].
+    pub algebra: Option<ModuleId>,
+    /// From [`Options::rules`].
+    pub extras: Vec<Import>,
+}
+
+impl Modules {
+    /// Loads `main` and all that it needs. `fallback` is the algebra to add if there is none.
+    pub fn load(
+        main: (Origin, Source),
+        options: &Options,
+        fallback: Option<&str>,
+        log: &mut Diagnostics,
+    ) -> Fallible<Self> {
+        let modules = Self { all: vec![], main: ModuleId::PRELUDE, algebra: None, extras: vec![] };
+        let mut loader = Loader { modules, known: FxHashMap::default(), chain: Vec::new(), log };
+        loader.open(Origin::Bundled(Bundled::ALL[0]), None)?;
+        let main = match loader.known.get(&main.0.canonical()) {
+            Some(&prelude) => prelude,
+            None => {
+                let module = loader.parse(main.0, main.1, None);
+                loader.register(module)
+            }
+        };
+        loader.modules.main = main;
+        if let Some(algebra) = &options.algebra {
+            loader.supply_algebra(algebra)?;
+        }
+        loader.follow_imports(main);
+        for rules in &options.rules {
+            let origin = Origin::of(Path::new(rules));
+            let import =
+                Import { qualifier: origin.qualifier(), module: loader.open(origin, None)? };
+            loader.modules.extras.push(import);
+        }
+        if let Some(algebra) =
+            fallback.filter(|_| !loader.modules.all.iter().any(Module::is_algebra))
+        {
+            loader.supply_algebra(algebra)?;
+        }
+        Ok(loader.modules)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ModuleId, &Module)> {
+        self.all.iter().enumerate().map(|(index, module)| (ModuleId(index), module))
+    }
+}
+
+struct Loader<'a> {
+    modules: Modules,
+    known: FxHashMap<Origin, ModuleId>,
+    /// The files whose imports are being followed, outermost first.
+    chain: Vec<ModuleId>,
+    log: &'a mut Diagnostics,
+}
+
+impl Loader<'_> {
+    fn parse(&mut self, origin: Origin, source: Source, imported_at: Option<Location>) -> Module {
+        let file = parse::file(&source, self.log);
+        Module { origin, source, file, imports: Vec::new(), imported_at }
+    }
+
+    fn register(&mut self, module: Module) -> ModuleId {
+        let id = ModuleId(self.modules.all.len());
+        self.known.insert(module.origin.canonical(), id);
+        self.modules.all.push(module);
+        id
+    }
+
+    fn open(&mut self, origin: Origin, imported_at: Option<Location>) -> Fallible<ModuleId> {
+        if let Some(&id) = self.known.get(&origin.canonical()) {
+            if let Some(start) = self.chain.iter().position(|&open| open == id) {
+                let cycle = self.chain[start..].iter().chain([&id]);
+                let names: Vec<_> = cycle.map(|id| self.modules.all[id.0].source.name()).collect();
+                return Err(Diagnostic::error(format!(
+                    "imports form a cycle: {}",
+                    names.join(" -> ")
+                ))
+                .help("move what they share to a file of its own, or `require` it"));
+            }
+            return Ok(self.replacement(&self.modules.all[id.0])?.unwrap_or(id));
+        }
+        let source = origin.read()?;
+        let module = self.parse(origin, source, imported_at);
+        if let Some(algebra) = self.replacement(&module)? {
+            return Ok(algebra);
+        }
+        let id = self.register(module);
+        deep(|| self.follow_imports(id));
+        Ok(id)
+    }
+
+    /// The algebra that stands in for `module`.
+    fn replacement(&self, module: &Module) -> Fallible<Option<ModuleId>> {
+        let algebra = self.modules.algebra.filter(|_| module.is_algebra());
+        let is_other =
+            |id: ModuleId| self.modules.all[id.0].origin.canonical() != module.origin.canonical();
+        if algebra.is_some_and(is_other) && module.definition("Position").is_some() {
+            return Err(own_algebra(module));
+        }
+        Ok(algebra)
+    }
+
+    fn follow_imports(&mut self, id: ModuleId) {
+        self.chain.push(id);
+        for import in self.modules.all[id.0].file.imports.clone() {
+            let at = self.modules.all[id.0].source.at(import.target);
+            match self.import(id, import) {
+                Ok(import) => self.modules.all[id.0].imports.push(import),
+                Err(error) => self.log.push(error.or_at(Some(&at))),
+            }
+        }
+        self.chain.pop();
+    }
+
+    fn import(&mut self, importer: ModuleId, import: ast::Import) -> Fallible<Import> {
+        let Module { origin, source, imported_at, .. } = &self.modules.all[importer.0];
+        let (folder, at) = match origin {
+            Origin::Path(path) => (path.parent(), Some(source.at(import.target))),
+            Origin::Bundled(_) => (None, imported_at.clone()),
+        };
+        let (target, folder) = (source.slice(import.target), folder.unwrap_or(Path::new("")));
+        let origin = if target.starts_with('"') {
+            let path = folder.join(literal::string(source, import.target)?);
+            let parts = path.components().filter(|part| *part != std::path::Component::CurDir);
+            Origin::Path(parts.collect())
+        } else {
+            Origin::Bundled(Bundled::find(target).ok_or_else(|| not_bundled(target, folder))?)
+        };
+        let alias = import.alias.map(|alias| source.slice(alias).into());
+        let qualifier = alias.unwrap_or_else(|| origin.qualifier());
+        Ok(Import { qualifier, module: self.open(origin, at)? })
+    }
+
+    fn supply_algebra(&mut self, name: &str) -> Fallible<()> {
+        let path = Path::new(name);
+        let origin = match Bundled::find(&format!("algebra/{}", name.replace('-', "_"))) {
+            Some(bundled) if !path.is_file() => Origin::Bundled(bundled),
+            _ => Origin::of(path),
+        };
+        let bundled = Bundled::ALL.iter().filter_map(|it| it.name.strip_prefix("algebra/"));
+        let choices = format!("`--algebra` takes a file, {}", series(bundled.map(quote), "or"));
+        let id = self.open(origin, None).map_err(|error| error.note(choices))?;
+        let (algebra, main) = (&self.modules.all[id.0], &self.modules.all[self.modules.main.0]);
+        // After a syntax error, a definition may only seem to be missing.
+        if !algebra.is_algebra() && !self.log.has_errors() {
+            let missing = ALGEBRA.into_iter().filter(|name| algebra.definition(name).is_none());
+            let (file, missing) = (algebra.source.name(), series(missing.map(quote), "or"));
+            return Err(Diagnostic::error(format!(
+                "{file} is no algebra: it does not define {missing}"
+            )));
+        } else if main.is_algebra() && id != self.modules.main {
+            return Err(own_algebra(main));
+        }
+        self.modules.algebra = Some(id);
+        Ok(())
+    }
+}
+
+fn own_algebra(module: &Module) -> Diagnostic {
+    Diagnostic::error("this file defines its own algebra, which `--algebra` cannot replace")
+        .or_at(module.definition("plus").as_ref())
+        .help("move `Value`, `plus` and `times` to a file of their own, and import that")
+}
+
+fn not_bundled(name: &str, folder: &Path) -> Diagnostic {
+    let own = folder.join(format!("{name}.lop")).is_file();
+    let cure = Bundled::suggest(name).filter(|_| !own);
+    let names = Bundled::ALL.iter().map(|bundled| quote(bundled.name));
+    Diagnostic::error(format!("there is no bundled file {}", quote(name)))
+        .note(format!("the bundled files are {}", series(names, "and")))
+        .help(
+            cure.unwrap_or_else(|| {
+                format!("for a file of your own, write `import \"./{name}.lop\"`")
+            }),
+        )
+}

@@ -1,0 +1,271 @@
+//! From text to declarations.
+
+use std::iter::Peekable;
+
+use lopper_program::Caching;
+use pest::Parser;
+use pest::iterators::{Pair, Pairs};
+
+use super::ast::{self, File, Form, Heading, Node, TypeBody};
+use super::names::is_capitalised;
+use super::{scan, syntax_error, tree};
+use crate::diagnostic::{Diagnostics, Fallible};
+use crate::document::CommandKind;
+use crate::parsing::{Stop, with_stack_for};
+use crate::source::{Source, Span};
+use crate::wording::quote;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../../grammar/lopper.pest"]
+struct Grammar;
+
+/// The declarations of `source`, less those that have errors.
+pub(super) fn file(source: &Source, log: &mut Diagnostics) -> File {
+    let (mut file, text) = (File::default(), source.text());
+    let Some(nesting) = log.attempt(|| scan::nesting(source, Span::new(0, text.len()))) else {
+        return file;
+    };
+    let mut base = 0;
+    with_stack_for(nesting, || {
+        while base < text.len() && !log.is_full() {
+            match Grammar::parse(Rule::next_declaration, &text[base..]) {
+                Ok(mut pairs) => {
+                    let pair = pairs.next().expect("a declaration or the end");
+                    let reader = Reader { source, base };
+                    base += pair.as_span().end();
+                    if pair.as_rule() == Rule::declaration {
+                        log.attempt(|| reader.declaration(pair, &mut file));
+                    }
+                }
+                Err(error) => {
+                    let stop = Stop::new(error, base);
+                    log.push(syntax_error::explain(source, Span::new(base, text.len()), &stop));
+                    base = resumption(source, base, stop.offset);
+                }
+            }
+        }
+    });
+    file
+}
+
+/// The term that is all of `span`.
+pub(super) fn term(source: &Source, span: Span) -> Fallible<Node> {
+    let base = span.start();
+    with_stack_for(scan::nesting(source, span)?, || {
+        match Grammar::parse(Rule::whole_term, source.slice(span)) {
+            Ok(mut pairs) => tree::build(source, base, pairs.next().expect("an expression")),
+            Err(error) => Err(syntax_error::explain(source, span, &Stop::new(error, base))),
+        }
+    })
+}
+
+/// Whether `text` starts with a word that can start a declaration.
+pub(super) fn starts_declaration(text: &str) -> bool {
+    Grammar::parse(Rule::declaration_start, &text[..text.ceil_char_boundary(16)]).is_ok()
+}
+
+/// Whether `text` is an unqualified name.
+pub(crate) fn is_identifier(text: &str) -> bool {
+    Grammar::parse(Rule::identifier, text).is_ok_and(|pairs| pairs.as_str() == text)
+}
+
+/// Where to go on after an error at `stop`: the next line that starts like a declaration.
+fn resumption(source: &Source, base: usize, stop: usize) -> usize {
+    let text = source.text();
+    let mut line = source.line_at(stop).1;
+    loop {
+        let first_word = line.end() - source.slice(line).trim_start().len();
+        let is_later = first_word >= stop && !scan::is_blank(&text[base..first_word]);
+        if is_later && starts_declaration(&text[first_word..]) {
+            return first_word;
+        } else if line.end() == text.len() {
+            return text.len();
+        }
+        line = source.line_at(line.end() + 1).1;
+    }
+}
+
+/// The children of a pair. Keywords and signs are passed over on the way to what is asked for.
+struct Parts<'i>(Peekable<Pairs<'i, Rule>>);
+
+impl<'i> Parts<'i> {
+    fn of(pair: Pair<'i, Rule>) -> Self {
+        Self(pair.into_inner().peekable())
+    }
+
+    fn optional(&mut self, rule: Rule) -> Option<Pair<'i, Rule>> {
+        self.0.find(|pair| pair.as_rule() == rule)
+    }
+
+    fn one(&mut self, rule: Rule) -> Pair<'i, Rule> {
+        self.optional(rule).expect("the grammar asks for it")
+    }
+
+    fn all(self, rule: Rule) -> impl Iterator<Item = Pair<'i, Rule>> {
+        self.0.filter(move |pair| pair.as_rule() == rule)
+    }
+}
+
+/// Reads the pairs that were parsed from the text at `base`.
+struct Reader<'a> {
+    source: &'a Source,
+    base: usize,
+}
+
+impl Reader<'_> {
+    fn span(&self, pair: &Pair<Rule>) -> Span {
+        Span::of(pair, self.base)
+    }
+
+    fn tree(&self, pair: Pair<Rule>) -> Fallible<Node> {
+        tree::build(self.source, self.base, pair)
+    }
+
+    /// The name of a new `what`, which must have the right case.
+    fn new_name(&self, pair: &Pair<Rule>, what: &str, capital: bool) -> Fallible<Span> {
+        let (name, span) = (pair.as_str(), self.span(pair));
+        if name == "_" {
+            return Err(self.source.error(span, format!("`_` cannot name a {what}")));
+        } else if is_capitalised(name) == capital {
+            return Ok(span);
+        }
+        let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+        let (must, changed) = match capital {
+            true => ("must", first.to_uppercase()),
+            false => ("must not", first.to_lowercase()),
+        };
+        let cure = (changed != first).then(|| format!("call it {}", quote(&(changed + rest))));
+        let cause = format!("the name of a {what} {must} start with a capital");
+        Err(self.source.error(span, cause).maybe_help(cure))
+    }
+
+    fn declaration(&self, pair: Pair<Rule>, file: &mut File) -> Fallible<()> {
+        let mut modifiers: Vec<_> = pair.into_inner().collect();
+        let body = modifiers.pop().expect("a declaration follows its modifiers");
+        let (rule, mut private, mut caching) = (body.as_rule(), false, Caching::Default);
+        for modifier in modifiers {
+            let error = |cause| Err(self.source.error(self.span(&modifier), cause));
+            match modifier.as_str() {
+                "private" => private = true,
+                _ if rule != Rule::function => return error("only a `fun` can be cached"),
+                _ if caching != Caching::Default => return error("say `memo` or `nomemo` once"),
+                "memo" => caching = Caching::Always,
+                _ => caching = Caching::Never,
+            }
+        }
+        let heading = |name| Heading { name, private, required: rule == Rule::requirement };
+        let mut parts = Parts::of(body);
+        parts.0.next();
+        match rule {
+            Rule::import => {
+                let target = self.span(&parts.0.next().expect("an import names a file"));
+                let alias = parts.optional(Rule::identifier).map(|pair| self.span(&pair));
+                file.imports.push(ast::Import { target, alias });
+            }
+            Rule::eval | Rule::assert => {
+                let kind = if rule == Rule::eval { CommandKind::Eval } else { CommandKind::Assert };
+                let term = self.tree(parts.one(Rule::expression))?;
+                file.commands.push(ast::Command { kind, term });
+            }
+            Rule::system => file.systems.push(self.system(parts, heading)?),
+            _ if parts.0.clone().take(2).any(|pair| pair.as_rule() == Rule::profile) => {
+                file.functions.push(self.function(parts, heading, caching)?);
+            }
+            _ => file.types.push(self.type_declaration(rule, parts, heading)?),
+        }
+        Ok(())
+    }
+
+    fn type_declaration(
+        &self,
+        rule: Rule,
+        mut parts: Parts,
+        heading: impl Fn(Span) -> Heading,
+    ) -> Fallible<ast::TypeDeclaration> {
+        let mut head = Parts::of(parts.one(Rule::type_head));
+        let heading = heading(self.new_name(&head.one(Rule::identifier), "type", true)?);
+        let params = head.0.map(|param| self.new_name(&param, "type variable", false));
+        let params = params.collect::<Fallible<_>>()?;
+        let constructor = |pair| {
+            let mut parts = Parts::of(pair);
+            let name = self.new_name(&parts.one(Rule::identifier), "constructor", true)?;
+            let params = parts.optional(Rule::parameters).map(|pair| self.parameters(pair));
+            Ok(ast::Constructor { name, params: params.transpose()?.unwrap_or_default() })
+        };
+        let body = match rule {
+            Rule::data => TypeBody::Data(
+                parts.all(Rule::constructor).map(constructor).collect::<Fallible<_>>()?,
+            ),
+            Rule::alias => TypeBody::Alias(self.tree(parts.one(Rule::type_expression))?),
+            _ => TypeBody::Required,
+        };
+        Ok(ast::TypeDeclaration { heading, params, body })
+    }
+
+    fn parameters(&self, pair: Pair<Rule>) -> Fallible<Vec<Node>> {
+        pair.into_inner().map(|ty| self.tree(ty)).collect()
+    }
+
+    fn function(
+        &self,
+        mut parts: Parts,
+        heading: impl Fn(Span) -> Heading,
+        caching: Caching,
+    ) -> Fallible<ast::FunctionDeclaration> {
+        let mut profile = Parts::of(parts.one(Rule::profile));
+        let equations = parts.all(Rule::equation).map(|pair| self.clause(Parts::of(pair)));
+        Ok(ast::FunctionDeclaration {
+            heading: heading(self.new_name(&profile.one(Rule::identifier), "function", false)?),
+            params: self.parameters(profile.one(Rule::parameters))?,
+            result: self.tree(profile.one(Rule::type_expression))?,
+            caching,
+            equations: equations.collect::<Fallible<_>>()?,
+        })
+    }
+
+    fn system(
+        &self,
+        mut parts: Parts,
+        heading: impl Fn(Span) -> Heading,
+    ) -> Fallible<ast::SystemDeclaration> {
+        let heading = heading(self.span(&parts.one(Rule::identifier)));
+        let (mut extends, mut rules) = (Vec::new(), Vec::new());
+        for pair in parts.0 {
+            if pair.as_rule() == Rule::name {
+                extends.push(self.span(&pair));
+            } else if pair.as_rule() == Rule::named_rule {
+                let mut parts = Parts::of(pair);
+                let name = self.span(&parts.one(Rule::identifier));
+                rules.push(ast::Rule { name, clause: self.clause(parts)? });
+            }
+        }
+        Ok(ast::SystemDeclaration { heading, extends, rules })
+    }
+
+    fn clause(&self, mut parts: Parts) -> Fallible<ast::Clause> {
+        let left = self.tree(parts.one(Rule::expression))?;
+        let right = self.tree(parts.one(Rule::expression))?;
+        let guards = parts.0.filter(|pair| pair.as_rule() != Rule::when_word);
+        let guards = guards.map(|pair| self.guard(pair)).collect::<Fallible<_>>()?;
+        Ok(ast::Clause { left, right, guards })
+    }
+
+    fn guard(&self, pair: Pair<Rule>) -> Fallible<ast::Guard> {
+        if pair.as_rule() == Rule::expression {
+            return self.tree(pair).map(ast::Guard::Test);
+        }
+        let (start, mut parts) = (self.span(&pair), Parts::of(pair));
+        let pattern = self.tree(parts.one(Rule::expression))?;
+        let value = self.tree(parts.one(Rule::expression))?;
+        let Some(body) = parts.optional(Rule::expression) else {
+            return Ok(ast::Guard::Let { pattern, value });
+        };
+        let body = self.tree(body)?;
+        let span = start.to(body.span);
+        Ok(ast::Guard::Test(Node {
+            span,
+            form: Form::Let,
+            children: [pattern, value, body].into(),
+        }))
+    }
+}

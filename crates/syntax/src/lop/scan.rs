@@ -1,0 +1,74 @@
+//! A quick pass over the brackets of a text, which needs no stack.
+
+use crate::diagnostic::Fallible;
+use crate::parsing::{MAX_NESTING, too_deep};
+use crate::source::{Source, Span};
+
+/// The words and signs of `text` outside its strings and comments, with their offsets.
+fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
+    let (bytes, mut next) = (text.as_bytes(), 0);
+    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_'".contains(byte) || *byte > 127;
+    std::iter::from_fn(move || {
+        loop {
+            let (start, rest) = (next, bytes.get(next..).filter(|rest| !rest.is_empty())?);
+            next += match rest {
+                [b'/', b'/', ..] => rest.iter().take_while(|&&byte| byte != b'\n').count(),
+                [b'"', ..] => string_length(rest),
+                [b'<', b'|', ..] | [b'|' | b'-', b'>', ..] => 2,
+                _ => rest.iter().take_while(|byte| in_word(byte)).count().max(1),
+            };
+            if !rest.starts_with(b"//") && !rest[0].is_ascii_whitespace() {
+                return Some((start, &bytes[start..next]));
+            }
+        }
+    })
+}
+
+/// The length of the string that `bytes` starts with, up to the end of its line at most.
+pub(crate) fn string_length(bytes: &[u8]) -> usize {
+    let mut length = 1;
+    loop {
+        match bytes[length..] {
+            [] | [b'\n', ..] => return length,
+            [b'"', ..] => return length + 1,
+            [b'\\', b'"' | b'\\', ..] => length += 2,
+            _ => length += 1,
+        }
+    }
+}
+
+/// Whether `text` holds only blanks and comments.
+pub(super) fn is_blank(text: &str) -> bool {
+    tokens(text).next().is_none()
+}
+
+/// A bound on how deep the parser will recurse in `span`.
+pub(super) fn nesting(source: &Source, span: Span) -> Fallible<usize> {
+    let (mut depth, mut deepest) = (0_usize, 0);
+    for (offset, token) in tokens(source.slice(span)) {
+        match token {
+            b"(" | b"[" | b"<|" | b"if" | b"let" | b"->" => depth += 1,
+            b")" | b"]" | b"|>" | b"else" | b"in" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return Err(too_deep(source, source.char_at(span.start() + offset)));
+        }
+        deepest = deepest.max(depth);
+    }
+    Ok(deepest)
+}
+
+/// The innermost bracket that is still open at the end of `span`.
+pub(super) fn open_bracket(source: &Source, span: Span) -> Option<Span> {
+    let mut open = Vec::new();
+    for (offset, token) in tokens(source.slice(span)) {
+        let start = span.start() + offset;
+        match token {
+            b"(" | b"[" | b"<|" => open.push(Span::new(start, start + token.len())),
+            b")" | b"]" | b"|>" => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open.pop()
+}

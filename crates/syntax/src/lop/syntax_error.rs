@@ -1,0 +1,121 @@
+//! Puts the parser's failures into words, with cures for the usual slips.
+
+use super::parse::{Rule, starts_declaration};
+use super::scan;
+use crate::diagnostic::Diagnostic;
+use crate::parsing::{Stop, first_token};
+use crate::source::{Source, Span};
+use crate::wording::{did_you_mean, quote};
+
+const DECLARATIONS: [&str; 11] = [
+    "import", "data", "type", "fun", "require", "system", "eval", "assert", "private", "memo",
+    "nomemo",
+];
+
+/// Explains why parsing `span` ended at `stop`.
+pub(super) fn explain(source: &Source, span: Span, stop: &Stop<Rule>) -> Diagnostic {
+    let rest = &source.text()[stop.offset..span.end()];
+    let token = first_token(rest);
+    let closers = [Rule::open_paren, Rule::open_bracket, Rule::open_verbatim];
+    let in_brackets = closers.into_iter().any(|rule| stop.expects(rule));
+    if in_brackets
+        && (matches!(token, "" | "|" | "when") || starts_declaration(rest))
+        && let Some(bracket) = scan::open_bracket(source, Span::new(span.start(), stop.offset))
+    {
+        let (cause, closer) = match source.slice(bracket) {
+            "(" => ("this `(` is never closed", "`)`"),
+            "[" => ("this `[` is never closed", "`]`"),
+            _ => ("this `<|` is never closed", "`|>`"),
+        };
+        let line = source.line_at(source.text()[..stop.offset].trim_end().len()).0;
+        return source
+            .error(bracket, cause)
+            .help(format!("add {closer} by the end of line {line}"));
+    }
+    if token == "\"" && stop.expects(Rule::string) {
+        let error =
+            source.error(source.char_at(stop.offset), "this string is not closed on its line");
+        return error.help("add `\"`, and write a line break in a string as `\\n`");
+    }
+    stop.error(source, span.end(), |rule| describe(rule, stop)).maybe_help(cure(token, stop))
+}
+
+fn describe(rule: Rule, stop: &Stop<Rule>) -> Option<&'static str> {
+    Some(match rule {
+        Rule::declaration | Rule::declaration_start => "a declaration",
+        Rule::expression | Rule::integer => "a term",
+        Rule::type_expression | Rule::bracketed_type => "a type",
+        Rule::name if stop.expects(Rule::integer) || stop.expects(Rule::bracketed_type) => {
+            return None;
+        }
+        Rule::name | Rule::identifier => "a name",
+        Rule::bundled => "a bundled name or a path in quotes",
+        Rule::parameters if !stop.expects(Rule::bar) => "`(`",
+        Rule::infix => "an operator",
+        Rule::open_paren => "`)`",
+        Rule::open_bracket => "`]`",
+        Rule::open_verbatim => "`|>`",
+        Rule::bar => "`|`",
+        Rule::colon => "`:`",
+        Rule::equals => "`=`",
+        Rule::arrow => "`->`",
+        Rule::fat_arrow => "`=>`",
+        Rule::then_word => "`then`",
+        Rule::else_word => "`else`",
+        Rule::in_word => "`in`",
+        Rule::when_word => "`when`",
+        Rule::extends_word => "`extends`",
+        Rule::data_word => "`data`",
+        Rule::type_word => "`type`",
+        Rule::fun_word => "`fun`",
+        Rule::system_word => "`system`",
+        Rule::EOI if !stop.expects(Rule::declaration) && !stop.expects(Rule::declaration_start) => {
+            "the end"
+        }
+        _ => return None,
+    })
+}
+
+fn cure(token: &str, stop: &Stop<Rule>) -> Option<String> {
+    let expects = |rule| stop.expects(rule);
+    let at_declaration = expects(Rule::declaration) || expects(Rule::declaration_start);
+    let in_brackets = expects(Rule::open_paren) || expects(Rule::open_bracket);
+    let is_word = token.starts_with(char::is_alphanumeric);
+    Some(String::from(match token {
+        "#" | "/*" | "/**" => "a comment starts with `//`",
+        "`" => "backticks are kept for user notation",
+        "'" | "“" | "”" | "‘" | "’" => "write a string between straight double quotes",
+        ";" if !in_brackets => "declarations need no separator",
+        "?" => "an unknown has a name: `?x`",
+        "=" | "->" if expects(Rule::fat_arrow) => "a rule is written `| name: left => right`",
+        "=>" | "->" if expects(Rule::equals) && expects(Rule::infix) => {
+            "an equation is written `| f(x) = y`"
+        }
+        "->" if expects(Rule::type_arguments) => "a function type has brackets: `(a) -> b`",
+        "=" if expects(Rule::infix) => "compare with `==`",
+        "." | "./" | "../" if expects(Rule::as_word) || expects(Rule::bundled) => {
+            "put a path in quotes: `import \"./file.lop\"`"
+        }
+        "." if expects(Rule::infix) => "numbers are integers, and `.` only qualifies a name",
+        ":" if expects(Rule::type_arguments) => "parameters have no names: `fun f(Int) -> Int`",
+        "if" if expects(Rule::when_word) => "a guard starts with `when`",
+        "if" | "then" | "else" | "let" | "in" | "when" | "true" | "false"
+            if expects(Rule::identifier) =>
+        {
+            return Some(format!("{} is reserved, so choose another name", quote(token)));
+        }
+        _ if expects(Rule::else_word) => "every `if` has an `else`",
+        _ if expects(Rule::colon) => "a rule has a name: `| name: left => right`",
+        _ if expects(Rule::arrow) && !in_brackets && !at_declaration => {
+            "a function declares its result: `fun f(Int) -> Int`"
+        }
+        _ if in_brackets && (is_word || token == ";") => "perhaps a comma is missing",
+        _ if at_declaration && is_word => match did_you_mean(token, DECLARATIONS) {
+            Some(keyword) => return Some(keyword),
+            None if expects(Rule::bar) => "each equation, rule or constructor starts with `|`",
+            None if expects(Rule::declaration) => "to evaluate a term, write `eval` before it",
+            None => return None,
+        },
+        _ => return None,
+    }))
+}

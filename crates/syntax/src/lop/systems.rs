@@ -1,0 +1,84 @@
+//! Checks systems: their rules, and what they extend.
+
+use lopper_program::{Rule, System};
+
+use super::ast::SystemDeclaration;
+use super::check::{Checker, Environment, Setting};
+use super::modules::Modules;
+use super::names::{Names, Scope, repeated};
+use crate::diagnostic::Diagnostics;
+use crate::source::Source;
+use crate::wording::quote;
+
+/// Every system, in the order in which they were given their numbers.
+pub(super) fn check_all(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<System> {
+    let (mut systems, mut places) = (Vec::new(), Vec::new());
+    for (id, module) in modules.iter() {
+        for declaration in &module.file.systems {
+            systems.push(check(declaration, &module.source, Scope::File(id), env, log));
+            places.push(module.source.at(declaration.heading.name));
+        }
+    }
+    if let Some(cycle) = cycle(&systems) {
+        let names: Vec<_> = cycle.iter().map(|&index| &*systems[index].name).collect();
+        let cause = format!("{} extends itself: {}", quote(names[0]), names.join(" -> "));
+        log.push(places[cycle[0]].error(cause));
+    }
+    systems
+}
+
+fn check(
+    SystemDeclaration { heading, extends, rules }: &SystemDeclaration,
+    source: &Source,
+    scope: Scope,
+    env: Environment,
+    log: &mut Diagnostics,
+) -> System {
+    let (name, Names { files, systems, .. }) = (source.slice(heading.name), env.names);
+    if let Some(twice) = repeated(source, rules.iter().map(|rule| rule.name)) {
+        let cause = format!("{} has two rules called {}", quote(name), quote(source.slice(twice)));
+        log.push(source.error(twice, cause));
+    }
+    let mut system = System { name: name.into(), extends: Vec::new(), rules: Vec::new() };
+    for &base in extends {
+        let resolve = || systems.resolve(files, scope, source.slice(base), []);
+        system.extends.extend(log.attempt(|| resolve().map_err(|error| error.at(source.at(base)))));
+    }
+    for rule in rules {
+        let checker = Checker::new(env, source, scope, Setting::Rule);
+        let checked = log.attempt_warning(|log| checker.rule(&rule.clause, log));
+        let name = source.slice(rule.name).into();
+        system.rules.extend(checked.map(|(clause, ty)| Rule { name, ty, clause }));
+    }
+    system
+}
+
+/// Some systems of which each extends the next, and whose last is the first.
+fn cycle(systems: &[System]) -> Option<Vec<usize>> {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Visit {
+        New,
+        OnPath,
+        Done,
+    }
+    let mut visits = vec![Visit::New; systems.len()];
+    for root in 0..systems.len() {
+        let mut path = vec![(root, systems[root].extends.iter())];
+        while let Some((system, bases)) = path.last_mut() {
+            visits[*system] = Visit::OnPath;
+            match bases.next().map(|base| (base.0, visits[base.0])) {
+                Some((base, Visit::New)) => path.push((base, systems[base].extends.iter())),
+                Some((base, Visit::OnPath)) => {
+                    let on_cycle = path.iter().map(|step| step.0).skip_while(|&it| it != base);
+                    return Some(on_cycle.chain([base]).collect());
+                }
+                Some((_, Visit::Done)) => {}
+                None => {
+                    visits[*system] = Visit::Done;
+                    path.pop();
+                }
+            }
+        }
+    }
+    None
+}

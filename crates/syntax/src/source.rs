@@ -1,0 +1,227 @@
+//! Source text: the one place that reads files and decodes them.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::diagnostic::{Diagnostic, Fallible};
+
+/// The most bytes in one input.
+pub(crate) const MAX_BYTES: usize = 64 << 20;
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    pub fn end(self) -> usize {
+        self.end as usize
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+
+    /// The span of `pair`, which was parsed from the text at `offset`.
+    pub fn of<R: pest::RuleType>(pair: &pest::iterators::Pair<'_, R>, offset: usize) -> Self {
+        Self::new(offset + pair.as_span().start(), offset + pair.as_span().end())
+    }
+}
+
+/// A named text, with `\n` for every line end and no byte order mark. Cloning shares it.
+#[derive(Clone)]
+pub(crate) struct Source(Arc<Text>);
+
+struct Text {
+    name: String,
+    text: String,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Source {
+    pub fn new(name: &str, text: impl Into<String>) -> Fallible<Self> {
+        let mut text = text.into();
+        if text.len() > MAX_BYTES {
+            return Err(too_large(name));
+        }
+        text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        Ok(Self(Arc::new(Text { name: name.into(), text, line_starts: OnceLock::new() })))
+    }
+
+    /// Reads a file in UTF-8 or UTF-16.
+    pub fn read(path: &Path) -> Fallible<Self> {
+        let name = path.display().to_string();
+        let bytes = read_bounded(path).map_err(|error| {
+            let cause = match error.kind() {
+                io::ErrorKind::NotFound => "there is no such file".into(),
+                io::ErrorKind::IsADirectory => "it is a directory".into(),
+                kind => kind.to_string(),
+            };
+            Diagnostic::error(format!("cannot read {name}: {cause}"))
+        })?;
+        Self::decode(&name, bytes)
+    }
+
+    pub fn decode(name: &str, bytes: Vec<u8>) -> Fallible<Self> {
+        if bytes.len() > MAX_BYTES {
+            return Err(too_large(name));
+        }
+        let decoded = match bytes[..] {
+            [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => from_utf16(&bytes, u16::from_le_bytes),
+            [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => from_utf16(&bytes, u16::from_be_bytes),
+            _ => String::from_utf8(bytes).map_err(|error| {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                String::from_utf8_lossy(valid).into_owned()
+            }),
+        };
+        let before = match decoded {
+            Ok(text) => match text.find('\0') {
+                None => return Self::new(name, text),
+                Some(at) => text[..at].into(),
+            },
+            Err(before) => before,
+        };
+        let source = Self::new(name, before + "\u{fffd}")?;
+        let at = source.char_at(source.text().len() - '\u{fffd}'.len_utf8());
+        Err(source.error(at, "this is not UTF-8 or UTF-16 text").help("save the file as UTF-8"))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text()[span.range()]
+    }
+
+    /// The character at `offset`, or nothing at the end.
+    pub fn char_at(&self, offset: usize) -> Span {
+        let start = self.text().floor_char_boundary(offset);
+        Span::new(start, self.text().ceil_char_boundary(start + 1))
+    }
+
+    pub fn at(&self, span: Span) -> Location {
+        Location { source: self.clone(), span }
+    }
+
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.at(span))
+    }
+
+    /// The number, from 1, and the span of the line that holds `offset`.
+    pub fn line_at(&self, offset: usize) -> (usize, Span) {
+        let starts = self.0.line_starts.get_or_init(|| {
+            let after_breaks = self.text().match_indices('\n').map(|(at, _)| at as u32 + 1);
+            [0].into_iter().chain(after_breaks).collect()
+        });
+        let number = starts.partition_point(|&start| start as usize <= offset);
+        let end = starts.get(number).map_or(self.text().len(), |&next| next as usize - 1);
+        (number, Span::new(starts[number - 1] as usize, end))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+fn too_large(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("{name} is larger than the limit of {} MiB", MAX_BYTES >> 20))
+}
+
+/// Stops just past the limit, since a device or a pipe may never end.
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, MAX_BYTES as u64 + 1);
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The text, or else the part before the first fault.
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
+    let (pairs, odd) = bytes.as_chunks();
+    let mut text = String::new();
+    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        match decoded {
+            Ok(character) => text.push(character),
+            Err(_) => return Err(text),
+        }
+    }
+    if odd.is_empty() { Ok(text) } else { Err(text) }
+}
+
+/// A place in a source. Displays as `file:line:column`.
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    pub source: Source,
+    pub span: Span,
+}
+
+impl Location {
+    /// Both count from 1, the column in characters.
+    pub fn line_and_column(&self) -> (usize, usize) {
+        let (number, line) = self.source.line_at(self.span.start());
+        (number, self.source.text()[line.start()..self.span.start()].chars().count() + 1)
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.source.error(self.span, message)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (line, column) = self.line_and_column();
+        write!(f, "{}:{line}:{column}", self.source.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_and_line_end_gives_the_same_text() {
+        for text in ["a\né𝄞\n", "\u{feff}a\r\né𝄞\r\n", "a\ré𝄞\r"] {
+            let wide = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+            for bytes in [text.into(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+                assert_eq!(Source::decode("f", bytes).unwrap().text(), "a\né𝄞\n");
+            }
+        }
+    }
+
+    #[test]
+    fn a_bad_byte_is_located() {
+        for bytes in [&b"ok\r\ncaf\xe9"[..], b"ok\ncaf\0"] {
+            let error = crate::Diagnostics::from(Source::decode("f", bytes.into()).unwrap_err());
+            assert!(error.to_string().contains("f:2:4"), "{error}");
+        }
+    }
+}
