@@ -3,6 +3,7 @@
 use dashu_int::IBig;
 use lopper_heap::{Symbol, Term};
 use lopper_limits::Children;
+use lopper_term::{Builtin, CONS, NIL};
 
 /// A variable of one clause or query. They are numbered from 0, and each `let` has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,6 +69,30 @@ impl Expr {
     pub fn descendants(&self) -> impl Iterator<Item = &Expr> {
         pre_order(self, Self::children)
     }
+
+    /// The variables that occur in it, with repeats.
+    pub fn variables(&self) -> impl Iterator<Item = Var> {
+        self.descendants().filter_map(|expr| match expr {
+            Self::Var(var) => Some(*var),
+            _ => None,
+        })
+    }
+
+    /// The symbols that it applies or passes by name, with repeats.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        self.descendants().filter_map(|expr| match expr {
+            Self::App(symbol, _) | Self::Unapplied(symbol) => Some(*symbol),
+            _ => None,
+        })
+    }
+
+    /// The built-in that it applies, with the arguments.
+    pub fn as_builtin(&self) -> Option<(Builtin, &[Expr])> {
+        match self {
+            Self::App(symbol, args) => Some((Builtin::of(*symbol)?, args)),
+            _ => None,
+        }
+    }
 }
 
 /// What an argument or a subterm is matched against. A variable may occur more than once.
@@ -101,6 +126,36 @@ impl Pattern {
     /// This pattern and all under it, in pre-order.
     pub fn descendants(&self) -> impl Iterator<Item = &Pattern> {
         pre_order(self, Self::children)
+    }
+
+    /// The variables that occur in it, with repeats.
+    pub fn variables(&self) -> impl Iterator<Item = Var> {
+        self.descendants().filter_map(|pattern| match pattern {
+            Self::Var(var) => Some(*var),
+            _ => None,
+        })
+    }
+
+    /// How many elements a list pattern spells out, and the pattern for what follows them.
+    pub fn spine(&self) -> (usize, &Pattern) {
+        let (mut length, mut rest) = (0, self);
+        while let Self::App(symbol, children) = rest
+            && *symbol == CONS.symbol()
+        {
+            (length, rest) = (length + 1, &children[1]);
+        }
+        (length, rest)
+    }
+
+    /// The length of every list that it matches, if they all have the same.
+    pub fn fixed_length(&self) -> Option<usize> {
+        let (length, rest) = self.spine();
+        matches!(rest, Self::App(NIL, _)).then_some(length)
+    }
+
+    /// Whether it is a segment that can end at more than one place in a list.
+    pub fn is_floating(&self) -> bool {
+        matches!(self, Self::Segment(children) if children[1].fixed_length().is_none())
     }
 }
 

@@ -1,13 +1,17 @@
-//! Lopper's checked functions and systems, with names resolved.
+//! Lopper's checked functions and systems, with names resolved, and what can be told from them.
 //!
 //! A [`Program`] holds no heap terms, so threads can share it.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
+mod calls;
 mod expr;
 mod program;
 mod rules;
+mod sharing;
 
+pub use calls::CallGraph;
 pub use expr::{Expr, Literal, Pattern, Var};
 pub use program::{Program, RuleId, SystemId};
 pub use rules::{Caching, Clause, Function, Guard, Query, Rule, System};
+pub use sharing::{Sharing, Slot};

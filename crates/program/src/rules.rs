@@ -1,9 +1,9 @@
 //! Functions and systems.
 
 use lopper_heap::Symbol;
-use lopper_term::Type;
+use lopper_term::{Builtin, Type};
 
-use crate::{Expr, Pattern, SystemId};
+use crate::{Expr, Pattern, SystemId, Var};
 
 /// One condition after `when`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,43 @@ pub struct Clause {
     pub body: Expr,
     /// The name of each [`crate::Var`], by its number.
     pub variables: Vec<Box<str>>,
+}
+
+impl Guard {
+    /// The term that it evaluates.
+    pub fn expr(&self) -> &Expr {
+        match self {
+            Self::Test(expr) | Self::Let(_, expr) => expr,
+        }
+    }
+}
+
+impl Clause {
+    /// The terms of its guards, and then its right side.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.guards.iter().map(Guard::expr).chain([&self.body])
+    }
+
+    /// The patterns of its left side and of its guards.
+    pub fn all_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.patterns.iter().chain(self.guards.iter().filter_map(|guard| match guard {
+            Guard::Let(pattern, _) => Some(pattern),
+            Guard::Test(_) => None,
+        }))
+    }
+
+    /// The variables of its patterns that its right side applies to arguments.
+    pub fn applied_variables(&self) -> Vec<Var> {
+        let heads = self.body.descendants().filter_map(|expr| match expr.as_builtin()? {
+            (Builtin::Apply, [Expr::Var(var), ..]) => Some(*var),
+            _ => None,
+        });
+        let mut heads: Vec<Var> = heads.collect();
+        heads.sort_unstable();
+        heads.dedup();
+        heads.retain(|&head| self.all_patterns().flat_map(Pattern::variables).any(|v| v == head));
+        heads
+    }
 }
 
 /// Whether a function's results are cached.

@@ -1,0 +1,175 @@
+//! Allocation and reference counting, in line. See [`lopper_heap::layout`].
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder, TrapCode};
+use lopper_heap::layout::{self, COUNT_OFFSET, HEAD_OFFSET, IMMEDIATE, arg_offset};
+use lopper_heap::{Head, Mark};
+use lopper_lower::{Step, Value};
+
+use crate::emit::Emitter;
+use crate::stubs::{self, TRUSTED, address};
+
+impl<'p> Emitter<'_, '_, 'p> {
+    /// Nonzero if all of them are immediate.
+    pub fn are_immediate(&mut self, words: &[ir::Value]) -> ir::Value {
+        let all = words[1..].iter().fold(words[0], |all, &word| self.b.ins().band(all, word));
+        self.b.ins().band_imm_u(all, IMMEDIATE as i64)
+    }
+
+    /// Goes to `to` unless all the values are immediate.
+    pub fn leave_unless_immediate(&mut self, values: &[Value], to: ir::Block) {
+        let unknown: Vec<_> = values.iter().copied().filter(|&v| !self.plan.is_immediate(v)).collect();
+        if !unknown.is_empty() {
+            let words = self.get_all(&unknown);
+            let immediate = self.are_immediate(&words);
+            self.leave_if(immediate, false, to);
+        }
+    }
+
+    pub fn head(&mut self, cell: ir::Value) -> ir::Value {
+        self.b.ins().load(I32, TRUSTED, cell, HEAD_OFFSET)
+    }
+
+    fn allocate(&mut self, arity: usize) -> ir::Value {
+        let (empty, (ready, cell)) = (self.new_block(true), self.merge_block());
+        let list = address(self.b, layout::free_list(arity));
+        let first = self.b.ins().load(I64, TRUSTED, list, 0);
+        self.b.ins().brif(first, ready, &[first.into()], empty, &[]);
+
+        self.b.switch_to_block(empty);
+        let arity = self.word(arity as u64);
+        self.b.ins().call(self.helpers.refill, &[arity]);
+        let first = self.b.ins().load(I64, TRUSTED, list, 0);
+        self.jump(ready, &[first]);
+
+        self.b.switch_to_block(ready);
+        let next = self.b.ins().load(I64, TRUSTED, cell, arg_offset(0));
+        self.b.ins().store(TRUSTED, next, list, 0);
+        cell
+    }
+
+    fn free(&mut self, cell: ir::Value, arity: usize) {
+        let list = address(self.b, layout::free_list(arity));
+        let first = self.b.ins().load(I64, TRUSTED, list, 0);
+        self.b.ins().store(TRUSTED, first, cell, arg_offset(0));
+        self.b.ins().store(TRUSTED, cell, list, 0);
+    }
+
+    pub fn construct(&mut self, head: Head, args: &[Value], spare: Option<Value>) -> ir::Value {
+        let cell = match spare {
+            Some(spare) => self.get(spare),
+            None => self.allocate(args.len()),
+        };
+        let header = self.word(layout::header(head));
+        self.b.ins().store(TRUSTED, header, cell, 0);
+        for (index, &arg) in args.iter().enumerate() {
+            let arg = self.get(arg);
+            self.b.ins().store(TRUSTED, arg, cell, arg_offset(index));
+        }
+        cell
+    }
+
+    /// Does `count` to each value that is a cell. Scalars, which hardly ever are, share one test.
+    fn for_cells(&mut self, values: &[Value], count: fn(&mut Self, ir::Value)) {
+        let each = |this: &mut Self, values: &[Value]| {
+            for &value in values {
+                let (word, done) = (this.get(value), this.new_block(false));
+                let immediate = this.are_immediate(&[word]);
+                this.leave_if(immediate, true, done);
+                count(this, word);
+                this.jump(done, &[]);
+                this.b.switch_to_block(done);
+            }
+        };
+        let (scalars, others): (Vec<_>, Vec<_>) = values.iter().partition(|&&v| self.plan.is_scalar(v));
+        if !scalars.is_empty() {
+            let (rare, done) = (self.new_block(true), self.new_block(false));
+            let words = self.get_all(&scalars);
+            let immediate = self.are_immediate(&words);
+            self.b.ins().brif(immediate, done, &[], rare, &[]);
+            self.aside(rare, true, |this| {
+                each(this, &scalars);
+                this.jump(done, &[]);
+            });
+            self.b.switch_to_block(done);
+        }
+        each(self, &others);
+    }
+
+    pub fn dup(&mut self, values: &[Value]) {
+        self.for_cells(values, |this, cell| {
+            let count = this.b.ins().load(I32, TRUSTED, cell, COUNT_OFFSET);
+            let one = this.b.ins().iconst(I32, 1);
+            let count = this.b.ins().uadd_overflow_trap(count, one, TrapCode::INTEGER_OVERFLOW);
+            this.b.ins().store(TRUSTED, count, cell, COUNT_OFFSET);
+        });
+    }
+
+    pub fn drop(&mut self, values: &[Value]) {
+        if self.cold {
+            for word in self.get_all(values) {
+                self.b.ins().call(self.helpers.drop_word, &[word]);
+            }
+            return;
+        }
+        self.for_cells(values, |this, cell| {
+            if this.cold {
+                this.b.ins().call(this.helpers.drop_word, &[cell]);
+                return;
+            }
+            let (last, done) = (this.new_block(false), this.new_block(false));
+            this.decrement_or(cell, last);
+            this.jump(done, &[]);
+            this.b.switch_to_block(last);
+            stubs::call_rust(this.b, this.c, layout::release as *const (), cell);
+            this.jump(done, &[]);
+            this.b.switch_to_block(done);
+        });
+    }
+
+    /// Takes a reference from a shared cell, or goes to `last` if there is only one.
+    fn decrement_or(&mut self, cell: ir::Value, last: ir::Block) {
+        let count = self.b.ins().load(I32, TRUSTED, cell, COUNT_OFFSET);
+        let unique = self.b.ins().icmp_imm_u(IntCC::Equal, count, 1);
+        self.leave_if(unique, true, last);
+        let count = self.b.ins().iadd_imm_s(count, -1);
+        self.b.ins().store(TRUSTED, count, cell, COUNT_OFFSET);
+    }
+
+    pub fn dismantle(&mut self, cell: Value, arity: usize, unique: &[Step<'p>], shared: &[Value], spare: Option<Value>) {
+        let (cell, last, done) = (self.get(cell), self.new_block(false), self.new_block(false));
+        self.decrement_or(cell, last);
+        self.dup(shared);
+        let fresh = spare.map(|_| self.allocate(arity));
+        self.jump(done, fresh.as_slice());
+        self.aside(last, false, |this| {
+            this.steps(unique);
+            if spare.is_none() {
+                this.free(cell, arity);
+            }
+            this.jump(done, spare.map(|_| cell).as_slice());
+        });
+        self.b.switch_to_block(done);
+        if let Some(spare) = spare {
+            let word = self.b.append_block_param(done, I64);
+            self.set(spare, word);
+        }
+    }
+
+    /// `end` is a tail of `list`, so every word before it is a cell of the list.
+    pub fn mark(&mut self, list: Value, end: Value, mark: Mark) {
+        let (list, end) = (self.get(list), self.get(end));
+        let ((again, cell), done) = (self.merge_block(), self.new_block(false));
+        self.jump(again, &[list]);
+        self.b.switch_to_block(again);
+        let reached = self.b.ins().icmp(IntCC::Equal, cell, end);
+        self.leave_if(reached, true, done);
+        let head = self.head(cell);
+        let head = self.b.ins().bor_imm_u(head, i64::from(mark.bits()));
+        self.b.ins().store(TRUSTED, head, cell, HEAD_OFFSET);
+        let next = self.b.ins().load(I64, TRUSTED, cell, arg_offset(1));
+        self.jump(again, &[next]);
+        self.b.switch_to_block(done);
+    }
+}

@@ -1,0 +1,61 @@
+//! The state that compiled code shares with Rust, and the one function by which it calls back.
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use lopper_heap::Term;
+use lopper_lower::Request;
+use smallvec::SmallVec;
+
+/// What does the work that compiled code hands over. It may run compiled code in turn.
+pub trait Host<'p> {
+    /// Answers a request.
+    fn serve(&self, request: &Request<'p>, args: &[Term]) -> Term;
+}
+
+/// The counters of a run. They are up to date whenever Rust code is running.
+#[derive(Debug, Default)]
+pub struct Registers {
+    /// Each call takes one. Once it is negative, the next function to start polls.
+    pub fuel: Cell<i64>,
+    /// Calls that took no fuel, because a loop strode over them.
+    pub skipped: Cell<u64>,
+    /// The rule that a matcher last applied, by its place in the unit.
+    pub fired: Cell<usize>,
+}
+
+pub(crate) struct Context<'p> {
+    pub registers: Rc<Registers>,
+    /// Set for as long as compiled code runs.
+    pub host: Cell<Option<NonNull<dyn Host<'p> + 'p>>>,
+}
+
+/// One place in compiled code that makes a request.
+pub(crate) struct Site<'p> {
+    pub context: NonNull<Context<'p>>,
+    pub request: Request<'p>,
+    /// The code stores the arguments here, and finds the answer in the word after them.
+    pub words: Box<[Cell<u64>]>,
+}
+
+/// # Safety
+/// The site's arguments are live terms, and its context has a host that is still borrowed.
+pub(crate) unsafe extern "C" fn serve(site: &Site<'_>) {
+    let (answer, args) = site.words.split_last().expect("a site has a word for its answer");
+    // The host may come back to this same site, so the arguments move to the stack.
+    let args: SmallVec<[u64; 8]> = args.iter().map(Cell::get).collect();
+    // SAFETY: a term is a transparent word, and the slice only borrows them.
+    let (host, args) = unsafe {
+        let host = site.context.as_ref().host.get().expect("compiled code has a host");
+        (host.as_ref(), std::slice::from_raw_parts(args.as_ptr().cast::<Term>(), args.len()))
+    };
+    answer.set(host.serve(&site.request, args).into_word());
+}
+
+/// # Safety
+/// The caller gives up a reference to the term.
+pub(crate) unsafe extern "C" fn drop_word(word: u64) {
+    // SAFETY: the reference is ours.
+    drop(unsafe { Term::from_word(word) });
+}
