@@ -8,6 +8,7 @@ use crate::document::CommandKind;
 use crate::source::Span;
 
 /// A term, a pattern or a type.
+#[derive(Debug, PartialEq)]
 pub(super) struct Node {
     pub span: Span,
     pub form: Form,

@@ -12,6 +12,7 @@ mod modules;
 mod names;
 mod parse;
 mod pattern;
+mod plain;
 mod requirements;
 mod scan;
 mod syntax_error;

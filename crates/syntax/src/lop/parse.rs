@@ -8,7 +8,7 @@ use pest::iterators::{Pair, Pairs};
 
 use super::ast::{self, File, Form, Heading, Node, TypeBody};
 use super::names::is_capitalised;
-use super::{scan, syntax_error, tree};
+use super::{plain, scan, syntax_error, tree};
 use crate::diagnostic::{Diagnostics, Fallible};
 use crate::document::CommandKind;
 use crate::parsing::{Stop, with_stack_for};
@@ -26,37 +26,61 @@ pub(super) fn file(source: &Source, log: &mut Diagnostics) -> File {
         return file;
     };
     let mut base = 0;
-    with_stack_for(nesting, || {
-        while base < text.len() && !log.is_full() {
-            match Grammar::parse(Rule::next_declaration, &text[base..]) {
-                Ok(mut pairs) => {
-                    let pair = pairs.next().expect("a declaration or the end");
-                    let reader = Reader { source, base };
-                    base += pair.as_span().end();
-                    if pair.as_rule() == Rule::declaration {
-                        log.attempt(|| reader.declaration(pair, &mut file));
-                    }
-                }
-                Err(error) => {
-                    let stop = Stop::new(error, base);
-                    log.push(syntax_error::explain(source, Span::new(base, text.len()), &stop));
-                    base = resumption(source, base, stop.offset);
+    while base < text.len() && !log.is_full() {
+        if let Some((command, end)) = plain_command(source, base) {
+            file.commands.push(command);
+            base = end;
+            continue;
+        }
+        match with_stack_for(nesting, || Grammar::parse(Rule::next_declaration, &text[base..])) {
+            Ok(mut pairs) => {
+                let pair = pairs.next().expect("a declaration or the end");
+                let reader = Reader { source, base };
+                base += pair.as_span().end();
+                if pair.as_rule() == Rule::declaration {
+                    log.attempt(|| reader.declaration(pair, &mut file));
                 }
             }
+            Err(error) => {
+                let stop = Stop::new(error, base);
+                log.push(syntax_error::explain(source, Span::new(base, text.len()), &stop));
+                base = resumption(source, base, stop.offset);
+            }
         }
-    });
+    }
     file
+}
+
+/// The command at `base` and where it ends, if the fast path can read it.
+fn plain_command(source: &Source, base: usize) -> Option<(ast::Command, usize)> {
+    let text = source.text();
+    let (offset, keyword) = scan::tokens(&text[base..]).next()?;
+    let kind = match keyword {
+        b"eval" => CommandKind::Eval,
+        b"assert" => CommandKind::Assert,
+        _ => return None,
+    };
+    let (term, end) = plain::term(source, Span::new(base + offset + keyword.len(), text.len()))?;
+    let next = scan::tokens(&text[end..]).next();
+    let is_whole = next.is_none_or(|(offset, _)| starts_declaration(&text[end + offset..]));
+    is_whole.then_some((ast::Command { kind, term }, end))
 }
 
 /// The term that is all of `span`.
 pub(super) fn term(source: &Source, span: Span) -> Fallible<Node> {
-    let base = span.start();
-    with_stack_for(scan::nesting(source, span)?, || {
-        match Grammar::parse(Rule::whole_term, source.slice(span)) {
-            Ok(mut pairs) => tree::build(source, base, pairs.next().expect("an expression")),
-            Err(error) => Err(syntax_error::explain(source, span, &Stop::new(error, base))),
-        }
-    })
+    scan::nesting(source, span)?;
+    match plain::term(source, span) {
+        Some((term, end)) if scan::is_blank(&source.text()[end..span.end()]) => Ok(term),
+        _ => term_by_grammar(source, span),
+    }
+}
+
+pub(super) fn term_by_grammar(source: &Source, span: Span) -> Fallible<Node> {
+    let (base, nesting) = (span.start(), scan::nesting(source, span)?);
+    match with_stack_for(nesting, || Grammar::parse(Rule::whole_term, source.slice(span))) {
+        Ok(mut pairs) => tree::build(source, base, pairs.next().expect("an expression")),
+        Err(error) => Err(syntax_error::explain(source, span, &Stop::new(error, base))),
+    }
 }
 
 /// Whether `text` starts with a word that can start a declaration.

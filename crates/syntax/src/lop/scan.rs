@@ -5,7 +5,7 @@ use crate::parsing::{MAX_NESTING, too_deep};
 use crate::source::{Source, Span};
 
 /// The words and signs of `text` outside its strings and comments, with their offsets.
-fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
     let (bytes, mut next) = (text.as_bytes(), 0);
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_'".contains(byte) || *byte > 127;
     std::iter::from_fn(move || {
@@ -44,13 +44,18 @@ pub(super) fn is_blank(text: &str) -> bool {
 
 /// A bound on how deep the parser will recurse in `span`.
 pub(super) fn nesting(source: &Source, span: Span) -> Fallible<usize> {
-    let (mut depth, mut deepest) = (0_usize, 0);
+    let (mut brackets, mut keywords, mut deepest) = (0_usize, 0_usize, 0);
     for (offset, token) in tokens(source.slice(span)) {
         match token {
-            b"(" | b"[" | b"<|" | b"if" | b"let" | b"->" => depth += 1,
-            b")" | b"]" | b"|>" | b"else" | b"in" => depth = depth.saturating_sub(1),
+            b"(" | b"[" | b"<|" => brackets += 1,
+            b")" | b"]" | b"|>" => brackets = brackets.saturating_sub(1),
+            b"if" | b"let" | b"->" => keywords += 1,
+            b"else" | b"in" => keywords = keywords.saturating_sub(1),
+            // Nothing closes an arrow or a guard's `let`, but neither outlasts its declaration.
+            b"fun" | b"system" if brackets == 0 => keywords = 0,
             _ => {}
         }
+        let depth = brackets + keywords;
         if depth > MAX_NESTING {
             return Err(too_deep(source, source.char_at(span.start() + offset)));
         }

@@ -32,7 +32,7 @@ pub(super) fn explain(source: &Source, span: Span, stop: &Stop<Rule>) -> Diagnos
             .error(bracket, cause)
             .help(format!("add {closer} by the end of line {line}"));
     }
-    if token == "\"" && stop.expects(Rule::string) {
+    if token == "\"" && (stop.expects(Rule::string) || stop.expects(Rule::expression)) {
         let error =
             source.error(source.char_at(stop.offset), "this string is not closed on its line");
         return error.help("add `\"`, and write a line break in a string as `\\n`");

@@ -13,15 +13,14 @@ use crate::source::{Source, Span};
 
 /// The tree of `pair`, which was parsed from the text at `base`.
 pub(super) fn build(source: &Source, base: usize, pair: Pair<Rule>) -> Fallible<Node> {
-    let mut yard =
-        Yard { source, operands: vec![], operators: vec![], frames: vec![], after_operand: false };
+    let mut yard = Yard::new(source);
     for token in pair.tokens() {
         match token {
             Token::Start { rule, pos } => yard.open(rule, base + pos.pos())?,
             Token::End { rule, pos } => yard.close(rule, base + pos.pos())?,
         }
     }
-    Ok(yard.operands.pop().expect("the outermost rule leaves its tree").node)
+    Ok(yard.into_tree())
 }
 
 struct Operand {
@@ -46,7 +45,8 @@ struct Frame {
     operators: u32,
 }
 
-struct Yard<'a> {
+/// Is told where each rule of the grammar starts and ends.
+pub(super) struct Yard<'a> {
     source: &'a Source,
     operands: Vec<Operand>,
     operators: Vec<Operator>,
@@ -55,8 +55,16 @@ struct Yard<'a> {
     after_operand: bool,
 }
 
-impl Yard<'_> {
-    fn open(&mut self, rule: Rule, start: usize) -> Fallible<()> {
+impl<'a> Yard<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        Self { source, operands: vec![], operators: vec![], frames: vec![], after_operand: false }
+    }
+
+    pub fn into_tree(mut self) -> Node {
+        self.operands.pop().expect("the outermost rule leaves its tree").node
+    }
+
+    pub fn open(&mut self, rule: Rule, start: usize) -> Fallible<()> {
         if self.after_operand
             && !matches!(rule, Rule::arguments | Rule::type_arguments | Rule::infix)
         {
@@ -68,7 +76,7 @@ impl Yard<'_> {
         Ok(())
     }
 
-    fn close(&mut self, rule: Rule, end: usize) -> Fallible<()> {
+    pub fn close(&mut self, rule: Rule, end: usize) -> Fallible<()> {
         self.reduce(Precedence::Open)?;
         let frame = self.frames.pop().expect("tokens nest");
         let span = Span::new(frame.start as usize, end);

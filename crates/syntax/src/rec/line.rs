@@ -2,6 +2,7 @@
 
 use pest::{Parser, Token};
 
+use super::plain;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::parsing::{MAX_NESTING, Stop, too_deep, with_stack_for};
 use crate::source::{Source, Span};
@@ -11,7 +12,7 @@ use crate::source::{Source, Span};
 struct Grammar;
 
 /// A name with so many arguments. A term is its nodes in pre-order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Node {
     pub name: Span,
     pub arity: usize,
@@ -59,11 +60,21 @@ impl Line {
 
     /// The left side, the right side, and then the sides of the conditions.
     pub fn equation(&self) -> Fallible<Terms> {
-        self.terms(Rule::equation)
+        let unconditional = || {
+            let (text, span) = (self.source.text(), self.span);
+            let arrow = span.start() + self.source.slice(span).find("->")?;
+            let left = plain::term(text, Span::new(span.start(), arrow))?;
+            let right = plain::term(text, Span::new(arrow + "->".len(), span.end()))?;
+            Some(Terms { terms: vec![left, right], equalities: Vec::new() })
+        };
+        unconditional().map_or_else(|| self.terms(Rule::equation), Ok)
     }
 
     pub fn query(&self) -> Fallible<Vec<Node>> {
-        Ok(self.terms(Rule::query)?.terms.remove(0))
+        match plain::term(self.source.text(), self.span) {
+            Some(nodes) => Ok(nodes),
+            None => Ok(self.terms(Rule::query)?.terms.remove(0)),
+        }
     }
 
     fn names(&self, rule: Rule) -> Fallible<Vec<Span>> {
@@ -157,5 +168,26 @@ impl Line {
             Rule::equation => "write `left -> right if a = b and-if c <> d`, all on one line",
             _ => "write `f(a, b)`, one term to a line",
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_path_agrees_with_the_grammar_on_every_short_line() {
+        const SIGNS: [char; 5] = ['f', '(', ')', ',', ' '];
+        let mut taken = 0;
+        for number in 0..SIGNS.len().pow(6) {
+            let sign = |place| SIGNS[number / SIGNS.len().pow(place) % SIGNS.len()];
+            let text: String = ['g'].into_iter().chain((0..6).map(sign)).collect();
+            let line = Line { source: Source::new("f", &text).unwrap(), span: Span::new(0, 7) };
+            if let Some(nodes) = plain::term(&text, line.span) {
+                assert_eq!(line.terms(Rule::query).unwrap().terms, [nodes], "{text}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 50, "the fast path took only {taken} lines");
     }
 }

@@ -4,6 +4,7 @@
 
 mod line;
 mod meta;
+mod plain;
 mod spec;
 mod vocabulary;
 
