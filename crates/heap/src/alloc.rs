@@ -252,6 +252,11 @@ pub fn trim() {
     CHUNKS.with_borrow_mut(Chunks::trim);
 }
 
+/// Leaves this thread's chunks to the end of the process, which is quicker than freeing them.
+pub fn abandon() {
+    CHUNKS.with_borrow_mut(|chunks| std::mem::forget(std::mem::take(&mut chunks.all)));
+}
+
 /// Under stress each new cell is an allocation of its own, which [`trim`] frees once the cell is
 /// dead. A memory checker then sees any later use of it.
 pub fn set_stress(stress: bool) {

@@ -14,6 +14,8 @@ use crate::{Head, Term};
 
 /// A copy is remembered if finding its canonical twin took this many lookups.
 const COSTLY: usize = 16;
+/// A header, and a place in a table that is on average two thirds full.
+const CELL_BYTES: usize = 24;
 
 /// Keeps one canonical cell for each term given to it, and for all its subterms.
 #[derive(Default)]
@@ -23,6 +25,7 @@ pub struct Interner {
     /// By word: a copy, held so that its word stays its own, and its canonical twin.
     copies: FxHashMap<u64, (Term, Term)>,
     lookups: u64,
+    bytes: usize,
 }
 
 fn hash_node(head: Head, args: impl Iterator<Item = u64>) -> u64 {
@@ -68,7 +71,7 @@ impl Interner {
         if self.lookups >= limit {
             return None;
         }
-        self.lookups += 1;
+        self.lookups += 1 + term.literal_bytes() as u64 / 256;
         *cost += 1;
         if let Some(found) = self.canonical.find(hash_cell(term), |cell| same_cell(cell, term)) {
             return Some(found.clone());
@@ -86,11 +89,12 @@ impl Interner {
         }
         let changed = args.iter().zip(term.args()).any(|(new, old)| new.word() != old.word());
         let Some(head) = term.head().filter(|_| changed) else {
-            self.canonical.insert_unique(hash_cell(term), term.clone(), hash_cell);
+            self.keep(hash_cell(term), term);
             return Some(term.clone());
         };
         let twin = self.app(head, &args);
         if below >= COSTLY {
+            self.bytes += 2 * CELL_BYTES * below;
             self.copies.insert(term.word(), (term.clone(), twin.clone()));
         } else {
             *cost += below;
@@ -111,7 +115,7 @@ impl Interner {
         }
         let term = Term::app(head, args.iter().cloned());
         if !term.is_immediate() {
-            self.canonical.insert_unique(hash, term.clone(), hash_cell);
+            self.keep(hash, &term);
         }
         term
     }
@@ -121,8 +125,13 @@ impl Interner {
         self.lookups
     }
 
-    /// How many cells it keeps alive, at least.
-    pub fn cells(&self) -> usize {
-        self.canonical.len() + COSTLY * self.copies.len()
+    /// An estimate of the memory that it keeps in use.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn keep(&mut self, hash: u64, cell: &Term) {
+        self.bytes += CELL_BYTES + 8 * cell.args().len() + cell.literal_bytes();
+        self.canonical.insert_unique(hash, cell.clone(), hash_cell);
     }
 }

@@ -20,7 +20,7 @@ pub mod layout;
 mod marks;
 mod term;
 
-pub use alloc::{live_cells, set_stress, trim};
+pub use alloc::{abandon, live_cells, set_stress, trim};
 pub use compare::Comparison;
 pub use cursor::Cursor;
 pub use head::{Head, Kind, Symbol};

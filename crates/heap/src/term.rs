@@ -184,10 +184,21 @@ impl Term {
         self.cell().is_some_and(|cell| unsafe { (*cell).count } > 1)
     }
 
+    #[inline]
     pub(crate) fn as_literal(&self) -> Option<&Literal> {
         let cell = self.cell().filter(|_| self.cell_head() == Some(Head::LITERAL))?;
         // SAFETY: a literal's cell owns the box in its one word, and lives as long as `self`.
         Some(unsafe { &**args_of(cell).cast::<*const Literal>() })
+    }
+
+    /// The size of a large integer or a string, and 0 for any other term.
+    #[inline]
+    pub fn literal_bytes(&self) -> usize {
+        match self.as_literal() {
+            Some(Literal::Int(value)) => size_of_val(value.as_sign_words().1),
+            Some(Literal::Str(text)) => text.len(),
+            None => 0,
+        }
     }
 
     /// The head, unless this is an integer or a string.

@@ -105,6 +105,7 @@ pub struct Budget {
     baseline: usize,
     next_reading: Cell<Duration>,
     peak: Cell<usize>,
+    heeded: Arc<AtomicBool>,
 }
 
 impl Budget {
@@ -117,6 +118,7 @@ impl Budget {
             baseline,
             next_reading: Cell::new(MEMORY_PERIOD),
             peak: Cell::new(baseline),
+            heeded: Arc::default(),
         }
     }
 
@@ -133,6 +135,16 @@ impl Budget {
     /// The most resident memory seen, in bytes.
     pub fn peak_bytes(&self) -> usize {
         self.peak.get().max(resident_bytes())
+    }
+
+    /// Records that the run has seen a limit, and is on its way out.
+    pub fn heed(&self) {
+        self.heeded.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`Self::heed`] has been called, on this budget or a clone.
+    pub fn is_heeded(&self) -> bool {
+        self.heeded.load(Ordering::Relaxed)
     }
 
     /// Checks every limit but the steps, which the caller counts. Costs about 30 ns.

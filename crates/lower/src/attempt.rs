@@ -14,7 +14,12 @@ use crate::{Case, Exit, Matches, Request, Step, Test, Value};
 
 impl<'p> Builder<'_, 'p> {
     /// `row` has no test left that a switch can decide.
-    pub(crate) fn attempt(&mut self, m: &Match<'_, 'p>, mut row: Row<'p>, fail: Failure) -> Exit<'p> {
+    pub(crate) fn attempt(
+        &mut self,
+        m: &Match<'_, 'p>,
+        mut row: Row<'p>,
+        fail: Failure,
+    ) -> Exit<'p> {
         if row.tests.is_empty() {
             return deep(|| self.repeats(m, row, fail));
         }
@@ -77,7 +82,8 @@ impl<'p> Builder<'_, 'p> {
             this.fail(m, fail)
         };
         let try_here = |this: &mut Self| {
-            let here = |this: &mut Self, next| this.split(m, row.clone(), parts, list, cursor, Some(next));
+            let here =
+                |this: &mut Self, next| this.split(m, row.clone(), parts, list, cursor, Some(next));
             if let Joined::Left(exit) = this.join(m.frame, 0, false, here) {
                 return exit;
             }

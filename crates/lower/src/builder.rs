@@ -324,7 +324,8 @@ impl<'l, 'p> Builder<'l, 'p> {
         self.forget_since(mark);
         self.only_matched = false;
         let scope = Box::new(Block::new(self.steps.split_off(start), exit, false));
-        let results: Vec<_> = (0..arity).map(|_| self.fresh(Source::Computed, join.scalar)).collect();
+        let results: Vec<_> =
+            (0..arity).map(|_| self.fresh(Source::Computed, join.scalar)).collect();
         let mut params = results.clone();
         for (slot, known, maybe) in join.slots {
             let param = self.fresh(Source::Computed, false);

@@ -117,7 +117,10 @@ impl<'p> Counter<'_, 'p> {
             Op::Primitive { args, dying, .. } => {
                 self.load_all(args);
                 for &arg in args.iter() {
-                    if !self.is_live(arg, after) && self.dependants(arg, after).is_empty() && self.disown(arg) {
+                    if !self.is_live(arg, after)
+                        && self.dependants(arg, after).is_empty()
+                        && self.disown(arg)
+                    {
                         dying.push(arg);
                     }
                 }
@@ -150,7 +153,10 @@ impl<'p> Counter<'_, 'p> {
                 self.settle(live, None);
                 let operands: Vec<Value> = repeat.operands().collect();
                 let owned = self.params_owned;
-                debug_assert_eq!(operands.len() > owned.len(), matches!(repeat.wrap, Some(Wrap::Hole(..))));
+                debug_assert_eq!(
+                    operands.len() > owned.len(),
+                    matches!(repeat.wrap, Some(Wrap::Hole(..)))
+                );
                 self.hand_over(&operands, |at| owned.get(at) != Some(&false), &nothing);
                 assert!(self.state.owned.is_empty(), "a loop borrows only from its caller");
                 Exit::Repeat(repeat)
@@ -181,7 +187,11 @@ impl<'p> Counter<'_, 'p> {
                 let arms = arms.into_vec().into_iter().enumerate().map(|(index, arm)| {
                     let mut state = self.state.clone();
                     state.owned.extend((index == stuck_arm).then_some(stuck));
-                    if let (0, Test::Same(left, right) | Test::Compare(lopper_term::Builtin::Equal, left, right)) = (index, test)
+                    if let (
+                        0,
+                        Test::Same(left, right)
+                        | Test::Compare(lopper_term::Builtin::Equal, left, right),
+                    ) = (index, test)
                         && self.is_immediate(right)
                     {
                         state.learn_immediate(left);
@@ -195,7 +205,8 @@ impl<'p> Counter<'_, 'p> {
                 self.load(list);
                 self.pin(label, &target, live, false);
                 self.targets.insert(label, (target, false));
-                let body = body.into_vec().into_iter().map(|body| self.block(body, self.state.clone()));
+                let body =
+                    body.into_vec().into_iter().map(|body| self.block(body, self.state.clone()));
                 Exit::Scan { label, list, cursor, body: body.collect() }
             }
         }
@@ -244,7 +255,8 @@ impl<'p> Counter<'_, 'p> {
     fn dependants(&self, owner: Value, live: &Live) -> Vec<Value> {
         let depends = |&value: &Value| {
             let mut above = std::iter::successors(self.parent(value), |&value| self.parent(value));
-            let lender = above.find(|&v| v == owner || live.has(v) || self.state.owned.contains(&v));
+            let lender =
+                above.find(|&v| v == owner || live.has(v) || self.state.owned.contains(&v));
             lender == Some(owner) && !self.state.owned.contains(&value)
         };
         live.values().filter(depends).collect()
@@ -308,7 +320,9 @@ impl<'p> Counter<'_, 'p> {
         while let Some(&dead) = self.state.owned.iter().find(|&&owner| !self.is_live(owner, live)) {
             let heirs = self.dependants(dead, live);
             self.load_all(&heirs);
-            let fields = self.fields(dead).filter(|_| heirs.iter().all(|&heir| self.is_field_of(heir, dead)));
+            let fields = self
+                .fields(dead)
+                .filter(|_| heirs.iter().all(|&heir| self.is_field_of(heir, dead)));
             if let Some(fields) = fields {
                 let reused = wanted.take_if(|arity| *arity == fields.len()).map(|_| self.fresh());
                 spare = spare.or(reused);
@@ -347,7 +361,8 @@ impl<'p> Counter<'_, 'p> {
         let (outer, loaded) = (std::mem::take(&mut self.out), self.state.loaded.len());
         let mut drops = Vec::new();
         for &field in fields.iter().filter(|field| !heirs.contains(field)) {
-            let inside: Vec<Value> = heirs.iter().copied().filter(|&heir| self.is_field_of(heir, field)).collect();
+            let inside: Vec<Value> =
+                heirs.iter().copied().filter(|&heir| self.is_field_of(heir, field)).collect();
             if !self.is_immediate(field) {
                 self.load(field);
             }
@@ -361,7 +376,13 @@ impl<'p> Counter<'_, 'p> {
         self.emit(Step::Drop, drops);
         self.state.loaded.truncate(loaded);
         let unique = std::mem::replace(&mut self.out, outer).into();
-        Step::Dismantle { cell, arity: fields.len(), unique, shared: self.counted(heirs.to_vec()), spare }
+        Step::Dismantle {
+            cell,
+            arity: fields.len(),
+            unique,
+            shared: self.counted(heirs.to_vec()),
+            spare,
+        }
     }
 }
 

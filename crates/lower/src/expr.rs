@@ -48,7 +48,12 @@ type StuckArm<'a, B, R> = &'a mut dyn FnMut(&mut B, &mut Scope<'_>, Value) -> R;
 
 impl<'p> Builder<'_, 'p> {
     /// Evaluates `expr` and sends its value to `to`.
-    pub(crate) fn expr(&mut self, expr: &'p Expr, scope: &mut Scope<'_>, to: Destination) -> Exit<'p> {
+    pub(crate) fn expr(
+        &mut self,
+        expr: &'p Expr,
+        scope: &mut Scope<'_>,
+        to: Destination,
+    ) -> Exit<'p> {
         if let Expr::Let(var, children) = expr {
             scope.variables[var.index()] = Some(Bound::Value(self.value(&children[0], scope)));
             return deep(|| self.expr(&children[1], scope, to));
@@ -60,7 +65,8 @@ impl<'p> Builder<'_, 'p> {
                 &mut |this, scope| this.expr(yes, scope, to),
                 &mut |this, scope| this.expr(no, scope, to),
                 &mut |this, scope, condition| {
-                    let args = vec![condition, this.quote(yes, scope, true), this.quote(no, scope, true)];
+                    let args =
+                        vec![condition, this.quote(yes, scope, true), this.quote(no, scope, true)];
                     let stuck = this.ask(Request::Builtin(Builtin::If), args, true);
                     this.deliver(stuck, to)
                 },
@@ -124,7 +130,8 @@ impl<'p> Builder<'_, 'p> {
                 };
                 let (yes, no) = (arm(true, yes), arm(false, no));
                 let arms = [yes, no, self.cold_block(|this| stuck(this, scope, value))].into();
-                let cases = vec![Case::Word(boolean(true)), Case::Word(boolean(false)), Case::Unsure];
+                let cases =
+                    vec![Case::Word(boolean(true)), Case::Word(boolean(false)), Case::Unsure];
                 Exit::Switch { value, all_words: true, cases, arms }
             }
         }
@@ -178,7 +185,9 @@ impl<'p> Builder<'_, 'p> {
     pub(crate) fn bound(&mut self, frame: &Frame, bound: Bound) -> Value {
         match bound {
             // A matched constant is as good as the value, and needs no counting.
-            Bound::Value(value) => self.known_constant(value).map_or(value, |term| self.constant(term)),
+            Bound::Value(value) => {
+                self.known_constant(value).map_or(value, |term| self.constant(term))
+            }
             Bound::Lowered(tower, storeys) => self.lowered(tower, storeys),
             Bound::Front(list, rest) => {
                 let end = self.constant(nil());
@@ -211,30 +220,39 @@ impl<'p> Builder<'_, 'p> {
         let mut variables: Vec<Var> = expr.variables().collect();
         variables.sort_unstable();
         variables.dedup();
-        let is_let = |var| expr.descendants().any(|e| matches!(e, Expr::Let(bound, _) if *bound == var));
+        let is_let =
+            |var| expr.descendants().any(|e| matches!(e, Expr::Let(bound, _) if *bound == var));
         variables.retain(|&var| !is_let(var));
         let args = variables.iter().map(|&var| self.bound(scope.frame, scope.get(var))).collect();
         self.ask(Request::Quote(expr, variables), args, cold)
     }
 
-    fn app(&mut self, expr: &'p Expr, symbol: Symbol, args: &'p [Expr], scope: &mut Scope<'_>) -> Value {
+    fn app(
+        &mut self,
+        expr: &'p Expr,
+        symbol: Symbol,
+        args: &'p [Expr],
+        scope: &mut Scope<'_>,
+    ) -> Value {
         let frame = scope.frame;
         match (Builtin::of(symbol), args) {
             (Some(Builtin::If), _) => self.value_of(frame, |this, to| this.expr(expr, scope, to)),
             (Some(Builtin::Verbatim), _) => self.quote(expr, scope, false),
-            (Some(builtin), _) if builtin == Builtin::Not || is_comparison(builtin) => {
-                self.value_of(frame, |this, to| {
+            (Some(builtin), _) if builtin == Builtin::Not || is_comparison(builtin) => self
+                .value_of(frame, |this, to| {
                     let answer = |truth| {
                         move |this: &mut Self, _: &mut Scope<'_>| {
                             let truth = this.constant(boolean(truth));
                             this.deliver(truth, to)
                         }
                     };
-                    let stuck = &mut |this: &mut Self, _: &mut Scope<'_>, term| this.deliver(term, to);
+                    let stuck =
+                        &mut |this: &mut Self, _: &mut Scope<'_>, term| this.deliver(term, to);
                     this.branch(expr, scope, &mut answer(true), &mut answer(false), stuck)
-                })
-            }
-            (Some(Builtin::Append), [Expr::Var(var), end]) if matches!(scope.get(*var), Bound::Front(..)) => {
+                }),
+            (Some(Builtin::Append), [Expr::Var(var), end])
+                if matches!(scope.get(*var), Bound::Front(..)) =>
+            {
                 let Bound::Front(list, rest) = scope.get(*var) else { unreachable!() };
                 let end = self.value(end, scope);
                 self.splice(frame, list, rest, end)
@@ -261,7 +279,10 @@ impl<'p> Builder<'_, 'p> {
                     self.value_of(frame, |this, to| this.inline(symbol, &args, to))
                 } else {
                     let callee = self.callee(symbol, &args);
-                    self.define(Op::Call(callee, args.clone()), is_scalar(signature, &signature[symbol].result))
+                    self.define(
+                        Op::Call(callee, args.clone()),
+                        is_scalar(signature, &signature[symbol].result),
+                    )
                 };
                 if self.lowerer.settings.shares(self.lowerer.program, symbol) {
                     self.learn_app(symbol, args, value);
@@ -293,7 +314,8 @@ impl<'p> Builder<'_, 'p> {
 
     pub(crate) fn construct(&mut self, symbol: Symbol, args: Vec<Value>) -> Value {
         let signature = self.lowerer.program.signature();
-        let constants: Option<Vec<Term>> = args.iter().map(|&arg| self.known_constant(arg)).collect();
+        let constants: Option<Vec<Term>> =
+            args.iter().map(|&arg| self.known_constant(arg)).collect();
         if let Some(constants) = constants {
             return self.constant(signature.app(symbol, constants));
         }
@@ -303,7 +325,10 @@ impl<'p> Builder<'_, 'p> {
                 Source::Lowered(tower, storeys) => self.lowered(tower, storeys - 1),
                 _ => {
                     let args = vec![args[0], self.number(1)];
-                    self.define(Op::Primitive { request: Request::Raise(symbol), args, dying: vec![] }, true)
+                    self.define(
+                        Op::Primitive { request: Request::Raise(symbol), args, dying: vec![] },
+                        true,
+                    )
                 }
             };
         }
@@ -325,7 +350,8 @@ impl<'p> Builder<'_, 'p> {
     }
 
     pub(crate) fn tally(&mut self, frame: &Frame, callee: Symbol, args: &[Value]) {
-        let inside = frame.function.is_some_and(|caller| self.lowerer.calls.are_mutual(caller, callee));
+        let inside =
+            frame.function.is_some_and(|caller| self.lowerer.calls.are_mutual(caller, callee));
         if self.lowerer.settings.watched == Some(callee) && !inside {
             self.ask(Request::Tally, args.to_vec(), false);
         }

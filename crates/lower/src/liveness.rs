@@ -51,7 +51,8 @@ struct Liveness<'a> {
 }
 
 pub(crate) fn annotate(plan: &mut Plan<'_>) {
-    let mut pass = Liveness { values: &plan.values, targets: FxHashMap::default(), rehearsing: false };
+    let mut pass =
+        Liveness { values: &plan.values, targets: FxHashMap::default(), rehearsing: false };
     pass.block(&mut plan.body);
 }
 
@@ -100,7 +101,9 @@ impl Liveness<'_> {
             }
             Step::Mark(list, end, _) => self.read(live, [*list, *end]),
             Step::Tick | Step::Count(..) | Step::Fired(_) => {}
-            Step::Dup(_) | Step::Drop(_) | Step::Dismantle { .. } => unreachable!("counting comes later"),
+            Step::Dup(_) | Step::Drop(_) | Step::Dismantle { .. } => {
+                unreachable!("counting comes later")
+            }
         }
         true
     }

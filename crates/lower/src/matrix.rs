@@ -77,7 +77,12 @@ impl<'p> Row<'p> {
 }
 
 impl<'p> Builder<'_, 'p> {
-    pub(crate) fn equations(&mut self, function: Symbol, args: &[Value], to: Destination) -> Exit<'p> {
+    pub(crate) fn equations(
+        &mut self,
+        function: Symbol,
+        args: &[Value],
+        to: Destination,
+    ) -> Exit<'p> {
         let clauses: Vec<_> = self.lowerer.definition(function).equations.iter().collect();
         self.frames += 1;
         let summary = self.lowerer.summary(function);
@@ -107,7 +112,13 @@ impl<'p> Builder<'_, 'p> {
         let frame = &Frame { number: 0, function: None, summary };
         self.allowance += 4 * frame.summary.weight;
         let (owner, args) = (Owner::Rules(rules, matches), &[subject]);
-        self.tree(&Match { owner, frame, clauses: &clauses, args, destination: Destination::Return })
+        self.tree(&Match {
+            owner,
+            frame,
+            clauses: &clauses,
+            args,
+            destination: Destination::Return,
+        })
     }
 
     fn tree(&mut self, m: &Match<'_, 'p>) -> Exit<'p> {
@@ -120,7 +131,12 @@ impl<'p> Builder<'_, 'p> {
         self.rows(m, &rows, None)
     }
 
-    pub(crate) fn rows(&mut self, m: &Match<'_, 'p>, mut rows: &[Row<'p>], fail: Failure) -> Exit<'p> {
+    pub(crate) fn rows(
+        &mut self,
+        m: &Match<'_, 'p>,
+        mut rows: &[Row<'p>],
+        fail: Failure,
+    ) -> Exit<'p> {
         while let Some(first) = rows.first() {
             if is_too_heavy(m, first.clause) {
                 return self.unsure(m, first);
@@ -177,10 +193,14 @@ impl<'p> Builder<'_, 'p> {
         if matches!(self.shape(value), Some(Shape::Constant(_) | Shape::Cell(..))) {
             return rows.len();
         }
-        let arms: rustc_hash::FxHashSet<_> =
-            keys.iter().flatten().map(|pattern| (self.key(pattern), self.peel(pattern).0)).collect();
+        let arms: rustc_hash::FxHashSet<_> = keys
+            .iter()
+            .flatten()
+            .map(|pattern| (self.key(pattern), self.peel(pattern).0))
+            .collect();
         let copied = rows.iter().zip(&keys).filter(|(_, key)| key.is_none());
-        let cost = arms.len() * copied.map(|(row, _)| m.frame.summary.weights[row.clause]).sum::<usize>();
+        let cost =
+            arms.len() * copied.map(|(row, _)| m.frame.summary.weights[row.clause]).sum::<usize>();
         match self.allowance.checked_sub(cost) {
             Some(left) => {
                 self.allowance = left;
@@ -243,7 +263,13 @@ impl<'p> Builder<'_, 'p> {
         rows.into_iter().filter_map(narrow).collect()
     }
 
-    fn switch(&mut self, m: &Match<'_, 'p>, rows: &[Row<'p>], value: Value, fail: Failure) -> Exit<'p> {
+    fn switch(
+        &mut self,
+        m: &Match<'_, 'p>,
+        rows: &[Row<'p>],
+        value: Value,
+        fail: Failure,
+    ) -> Exit<'p> {
         let signature = self.lowerer.program.signature();
         let (_, pattern) = self.test_of(&rows[0], value).expect("the first row tests it");
         let data = match pattern {
@@ -278,30 +304,41 @@ impl<'p> Builder<'_, 'p> {
         }
         let constructors = data.map(|data| &signature[data].constructors[..]);
         let is_word = |key: &&Key| matches!(key, Key::Word(_));
-        let is_constructor = |key: &&Key| !matches!(key, Key::Cell(head) if head.kind() == Kind::Inert);
-        let complete = constructors.is_some_and(|all| keyed.keys().filter(is_constructor).count() == all.len());
+        let is_constructor =
+            |key: &&Key| !matches!(key, Key::Cell(head) if head.kind() == Kind::Inert);
+        let complete = constructors
+            .is_some_and(|all| keyed.keys().filter(is_constructor).count() == all.len());
         let atoms = |all: &[Symbol]| all.iter().filter(|&&c| signature.head(c).is_atom()).count();
-        let all_words = constructors.is_some_and(|all| keyed.keys().filter(is_word).count() == atoms(all));
+        let all_words =
+            constructors.is_some_and(|all| keyed.keys().filter(is_word).count() == atoms(all));
 
         let (mut cases, mut arms) = (Vec::new(), Vec::new());
         for (key, mut places) in keyed {
             places.extend(&unkeyed);
             places.sort_unstable();
             let (case, shape, fields) = match &key {
-                Key::Word(term) => (Case::Word(term.clone()), Shape::Constant(term.clone()), vec![]),
+                Key::Word(term) => {
+                    (Case::Word(term.clone()), Shape::Constant(term.clone()), vec![])
+                }
                 Key::Cell(head) => {
                     let fields = self.fields(value, head.symbol());
-                    (Case::Cell(*head, fields.clone()), Shape::Cell(head.symbol(), fields.clone()), fields)
+                    (
+                        Case::Cell(*head, fields.clone()),
+                        Shape::Cell(head.symbol(), fields.clone()),
+                        fields,
+                    )
                 }
             };
-            let rows = self.specialise(places.iter().map(|&p| &rows[p]), value, Some(&key), &fields);
+            let rows =
+                self.specialise(places.iter().map(|&p| &rows[p]), value, Some(&key), &fields);
             cases.push(case);
             arms.push(self.block(|this| {
                 this.learn_shape(value, shape);
                 this.rows(m, &rows, fail)
             }));
         }
-        let stuck_otherwise = unkeyed.is_empty() && fail.is_none() && matches!(m.owner, Owner::Function(..));
+        let stuck_otherwise =
+            unkeyed.is_empty() && fail.is_none() && matches!(m.owner, Owner::Function(..));
         if !complete && (!stuck_otherwise || rows[0].subject.is_some()) {
             let rows = self.specialise(rows, value, None, &[]);
             cases.push(Case::Other);
@@ -369,7 +406,9 @@ impl<'p> Builder<'_, 'p> {
         }
         let mut arms = Vec::new();
         for &floor in &floors {
-            let exact = Term::atom(zero).raised(zero.partner(), floor).filter(|_| floors.contains(&(floor + 1)));
+            let exact = Term::atom(zero)
+                .raised(zero.partner(), floor)
+                .filter(|_| floors.contains(&(floor + 1)));
             arms.push(self.block(|this| {
                 this.learn_shape(value, exact.map_or(Shape::Tower(floor), Shape::Constant));
                 // A loop may stride only while every height that it passes takes this arm.
@@ -386,5 +425,6 @@ fn is_too_heavy(m: &Match<'_, '_>, clause: usize) -> bool {
     let weight = m.frame.summary.weights[clause];
     let patterns = m.clauses[clause].all_patterns().flat_map(Pattern::descendants);
     weight > MAX_CLAUSE_WEIGHT
-        || (matches!(m.owner, Owner::Rules(..)) && patterns.filter(|p| p.is_floating()).count() > MAX_SCANS)
+        || (matches!(m.owner, Owner::Rules(..))
+            && patterns.filter(|p| p.is_floating()).count() > MAX_SCANS)
 }

@@ -153,7 +153,8 @@ impl Inference<'_> {
         match self.program.signature()[symbol].role {
             Role::Constructor => {
                 if self.is_cell(symbol) && !args.iter().all(is_plainly_constant) {
-                    for (param, _) in self.matched.clone().into_iter().filter(|m| m.1 == args.len()) {
+                    for (param, _) in self.matched.clone().into_iter().filter(|m| m.1 == args.len())
+                    {
                         self.own(self.function, param);
                     }
                 }
@@ -164,9 +165,12 @@ impl Inference<'_> {
                 self.expr(&args[0], Use::Read);
                 args[1..].iter().for_each(|branch| self.expr(branch, usage));
             }
-            Role::Builtin(_) | Role::Unused => args.iter().for_each(|arg| self.expr(arg, Use::Read)),
+            Role::Builtin(_) | Role::Unused => {
+                args.iter().for_each(|arg| self.expr(arg, Use::Read))
+            }
             Role::Function | Role::InertFunction => {
-                let looping = usage == Use::Returned && self.calls.are_mutual(self.function, symbol);
+                let looping =
+                    usage == Use::Returned && self.calls.are_mutual(self.function, symbol);
                 for (param, arg) in args.iter().enumerate() {
                     if looping && !self.outlives_the_call(arg) {
                         self.own(symbol, param);

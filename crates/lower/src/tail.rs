@@ -26,11 +26,14 @@ impl<'p> Builder<'_, 'p> {
             && self.lowerer.program.function(*function).is_some()
         {
             let frame = scope.frame;
-            let slot = frame.summary.sharing.slot(expr).and_then(|slot| self.slot(frame.number, slot));
+            let slot =
+                frame.summary.sharing.slot(expr).and_then(|slot| self.slot(frame.number, slot));
             let mut call = |this: &mut Self| this.tail_call(*function, args, scope);
             return match slot {
                 Some(Shared::Known(value)) => Exit::Return(value),
-                Some(Shared::Maybe(value)) => self.unless_evaluated(value, Destination::Return, call),
+                Some(Shared::Maybe(value)) => {
+                    self.unless_evaluated(value, Destination::Return, call)
+                }
                 None => call(self),
             };
         }
@@ -59,11 +62,16 @@ impl<'p> Builder<'_, 'p> {
     /// Whether the unit's own equations are calling their own function, which needs no cache.
     fn may_loop(&self, callee: Symbol, scope: &Scope<'_>) -> bool {
         let own = matches!(self.lowerer.unit(self.unit), Unit::Function(f) | Unit::Specialised(f, _) if *f == callee);
-        own && scope.frame.function == Some(callee) && !self.lowerer.settings.cached.contains(&callee)
+        own && scope.frame.function == Some(callee)
+            && !self.lowerer.settings.cached.contains(&callee)
     }
 
     /// The constructors above a recursive call that is the last call of `expr`, and that call.
-    fn layers(&self, mut expr: &'p Expr, scope: &Scope<'_>) -> Option<(Vec<Layer<'p>>, Symbol, &'p [Expr])> {
+    fn layers(
+        &self,
+        mut expr: &'p Expr,
+        scope: &Scope<'_>,
+    ) -> Option<(Vec<Layer<'p>>, Symbol, &'p [Expr])> {
         // Deeper nests are rare, and would make the search for the last call quadratic.
         const MAX_LAYERS: usize = 32;
         let signature = self.lowerer.program.signature();
@@ -126,14 +134,18 @@ impl<'p> Builder<'_, 'p> {
         // These cells will be written to, so they are neither folded nor shared.
         let top = inside_out.fold(placeholder, |inner, (layer, mut args)| {
             args[layer.hole] = inner;
-            self.define(Op::Construct { head: signature.head(layer.constructor), args, spare: None }, false)
+            self.define(
+                Op::Construct { head: signature.head(layer.constructor), args, spare: None },
+                false,
+            )
         });
         self.repeat(args, Some(Wrap::Hole(top, layers.iter().map(|layer| layer.hole).collect())))
     }
 
     fn repeat(&mut self, args: Vec<Value>, wrap: Option<Wrap>) -> Exit<'p> {
         let counts = matches!(wrap, None | Some(Wrap::Storeys(1)));
-        let strides = (counts && self.only_matched && !self.lowerer.settings.profile).then(|| self.strides(&args));
+        let strides = (counts && self.only_matched && !self.lowerer.settings.profile)
+            .then(|| self.strides(&args));
         Exit::Repeat(Repeat { args, wrap, strides: strides.flatten().unwrap_or_default() })
     }
 
@@ -141,7 +153,8 @@ impl<'p> Builder<'_, 'p> {
     fn strides(&self, args: &[Value]) -> Option<Vec<Stride>> {
         let mut strides = Vec::new();
         for (param, (&old, &new)) in self.params.iter().zip(args).enumerate() {
-            let same_constant = self.known_constant(old).is_some_and(|old| Some(old) == self.known_constant(new));
+            let same_constant =
+                self.known_constant(old).is_some_and(|old| Some(old) == self.known_constant(new));
             match (&self.info(new).source, self.shape(old)) {
                 _ if old == new || same_constant => {}
                 (&Source::Lowered(tower, 1), Some(Shape::Tower(floor))) if tower == old => {

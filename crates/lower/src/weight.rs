@@ -7,17 +7,19 @@ use lopper_term::{Role, Signature, Type, TypeSymbol};
 
 /// The nodes of a clause that need code. A constant or a run of successors needs next to none.
 pub(crate) fn clause_weight(signature: &Signature, clause: &Clause) -> usize {
-    let tests = clause.all_patterns().flat_map(Pattern::descendants).filter(|pattern| match pattern {
-        Pattern::Wildcard | Pattern::Var(_) => false,
-        Pattern::App(symbol, _) => !is_successor(signature, *symbol),
-        Pattern::Literal(_) | Pattern::Unapplied(_) | Pattern::Segment(_) => true,
-    });
+    let tests =
+        clause.all_patterns().flat_map(Pattern::descendants).filter(|pattern| match pattern {
+            Pattern::Wildcard | Pattern::Var(_) => false,
+            Pattern::App(symbol, _) => !is_successor(signature, *symbol),
+            Pattern::Literal(_) | Pattern::Unapplied(_) | Pattern::Segment(_) => true,
+        });
     1 + tests.count() + clause.exprs().map(|expr| expr_weight(signature, expr)).sum::<usize>()
 }
 
 /// Zero exactly for a constant.
 pub(crate) fn expr_weight(signature: &Signature, expr: &Expr) -> usize {
-    let below: usize = deep(|| expr.children().iter().map(|child| expr_weight(signature, child)).sum());
+    let below: usize =
+        deep(|| expr.children().iter().map(|child| expr_weight(signature, child)).sum());
     match expr {
         Expr::Literal(_) | Expr::Unapplied(_) | Expr::Unknown(_) => 0,
         Expr::App(symbol, _) if signature[*symbol].role == Role::Constructor && below == 0 => 0,

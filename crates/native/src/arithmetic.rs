@@ -12,11 +12,17 @@ use crate::emit::Emitter;
 const TAG: i64 = INT_TAG as i64;
 
 impl<'p> Emitter<'_, '_, 'p> {
-    pub fn primitive(&mut self, request: &Request<'p>, args: &[Value], dying: &[Value]) -> ir::Value {
+    pub fn primitive(
+        &mut self,
+        request: &Request<'p>,
+        args: &[Value],
+        dying: &[Value],
+    ) -> ir::Value {
         let (slow, (done, result)) = (self.new_block(true), self.merge_block());
-        self.leave_unless_immediate(args, slow);
         let words = self.get_all(args);
-        let last = args.last().and_then(|&arg| self.plan.constant(arg)).and_then(Term::as_small_int);
+        self.leave_unless_immediate(args, slow);
+        let last =
+            args.last().and_then(|&arg| self.plan.constant(arg)).and_then(Term::as_small_int);
         let fast = match (request, last) {
             (Request::Builtin(builtin), _) => self.integers(*builtin, &words, last, slow),
             (Request::Raise(_), Some(storeys)) => {
@@ -36,7 +42,12 @@ impl<'p> Emitter<'_, '_, 'p> {
     }
 
     /// Puts a term under so many successors, taking over its reference.
-    pub fn raise_owned(&mut self, successor: Symbol, term: ir::Value, storeys: ir::Value) -> ir::Value {
+    pub fn raise_owned(
+        &mut self,
+        successor: Symbol,
+        term: ir::Value,
+        storeys: ir::Value,
+    ) -> ir::Value {
         let (slow, (done, result)) = (self.new_block(true), self.merge_block());
         let immediate = self.are_immediate(&[term]);
         self.leave_if(immediate, false, slow);
@@ -49,7 +60,7 @@ impl<'p> Emitter<'_, '_, 'p> {
         self.aside(slow, true, |this| {
             let storeys = this.tag(storeys);
             let answer = this.ask(Request::Raise(successor), &[term, storeys], true);
-            this.b.ins().call(this.helpers.drop_word, &[term]);
+            this.call_helper(this.helpers.drop_word, term);
             this.jump(done, &[answer]);
         });
         self.b.switch_to_block(done);
@@ -62,7 +73,11 @@ impl<'p> Emitter<'_, '_, 'p> {
         word
     }
 
-    fn unless_overflow(&mut self, (word, overflow): (ir::Value, ir::Value), slow: ir::Block) -> ir::Value {
+    fn unless_overflow(
+        &mut self,
+        (word, overflow): (ir::Value, ir::Value),
+        slow: ir::Block,
+    ) -> ir::Value {
         self.leave_if(overflow, true, slow);
         word
     }
@@ -72,7 +87,13 @@ impl<'p> Emitter<'_, '_, 'p> {
     }
 
     /// `known` is the value of the last operand, if that is a constant.
-    fn integers(&mut self, builtin: Builtin, words: &[ir::Value], known: Option<i64>, slow: ir::Block) -> ir::Value {
+    fn integers(
+        &mut self,
+        builtin: Builtin,
+        words: &[ir::Value],
+        known: Option<i64>,
+        slow: ir::Block,
+    ) -> ir::Value {
         let (left, right) = (words[0], words[words.len() - 1]);
         // With its tag cleared, an operand adds to and multiplies as a multiple of four.
         let scaled = self.b.ins().iadd_imm_s(right, -TAG);
@@ -89,7 +110,9 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let product = self.unless_overflow(product, slow);
                 return self.b.ins().iadd_imm_s(product, TAG);
             }
-            Builtin::Divide | Builtin::Remainder => return self.divide(builtin, left, right, known, slow),
+            Builtin::Divide | Builtin::Remainder => {
+                return self.divide(builtin, left, right, known, slow);
+            }
             Builtin::BitAnd => return self.b.ins().band(left, right),
             Builtin::BitOr => return self.b.ins().bor(left, right),
             Builtin::BitXor => return self.b.ins().bxor(left, scaled),
@@ -99,7 +122,14 @@ impl<'p> Emitter<'_, '_, 'p> {
     }
 
     /// Rounds down. Only a positive divisor is done in line.
-    fn divide(&mut self, builtin: Builtin, left: ir::Value, right: ir::Value, known: Option<i64>, slow: ir::Block) -> ir::Value {
+    fn divide(
+        &mut self,
+        builtin: Builtin,
+        left: ir::Value,
+        right: ir::Value,
+        known: Option<i64>,
+        slow: ir::Block,
+    ) -> ir::Value {
         let dividend = self.untag(left);
         let positive = known.filter(|&divisor| divisor > 0);
         let divisor = match positive {
@@ -113,7 +143,9 @@ impl<'p> Emitter<'_, '_, 'p> {
             }
         };
         let result = match (builtin, positive.filter(|divisor| divisor.count_ones() == 1)) {
-            (Builtin::Divide, Some(power)) => self.b.ins().sshr_imm_u(dividend, i64::from(power.ilog2())),
+            (Builtin::Divide, Some(power)) => {
+                self.b.ins().sshr_imm_u(dividend, i64::from(power.ilog2()))
+            }
             (_, Some(power)) => self.b.ins().band_imm_u(dividend, power - 1),
             (_, None) => {
                 // For a negative a, floor(a / d) is !(!a / d).
@@ -122,7 +154,11 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let quotient = self.b.ins().udiv(magnitude, divisor);
                 let quotient = self.b.ins().bxor(quotient, sign);
                 let multiple = self.b.ins().imul(quotient, divisor);
-                if builtin == Builtin::Divide { quotient } else { self.b.ins().isub(dividend, multiple) }
+                if builtin == Builtin::Divide {
+                    quotient
+                } else {
+                    self.b.ins().isub(dividend, multiple)
+                }
             }
         };
         self.tag(result)

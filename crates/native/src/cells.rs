@@ -19,7 +19,8 @@ impl<'p> Emitter<'_, '_, 'p> {
 
     /// Goes to `to` unless all the values are immediate.
     pub fn leave_unless_immediate(&mut self, values: &[Value], to: ir::Block) {
-        let unknown: Vec<_> = values.iter().copied().filter(|&v| !self.plan.is_immediate(v)).collect();
+        let unknown: Vec<_> =
+            values.iter().copied().filter(|&v| !self.plan.is_immediate(v)).collect();
         if !unknown.is_empty() {
             let words = self.get_all(&unknown);
             let immediate = self.are_immediate(&words);
@@ -39,7 +40,7 @@ impl<'p> Emitter<'_, '_, 'p> {
 
         self.b.switch_to_block(empty);
         let arity = self.word(arity as u64);
-        self.b.ins().call(self.helpers.refill, &[arity]);
+        self.call_helper(self.helpers.refill, arity);
         let first = self.b.ins().load(I64, TRUSTED, list, 0);
         self.jump(ready, &[first]);
 
@@ -82,7 +83,8 @@ impl<'p> Emitter<'_, '_, 'p> {
                 this.b.switch_to_block(done);
             }
         };
-        let (scalars, others): (Vec<_>, Vec<_>) = values.iter().partition(|&&v| self.plan.is_scalar(v));
+        let (scalars, others): (Vec<_>, Vec<_>) =
+            values.iter().partition(|&&v| self.plan.is_scalar(v));
         if !scalars.is_empty() {
             let (rare, done) = (self.new_block(true), self.new_block(false));
             let words = self.get_all(&scalars);
@@ -109,20 +111,20 @@ impl<'p> Emitter<'_, '_, 'p> {
     pub fn drop(&mut self, values: &[Value]) {
         if self.cold {
             for word in self.get_all(values) {
-                self.b.ins().call(self.helpers.drop_word, &[word]);
+                self.call_helper(self.helpers.drop_word, word);
             }
             return;
         }
         self.for_cells(values, |this, cell| {
             if this.cold {
-                this.b.ins().call(this.helpers.drop_word, &[cell]);
+                this.call_helper(this.helpers.drop_word, cell);
                 return;
             }
             let (last, done) = (this.new_block(false), this.new_block(false));
             this.decrement_or(cell, last);
             this.jump(done, &[]);
             this.b.switch_to_block(last);
-            stubs::call_rust(this.b, this.c, layout::release as *const (), cell);
+            stubs::call_with(this.b, this.c, layout::release as *const (), cell);
             this.jump(done, &[]);
             this.b.switch_to_block(done);
         });
@@ -137,7 +139,14 @@ impl<'p> Emitter<'_, '_, 'p> {
         self.b.ins().store(TRUSTED, count, cell, COUNT_OFFSET);
     }
 
-    pub fn dismantle(&mut self, cell: Value, arity: usize, unique: &[Step<'p>], shared: &[Value], spare: Option<Value>) {
+    pub fn dismantle(
+        &mut self,
+        cell: Value,
+        arity: usize,
+        unique: &[Step<'p>],
+        shared: &[Value],
+        spare: Option<Value>,
+    ) {
         let (cell, last, done) = (self.get(cell), self.new_block(false), self.new_block(false));
         self.decrement_or(cell, last);
         self.dup(shared);

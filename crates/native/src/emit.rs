@@ -9,7 +9,9 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 use lopper_heap::layout::{HEIGHT_SHIFT, INT_TAG, STOREY, TAG_BITS, arg_offset};
 use lopper_limits::deep;
-use lopper_lower::{Accumulator, Block, Exit, Label, Op, Plan, Repeat, Request, Step, UnitId, Value, Wrap};
+use lopper_lower::{
+    Accumulator, Block, Exit, Label, Op, Plan, Repeat, Request, Step, UnitId, Value, Wrap,
+};
 use rustc_hash::FxHashMap;
 
 use crate::module::{Helpers, Statics};
@@ -21,16 +23,23 @@ use crate::stubs::{self, TRUSTED, address, signature};
 enum Built {
     Nothing,
     /// The successors owed to the result, from single turns and from strides.
-    Storeys { successor: lopper_heap::Symbol, turns: ir::Value, strides: ir::Value },
+    Storeys {
+        successor: lopper_heap::Symbol,
+        turns: ir::Value,
+        strides: ir::Value,
+    },
     /// Where the result is kept, and where the next part of it goes.
-    Hole { root: ir::StackSlot, hole: ir::Value },
+    Hole {
+        root: ir::StackSlot,
+        hole: ir::Value,
+    },
 }
 
 pub(crate) struct Emitter<'a, 'b, 'p> {
     pub b: &'a mut FunctionBuilder<'b>,
     pub plan: &'a Plan<'p>,
     pub statics: &'a mut Statics<'p>,
-    pub helpers: Helpers<ir::FuncRef>,
+    pub helpers: Helpers,
     /// The convention of Rust's `extern "C"`.
     pub c: CallConv,
     /// Whether the block being written is cold, as those made from it are then too.
@@ -48,7 +57,7 @@ pub(crate) fn unit<'p>(
     b: &mut FunctionBuilder<'_>,
     plan: &Plan<'p>,
     statics: &mut Statics<'p>,
-    helpers: Helpers<ir::FuncRef>,
+    helpers: Helpers,
     c: CallConv,
 ) {
     let mut args = stubs::open(b);
@@ -63,14 +72,27 @@ pub(crate) fn unit<'p>(
             Built::Storeys { successor, turns, strides }
         }
         Some(Accumulator::Hole) => {
-            let root = b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
+            let root =
+                b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
             args.push(b.ins().stack_addr(I64, root, 0));
             Built::Hole { root, hole: b.append_block_param(start, I64) }
         }
     };
     let (registers, labels) = (Rc::clone(&statics.context.registers), FxHashMap::default());
-    let mut emitter =
-        Emitter { b, plan, statics, helpers, c, cold: false, ticks: 0, registers, values, labels, start, built };
+    let mut emitter = Emitter {
+        b,
+        plan,
+        statics,
+        helpers,
+        c,
+        cold: false,
+        ticks: 0,
+        registers,
+        values,
+        labels,
+        start,
+        built,
+    };
     emitter.jump(start, &args);
     emitter.arm(start, plan.body());
 }
@@ -177,7 +199,8 @@ impl<'p> Emitter<'_, '_, 'p> {
                     self.add_to(count, one);
                 }
                 Step::Fired(rule) => {
-                    let (rule, at) = (self.word(*rule as u64), address(self.b, self.registers.fired.as_ptr()));
+                    let (rule, at) =
+                        (self.word(*rule as u64), address(self.b, self.registers.fired.as_ptr()));
                     self.b.ins().store(TRUSTED, rule, at, 0);
                 }
                 Step::Mark(list, end, mark) => self.mark(*list, *end, *mark),
@@ -233,6 +256,10 @@ impl<'p> Emitter<'_, '_, 'p> {
         self.b.inst_results(call)[0]
     }
 
+    pub fn call_helper(&mut self, helper: *const (), arg: ir::Value) {
+        stubs::call_with(self.b, CallConv::PreserveAll, helper, arg);
+    }
+
     pub fn ask(&mut self, request: Request<'p>, args: &[ir::Value], cold: bool) -> ir::Value {
         let site = self.statics.site(request, args.len());
         let words = address(self.b, site.words.as_ptr());
@@ -241,10 +268,10 @@ impl<'p> Emitter<'_, '_, 'p> {
         }
         let site = address(self.b, Rc::as_ptr(&site));
         if cold {
-            self.b.ins().call(self.helpers.serve, &[site]);
+            self.call_helper(self.helpers.serve, site);
         } else {
             stubs::store_fuel(self.b, &self.registers);
-            stubs::call_rust(self.b, self.c, serve as *const (), site);
+            stubs::call_with(self.b, self.c, serve as *const (), site);
         }
         stubs::load_fuel(self.b, &self.registers);
         self.b.ins().load(I64, TRUSTED, words, 8 * args.len() as i32)
@@ -257,7 +284,8 @@ impl<'p> Emitter<'_, '_, 'p> {
 
     /// The argument of a poll.
     pub fn turns_owed(&mut self) -> ir::Value {
-        let turns = if let Built::Storeys { turns, .. } = self.built { turns } else { self.word(0) };
+        let turns =
+            if let Built::Storeys { turns, .. } = self.built { turns } else { self.word(0) };
         self.tag(turns)
     }
 
@@ -274,7 +302,9 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let args = self.get_all(args);
                 self.jump(self.labels[label], &args);
             }
-            Exit::Switch { value, all_words, cases, arms } => self.switch(*value, *all_words, cases, arms),
+            Exit::Switch { value, all_words, cases, arms } => {
+                self.switch(*value, *all_words, cases, arms)
+            }
             Exit::Test { test, stuck, arms } => self.test(*test, *stuck, arms),
             Exit::Scan { label, list, cursor, body } => {
                 self.flush_ticks();

@@ -22,7 +22,7 @@ use crate::stubs::{self, signature};
 type Enter = unsafe extern "C" fn(code: *const u8, args: *const Term) -> u64;
 
 /// Where the calls of a unit go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Route {
     /// To its own code.
     Direct,
@@ -56,7 +56,6 @@ pub(crate) struct Statics<'p> {
     slots: FxHashMap<UnitId, Rc<Slot>>,
     sites: Vec<Rc<Site<'p>>>,
     constants: Vec<Term>,
-    tables: Vec<Rc<[u64]>>,
     counts: FxHashMap<(Symbol, usize), Rc<Cell<u64>>>,
 }
 
@@ -77,23 +76,18 @@ impl<'p> Statics<'p> {
         term.word()
     }
 
-    pub fn table(&mut self, words: Rc<[u64]>) -> *const u64 {
-        let start = words.as_ptr();
-        self.tables.push(words);
-        start
-    }
-
     pub fn count(&mut self, function: Symbol, equation: usize) -> *const u64 {
         self.counts.entry((function, equation)).or_default().as_ptr()
     }
 }
 
-/// The wrappers that change no register.
+/// The wrappers that change no register. They are called by address, since the system may map
+/// code farther apart than a relative call reaches.
 #[derive(Clone, Copy)]
-pub(crate) struct Helpers<T> {
-    pub serve: T,
-    pub refill: T,
-    pub drop_word: T,
+pub(crate) struct Helpers {
+    pub serve: *const (),
+    pub refill: *const (),
+    pub drop_word: *const (),
 }
 
 struct Compiler<'p> {
@@ -109,7 +103,7 @@ struct Compiler<'p> {
 pub struct Native<'p> {
     context: Rc<Context<'p>>,
     compiler: RefCell<Compiler<'p>>,
-    helpers: Helpers<FuncId>,
+    helpers: Helpers,
     identity: Rc<()>,
 }
 
@@ -125,7 +119,6 @@ impl<'p> Native<'p> {
             ("opt_level", "speed"),
             ("preserve_frame_pointers", "true"),
             ("enable_pinned_reg", "true"),
-            ("enable_alias_analysis", "false"),
             ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
             ("unwind_info", "false"),
             ("is_pic", "false"),
@@ -133,7 +126,8 @@ impl<'p> Native<'p> {
             flags.set(name, value).expect("Cranelift has this flag");
         }
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        let module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
+        let module =
+            JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
         let context = Rc::new(Context { registers, host: Cell::new(None) });
         let mut compiler = Compiler {
             function: module.make_context(),
@@ -144,7 +138,6 @@ impl<'p> Native<'p> {
                 slots: FxHashMap::default(),
                 sites: Vec::new(),
                 constants: Vec::new(),
-                tables: Vec::new(),
                 counts: FxHashMap::default(),
             },
             enters: FxHashMap::default(),
@@ -156,12 +149,12 @@ impl<'p> Native<'p> {
                 stubs::preserving(b, c, function, &context.registers);
             })
         };
-        let helpers = Helpers {
-            serve: preserving(serve as *const ())?,
-            refill: preserving(layout::refill as *const ())?,
-            drop_word: preserving(drop_word as *const ())?,
-        };
+        let wrapped = [serve as *const (), layout::refill as *const (), drop_word as *const ()];
+        let [serve, refill, drop_word] = wrapped.map(&mut preserving);
         compiler.module.finalize_definitions().ok()?;
+        let code = |id: Option<FuncId>| Some(compiler.module.get_finalized_function(id?).cast());
+        let helpers =
+            Helpers { serve: code(serve)?, refill: code(refill)?, drop_word: code(drop_word)? };
         // Only units recur, and the helpers' frames fit in any margin.
         compiler.largest_frame = 0;
         Some(Self { context, compiler: RefCell::new(compiler), helpers, identity: Rc::new(()) })
@@ -182,12 +175,10 @@ impl<'p> Native<'p> {
         let mut defined = Vec::new();
         for (.., plan) in plans {
             let arity = plan.params().len();
-            let code = compiler.define(signature(CallConv::Tail, arity, 1), |b, module, statics| {
-                let mut import = |id| module.declare_func_in_func(id, b.func);
-                let Helpers { serve, refill, drop_word } = self.helpers;
-                let helpers = Helpers { serve: import(serve), refill: import(refill), drop_word: import(drop_word) };
-                emit::unit(b, plan, statics, helpers, module.isa().default_call_conv());
-            })?;
+            let code =
+                compiler.define(signature(CallConv::Tail, arity, 1), |b, module, statics| {
+                    emit::unit(b, plan, statics, self.helpers, module.isa().default_call_conv());
+                })?;
             defined.push((code, compiler.enter(arity)?));
         }
         compiler.module.finalize_definitions().ok()?;
@@ -203,7 +194,13 @@ impl<'p> Native<'p> {
             let owned = (0..plan.owned().len()).filter(|&at| plan.owned()[at]).collect();
             // SAFETY: `stubs::entry` built it with this type.
             let enter = unsafe { std::mem::transmute::<*const u8, Enter>(enter) };
-            Entry { enter, code, arity: plan.params().len(), owned, maker: Rc::clone(&self.identity) }
+            Entry {
+                enter,
+                code,
+                arity: plan.params().len(),
+                owned,
+                maker: Rc::clone(&self.identity),
+            }
         });
         Some(entries.collect())
     }
@@ -231,7 +228,10 @@ impl<'p> Native<'p> {
     /// For a profile: how often each function's equations have been applied, by their places.
     pub fn counts(&self) -> Vec<(Symbol, usize, u64)> {
         let counts = &self.compiler.borrow().statics.counts;
-        counts.iter().map(|(&(function, equation), count)| (function, equation, count.get())).collect()
+        counts
+            .iter()
+            .map(|(&(function, equation), count)| (function, equation, count.get()))
+            .collect()
     }
 
     /// Runs a unit. The stack must have room for [`Self::largest_frame`] for each unit of fuel.

@@ -42,18 +42,28 @@ pub(crate) fn load_fuel(b: &mut FunctionBuilder<'_>, registers: &Registers) {
     b.ins().set_pinned_reg(fuel);
 }
 
-/// Calls a Rust function of one word.
-pub(crate) fn call_rust(b: &mut FunctionBuilder<'_>, c: CallConv, function: *const (), arg: ir::Value) {
+/// Calls the function at an address with one word.
+pub(crate) fn call_with(
+    b: &mut FunctionBuilder<'_>,
+    c: CallConv,
+    function: *const (),
+    arg: ir::Value,
+) {
     let (signature, callee) = (b.import_signature(signature(c, 1, 0)), address(b, function));
     b.ins().call_indirect(signature, callee, &[arg]);
 }
 
 /// Wraps a Rust function so that it changes no register. Rare paths call these, and so cost the
 /// common ones no spills.
-pub(crate) fn preserving(b: &mut FunctionBuilder<'_>, c: CallConv, function: *const (), registers: &Registers) {
+pub(crate) fn preserving(
+    b: &mut FunctionBuilder<'_>,
+    c: CallConv,
+    function: *const (),
+    registers: &Registers,
+) {
     let arg = open(b)[0];
     store_fuel(b, registers);
-    call_rust(b, c, function, arg);
+    call_with(b, c, function, arg);
     b.ins().return_(&[]);
 }
 
@@ -63,7 +73,8 @@ pub(crate) fn entry(b: &mut FunctionBuilder<'_>, arity: usize, registers: &Regis
     // Cranelift does not save the pinned register, which Rust expects to find as it left it.
     let saved = b.ins().get_pinned_reg(I64);
     load_fuel(b, registers);
-    let args: Vec<_> = (0..arity).map(|at| b.ins().load(I64, TRUSTED, params[1], 8 * at as i32)).collect();
+    let args: Vec<_> =
+        (0..arity).map(|at| b.ins().load(I64, TRUSTED, params[1], 8 * at as i32)).collect();
     let signature = b.import_signature(signature(CallConv::Tail, arity, 1));
     let call = b.ins().call_indirect(signature, params[0], &args);
     let result = b.inst_results(call)[0];

@@ -4,8 +4,10 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{self, InstBuilder, JumpTableData};
 use cranelift_frontend::Switch;
-use lopper_heap::layout::{ARITY_SHIFT, HEIGHT_SHIFT, KIND_MASK, MARK_SHIFT, STOREY, SYMBOL_BITS, SYMBOL_MASK, TAG_BITS};
 use lopper_heap::Kind;
+use lopper_heap::layout::{
+    ARITY_SHIFT, HEIGHT_SHIFT, KIND_MASK, MARK_SHIFT, STOREY, SYMBOL_BITS, SYMBOL_MASK, TAG_BITS,
+};
 use lopper_lower::{Block, Case, Request, Test, Value};
 use lopper_term::{Builtin, boolean};
 
@@ -49,7 +51,11 @@ impl<'p> Emitter<'_, '_, 'p> {
             self.jump(otherwise, &[]);
         } else {
             let key = self.b.ins().ushr_imm_u(word, i64::from(TAG_BITS));
-            self.look_up(key, words.iter().map(|&(word, block)| (word >> TAG_BITS, block)), otherwise);
+            self.look_up(
+                key,
+                words.iter().map(|&(word, block)| (word >> TAG_BITS, block)),
+                otherwise,
+            );
         }
 
         self.aside(boxed, false, |this| this.by_head(word, &cells, other, unsure));
@@ -63,13 +69,24 @@ impl<'p> Emitter<'_, '_, 'p> {
         }
     }
 
-    fn look_up(&mut self, key: ir::Value, branches: impl Iterator<Item = Branch>, otherwise: ir::Block) {
+    fn look_up(
+        &mut self,
+        key: ir::Value,
+        branches: impl Iterator<Item = Branch>,
+        otherwise: ir::Block,
+    ) {
         let mut switch = Switch::new();
         branches.for_each(|(key, block)| switch.set_entry(key.into(), block));
         switch.emit(self.b, key, otherwise);
     }
 
-    fn by_head(&mut self, cell: ir::Value, cells: &[Branch], other: Option<ir::Block>, unsure: ir::Block) {
+    fn by_head(
+        &mut self,
+        cell: ir::Value,
+        cells: &[Branch],
+        other: Option<ir::Block>,
+        unsure: ir::Block,
+    ) {
         if cells.is_empty() && other.is_none() {
             return self.jump(unsure, &[]);
         }
@@ -84,7 +101,8 @@ impl<'p> Emitter<'_, '_, 'p> {
         }
         if let Some(other) = other {
             let kind = self.b.ins().band_imm_u(head, i64::from(KIND_MASK));
-            let opaque = self.b.ins().icmp_imm_u(IntCC::Equal, kind, (Kind::Opaque as i64) << SYMBOL_BITS);
+            let opaque =
+                self.b.ins().icmp_imm_u(IntCC::Equal, kind, (Kind::Opaque as i64) << SYMBOL_BITS);
             self.leave_if(opaque, false, other);
         }
         self.jump(unsure, &[]);
@@ -96,19 +114,29 @@ impl<'p> Emitter<'_, '_, 'p> {
         if let [(_, only)] = floors {
             self.jump(*only, &[]);
         } else if floors.len() > FEW && span <= 4 * floors.len() as u64 {
-            let high = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, tower, (top * STOREY) as i64);
+            let high = self.b.ins().icmp_imm_u(
+                IntCC::UnsignedGreaterThanOrEqual,
+                tower,
+                (top * STOREY) as i64,
+            );
             self.leave_if(high, true, highest);
             let height = self.b.ins().ushr_imm_u(tower, i64::from(HEIGHT_SHIFT));
             let index = self.b.ins().iadd_imm_s(height, -(floors[0].0 as i64));
             let index = self.b.ins().ireduce(I32, index);
-            let targets = floors.windows(2).flat_map(|pair| (pair[0].0..pair[1].0).map(|_| pair[0].1));
-            let targets: Vec<_> = targets.map(|block| self.b.func.dfg.block_call(block, &[])).collect();
+            let targets =
+                floors.windows(2).flat_map(|pair| (pair[0].0..pair[1].0).map(|_| pair[0].1));
+            let targets: Vec<_> =
+                targets.map(|block| self.b.func.dfg.block_call(block, &[])).collect();
             let default = self.b.func.dfg.block_call(highest, &[]);
             let table = self.b.create_jump_table(JumpTableData::new(default, &targets));
             self.b.ins().br_table(index, table);
         } else {
             let (low, high) = floors.split_at(floors.len() / 2);
-            let below = self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, tower, (high[0].0 * STOREY) as i64);
+            let below = self.b.ins().icmp_imm_u(
+                IntCC::UnsignedLessThan,
+                tower,
+                (high[0].0 * STOREY) as i64,
+            );
             let lower = self.new_block(false);
             self.leave_if(below, true, lower);
             self.by_height(tower, high);
@@ -123,7 +151,10 @@ impl<'p> Emitter<'_, '_, 'p> {
             Test::Compare(builtin, left, right) => {
                 let verdict = self.comparison(builtin, [left, right], yes, no);
                 self.set(stuck, verdict);
-                self.compare_each(verdict, &[(boolean(true).word(), yes), (boolean(false).word(), no)]);
+                self.compare_each(
+                    verdict,
+                    &[(boolean(true).word(), yes), (boolean(false).word(), no)],
+                );
                 self.jump(blocks[2], &[]);
             }
             Test::Fuel(function) => {
@@ -142,7 +173,9 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let same = self.b.ins().icmp(IntCC::Equal, left, right);
                 self.b.ins().brif(same, yes, &[], no, &[]);
             }
-            Test::Leaf(value) => self.head_bits(value, (1 << MARK_SHIFT) - (1 << ARITY_SHIFT), no, yes),
+            Test::Leaf(value) => {
+                self.head_bits(value, (1 << MARK_SHIFT) - (1 << ARITY_SHIFT), no, yes)
+            }
             Test::Marked(value, mark) => self.head_bits(value, mark.bits(), yes, no),
         }
         blocks.into_iter().zip(arms).for_each(|(block, arm)| self.arm(block, arm));
@@ -159,11 +192,19 @@ impl<'p> Emitter<'_, '_, 'p> {
     }
 
     /// Decides what it can in line. Ends in the block for the rest, with the host's verdict.
-    fn comparison(&mut self, builtin: Builtin, operands: [Value; 2], yes: ir::Block, no: ir::Block) -> ir::Value {
+    fn comparison(
+        &mut self,
+        builtin: Builtin,
+        operands: [Value; 2],
+        yes: ir::Block,
+        no: ir::Block,
+    ) -> ir::Value {
         let [left, right] = operands.map(|value| self.get(value));
         let boxed = operands.into_iter().find(|&value| !self.plan.is_immediate(value));
         let against_word = operands.into_iter().any(|value| self.plan.is_immediate(value));
-        let rare = builtin != Builtin::Equal || against_word || operands.into_iter().any(|v| self.plan.is_scalar(v));
+        let rare = builtin != Builtin::Equal
+            || against_word
+            || operands.into_iter().any(|v| self.plan.is_scalar(v));
         let slow = self.new_block(rare);
         if builtin == Builtin::Equal {
             let same = self.b.ins().icmp(IntCC::Equal, left, right);

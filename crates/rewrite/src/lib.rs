@@ -1,1 +1,27 @@
 //! Lopper's matching, normalisation, steps and reduction graphs.
+//!
+//! An [`Engine`] evaluates the functions of a program. `matching`, `builtins` and `evaluate` are
+//! the reference rewriter, which follows the specification; `tiers` moves busy functions to
+//! machine code, and `memo` caches those for which that pays.
+//!
+//! A [`Relation`] is a system at work on terms of one type. [`Relation::survey`] defines its steps,
+//! and a [`Stepper`] and [`Relation::explore`] are the fast ways to take them.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.
+
+mod builtins;
+mod engine;
+mod evaluate;
+mod matching;
+mod memo;
+mod meter;
+mod opaque;
+mod stats;
+mod systems;
+mod tiers;
+
+pub use engine::{Backend, Engine, Memo, Options, Watch};
+pub use meter::Stopped;
+pub use opaque::stuck_call;
+pub use stats::{FunctionProfile, Profile, RuleProfile, Stats};
+pub use systems::{Clog, Exploration, Redex, Relation, Stepper, Survey};

@@ -1,0 +1,50 @@
+//! One module for each command.
+
+mod convert;
+mod explore;
+mod run;
+mod solve;
+mod trace;
+
+use std::path::Path;
+
+use lopper_syntax::Document;
+
+use crate::cli::{Command, Settings};
+use crate::console::Console;
+use crate::job::{Job, Outcome};
+
+/// Loads a command's file, and carries the command out.
+pub fn execute(command: &Command, settings: &Settings, console: &Console) -> Outcome {
+    let document = lopper_syntax::load(file(command), &settings.reading())?;
+    console.diagnose(document.warnings());
+    let outcome = execute_on(&document, command, settings, console);
+    // The process is about to end, and a large program takes time to free.
+    std::mem::forget(document);
+    outcome
+}
+
+fn file(command: &Command) -> &Path {
+    match command {
+        Command::Run(args) => &args.file,
+        Command::Trace(args) | Command::Explore(args) => &args.file,
+        Command::Solve(args) => &args.game,
+        Command::Convert(args) => &args.file,
+    }
+}
+
+fn execute_on(
+    document: &Document,
+    command: &Command,
+    settings: &Settings,
+    console: &Console,
+) -> Outcome {
+    let job = |watch| Job::new(document, settings, console, watch);
+    match command {
+        Command::Run(args) => run::run(&job(None), &args.eval),
+        Command::Trace(args) => trace::trace(&job(None), args),
+        Command::Explore(args) => explore::explore(&job(None), args),
+        Command::Solve(args) => solve::solve(&job(Some(solve::watch(document)?)), args),
+        Command::Convert(args) => convert::convert(&job(None), args.to),
+    }
+}

@@ -1,0 +1,74 @@
+//! `lopper run`
+
+use lopper_program::Query;
+use lopper_rewrite::stuck_call;
+use lopper_syntax::{Command, CommandKind};
+use lopper_term::{Builtin, as_bool};
+use serde_json::Value;
+
+use crate::failure::{Failure, Status};
+use crate::job::{Job, Outcome};
+
+pub fn run(job: &Job<'_>, terms: &[String]) -> Outcome {
+    // Every term is read before any is evaluated, so that bad input prints no results.
+    let queries = terms.iter().map(|term| job.document.query("-e", term, None));
+    let queries = queries.collect::<Result<Vec<_>, _>>()?;
+    let commands = if terms.is_empty() { job.document.commands() } else { &[] };
+    job.perform(|report| {
+        let (mut results, mut failed) = (Vec::new(), 0);
+        let mut eval = |query| -> Result<(), Failure> {
+            let term = job.engine.unwrapped(normalise(job, query)?);
+            if job.settings.json {
+                results.push(job.text(&term)?)
+            } else {
+                job.print(&term)?
+            }
+            Ok(())
+        };
+        let ended = queries.iter().try_for_each(&mut eval).and_then(|()| {
+            commands.iter().try_for_each(|command| match command.kind {
+                CommandKind::Eval => eval(&command.query),
+                CommandKind::Assert => {
+                    holds(job, command).map(|holds| failed += usize::from(!holds))
+                }
+            })
+        });
+        report.insert("results".into(), Value::Array(results));
+        report.insert("failed_assertions".into(), failed.into());
+        ended.map(|()| if failed == 0 { Status::Done } else { Status::Refuted })
+    })
+}
+
+fn normalise(job: &Job<'_>, query: &Query) -> Result<lopper_heap::Term, Failure> {
+    job.engine.normalise(query).map_err(|stopped| job.stopped(stopped))
+}
+
+/// Checks an assertion, and reports it unless it holds.
+fn holds(job: &Job<'_>, command: &Command) -> Result<bool, Failure> {
+    let (printer, query) = (job.document.printer(), &command.query);
+    let mut notes = Vec::new();
+    let verdict = job.engine.unwrapped(normalise(job, query)?);
+    let message = match as_bool(&verdict) {
+        Some(true) => return Ok(true),
+        Some(false) => {
+            if let Some((builtin, sides @ [_, _])) = query.expr.as_builtin()
+                && builtin != Builtin::Apply
+            {
+                for (name, side) in ["left", "right"].into_iter().zip(sides) {
+                    let value = normalise(job, &Query { expr: side.clone(), ..query.clone() })?;
+                    notes.push(format!("the {name} side is {}", printer.brief(&value)));
+                }
+            }
+            "the assertion is false"
+        }
+        None => {
+            let call = stuck_call(job.document.program().signature(), &verdict);
+            notes.push(format!("it reduces to {}", printer.brief(&verdict)));
+            let call = call.filter(|call| *call != verdict);
+            notes.extend(call.map(|call| format!("it is stuck on {}", printer.brief(&call))));
+            "the assertion is stuck"
+        }
+    };
+    job.console.diagnose(&job.document.diagnostic(command, message, &notes));
+    Ok(false)
+}

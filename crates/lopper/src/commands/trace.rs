@@ -1,0 +1,53 @@
+//! `lopper trace`
+
+use std::io::Write;
+
+use lopper_rewrite::{Relation, Stepper, stuck_call};
+use serde_json::{Value, json};
+
+use crate::cli::Reduction;
+use crate::failure::{Failure, Status};
+use crate::job::{Job, Outcome};
+
+pub fn trace(job: &Job<'_>, args: &Reduction) -> Outcome {
+    let (program, printer) = (job.document.program(), job.document.printer());
+    let system = job.system(args.system.as_deref())?;
+    let query = job.document.query("TERM", &args.term, None)?;
+    let names = program.rules_of(system).into_iter().map(|rule| program[rule].name.chars().count());
+    let width = names.max().unwrap_or(0);
+    job.perform(|report| {
+        let start = job.start(&query)?;
+        if job.settings.json {
+            report.insert("start".into(), job.text(&start)?);
+        }
+        let relation = Relation::new(&job.engine, system, &query.ty);
+        let (mut stepper, mut steps) = (Stepper::new(&relation, start), Vec::new());
+        let mut take_all = || -> Result<(), Failure> {
+            while let Some(rule) = stepper.step().map_err(|stopped| job.stopped(stopped))? {
+                let rule = &program[rule].name;
+                if job.settings.json {
+                    steps.push(json!({ "rule": rule, "term": job.text(stepper.term())? }));
+                } else {
+                    write!({ job.console }, "{rule:width$}  ")?;
+                    job.print(stepper.term())?;
+                }
+            }
+            Ok(())
+        };
+        let ended = take_all();
+        report.insert("steps".into(), Value::Array(steps));
+        report.insert("complete".into(), ended.is_ok().into());
+        ended?;
+
+        let survey = relation.survey(stepper.term()).map_err(|stopped| job.stopped(stopped))?;
+        report.insert("stuck".into(), (!survey.clogs.is_empty()).into());
+        if let Some(clog) = survey.clogs.first() {
+            let call = stuck_call(program.signature(), &clog.blocker)
+                .unwrap_or_else(|| clog.blocker.clone());
+            let (rule, call) = (&program[clog.rule].name, printer.brief(&call));
+            job.console
+                .message(&format!("note: the last term is stuck: rule `{rule}` clogs on {call}\n"));
+        }
+        Ok(Status::Done)
+    })
+}

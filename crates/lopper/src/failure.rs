@@ -1,0 +1,64 @@
+//! The ways in which a command can fall short, and their exit statuses.
+
+use std::io;
+use std::process::ExitCode;
+
+use lopper_limits::Limit;
+use lopper_syntax::Diagnostics;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    /// An assertion failed, or what should be a value is stuck.
+    Refuted = 1,
+    BadInput = 2,
+    Limited = 3,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    Input(Diagnostics),
+    /// A message, and its notes.
+    Usage(String, Vec<String>),
+    /// A limit, and what was at work, as in "in function `f`".
+    Limit(Limit, Option<String>),
+    Output(io::Error),
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(diagnostics: Diagnostics) -> Self {
+        Self::Input(diagnostics)
+    }
+}
+
+impl From<io::Error> for Failure {
+    /// A limit that is hit while printing comes back as a failed write.
+    fn from(error: io::Error) -> Self {
+        match error.downcast::<Limit>() {
+            Ok(limit) => Self::Limit(limit, Some("while printing".into())),
+            Err(error) => Self::Output(error),
+        }
+    }
+}
+
+/// What stopped a run, in one line.
+pub fn describe(limit: Limit, place: Option<&str>) -> String {
+    place.map_or_else(|| limit.to_string(), |place| format!("{limit} {place}"))
+}
+
+/// The flag that moves a limit.
+pub fn cure(limit: Limit) -> Option<String> {
+    let flag = match limit {
+        Limit::Time(_) => "--timeout",
+        Limit::Steps(_) => "--max-steps",
+        Limit::Memory(_) => "--max-memory",
+        Limit::Interrupt => return None,
+    };
+    Some(format!("help: if the run should end, raise {flag}"))
+}

@@ -1,0 +1,151 @@
+//! What the commands that evaluate have in common: a document, an engine for it, and a console.
+
+use std::io::{self, Write};
+
+use lopper_heap::Term;
+use lopper_program::{Query, SystemId};
+use lopper_rewrite::{Engine, Stopped, Watch};
+use lopper_syntax::Document;
+use serde_json::{Map, Value};
+
+use crate::cli::Settings;
+use crate::console::Console;
+use crate::failure::{Failure, Status, describe};
+use crate::stats;
+
+pub type Outcome = Result<Status, Failure>;
+
+/// The keys and values of a command's result, in order.
+pub type Report = Map<String, Value>;
+
+pub struct Job<'a> {
+    pub document: &'a Document,
+    pub engine: Engine<'a>,
+    pub console: &'a Console,
+    pub settings: &'a Settings,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        document: &'a Document,
+        settings: &'a Settings,
+        console: &'a Console,
+        watch: Option<Watch>,
+    ) -> Self {
+        let options = lopper_rewrite::Options { watch, ..settings.evaluation() };
+        let mut engine = Engine::new(document.program(), options, console.budget().clone());
+        engine.observe(|stats| console.refresh(stats));
+        Self { document, engine, console, settings }
+    }
+
+    /// The system with this name, or the only one.
+    pub fn system(&self, name: Option<&str>) -> Result<SystemId, Failure> {
+        if let Some(name) = name {
+            return Ok(self.document.system(name)?);
+        }
+        let systems = self.document.systems();
+        if let [(_, only)] = systems[..] {
+            return Ok(only);
+        }
+        let names: Vec<String> = systems.iter().map(|(name, _)| format!("`{name}`")).collect();
+        Err(match names.is_empty() {
+            true => Failure::Usage(
+                "the file has no system".into(),
+                vec!["help: `lopper run` evaluates functions".into()],
+            ),
+            false => Failure::Usage(
+                "choose a system with --system".into(),
+                vec![format!("note: there are {}", names.join(", "))],
+            ),
+        })
+    }
+
+    /// The first term of a reduction.
+    pub fn start(&self, query: &Query) -> Result<Term, Failure> {
+        self.engine.count_system_steps();
+        self.engine.normalise(query).map_err(|stopped| self.stopped(stopped))
+    }
+
+    /// A limit, with the function or rule at work.
+    pub fn stopped(&self, Stopped { limit, function, rule }: Stopped) -> Failure {
+        let function = function
+            .map(|function| format!("in function `{}`", self.document.printer().name(function)));
+        let rule = rule.map(|rule| format!("at rule `{}`", self.document.program()[rule].name));
+        Failure::Limit(limit, function.or(rule))
+    }
+
+    /// Prints a term and ends the line.
+    pub fn print(&self, term: &Term) -> io::Result<()> {
+        let mut out = self.console;
+        self.document.printer().write(term, &mut out)?;
+        out.write_all(b"\n")
+    }
+
+    /// A term as a JSON string.
+    pub fn text(&self, term: &Term) -> Result<Value, Failure> {
+        struct Checked<'a>(Vec<u8>, &'a Console);
+        impl Write for Checked<'_> {
+            fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+                self.1.account_for(bytes.len())?;
+                self.0.write(bytes)
+            }
+            fn flush(&mut self) -> io::Result<()> {
+                Ok(())
+            }
+        }
+        let mut text = Checked(Vec::new(), self.console);
+        self.document.printer().write(term, &mut text)?;
+        Ok(String::from_utf8(text.0).expect("terms print as UTF-8").into())
+    }
+
+    /// Runs a command, which fills a report under `--json` and otherwise prints as it goes.
+    ///
+    /// A run that a limit stops still gets its object, with the cause under `stopped`.
+    pub fn perform(&self, command: impl FnOnce(&mut Report) -> Outcome) -> Outcome {
+        let mut report = Report::new();
+        let outcome = command(&mut report);
+        match &outcome {
+            Err(Failure::Limit(limit, place)) => {
+                self.console.budget().heed();
+                report.insert("stopped".into(), describe(*limit, place.as_deref()).into());
+            }
+            Err(_) => return outcome,
+            Ok(_) => {}
+        }
+        if self.settings.stats || self.settings.profile {
+            self.console.message(&stats::text(self));
+            report.insert("stats".into(), stats::json(self));
+        }
+        if self.settings.json {
+            let mut out = self.console;
+            serde_json::to_writer(&mut out, &report).map_err(io::Error::from)?;
+            out.write_all(b"\n")?;
+        }
+        outcome
+    }
+
+    /// One fact of the result: a line `key: value`, or a key of the JSON object.
+    pub fn state(&self, report: &mut Report, key: &str, value: impl Into<Value>) -> io::Result<()> {
+        let (mut out, value) = (self.console, value.into());
+        match &value {
+            _ if self.settings.json => drop(report.insert(key.into(), value)),
+            Value::String(text) => writeln!(out, "{key}: {text}")?,
+            Value::Array(items) if items.iter().all(Value::is_string) => {
+                writeln!(out, "{key}: {}", items.len())?;
+                items
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .try_for_each(|item| writeln!(out, "  {item}"))?;
+            }
+            Value::Array(items) => {
+                writeln!(
+                    out,
+                    "{key}: {}",
+                    items.iter().map(Value::to_string).collect::<Vec<_>>().join(" ")
+                )?;
+            }
+            other => writeln!(out, "{key}: {other}")?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,304 @@
+//! The reference rewriter: innermost normalisation by ordered equations, with clogging.
+
+use std::ops::ControlFlow;
+
+use lopper_heap::{Symbol, Term};
+use lopper_program::{Clause, Expr, Guard, Pattern, Sharing, Var};
+use lopper_term::{Builtin, Role, as_bool, as_unknown, special, unknown};
+use smallvec::SmallVec;
+
+use crate::builtins;
+use crate::engine::Engine;
+use crate::matching::{Bound, Match, Matches};
+use crate::meter::Halt;
+
+pub(crate) type Args = SmallVec<[Term; 4]>;
+
+/// The variables and the repeated calls of one call, one attempt of a rule, or one query.
+pub(crate) struct Frame<'a> {
+    function: Option<Symbol>,
+    variables: SmallVec<[Option<Bound>; 6]>,
+    sharing: Option<&'a Sharing>,
+    shared: Vec<Option<Term>>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(function: Option<Symbol>, sharing: Option<&'a Sharing>) -> Self {
+        let sharing = sharing.filter(|sharing| sharing.slots() > 0);
+        let shared = vec![None; sharing.map_or(0, Sharing::slots)];
+        Self { function, variables: SmallVec::new(), sharing, shared }
+    }
+
+    pub fn bind(&mut self, var: Var, bound: Bound) {
+        if self.variables.len() <= var.index() {
+            self.variables.resize(var.index() + 1, None);
+        }
+        self.variables[var.index()] = Some(bound);
+    }
+
+    pub fn bind_all(&mut self, variables: &[Var], values: &[Term]) {
+        variables
+            .iter()
+            .zip(values)
+            .for_each(|(&var, value)| self.bind(var, Bound::Term(value.clone())));
+    }
+
+    fn get(&self, var: Var) -> Term {
+        self.variables[var.index()].as_ref().expect("a checked clause binds what it uses").to_term()
+    }
+}
+
+/// How a clause comes out, where it does not reject.
+pub(crate) enum Verdict {
+    /// The frame holds its variables.
+    Apply,
+    /// The opaque term that keeps it from being decided.
+    Clog(Term),
+}
+
+/// Hears of each verdict, and says whether to look for more.
+pub(crate) type Visit<'v> =
+    dyn FnMut(&mut Frame<'_>, Verdict) -> Result<ControlFlow<()>, Halt> + 'v;
+
+/// What is left to do to have a value.
+pub(crate) enum Tail {
+    Done(Term),
+    Call(Symbol, Args),
+}
+
+/// The point in an equation at which compiled code hands over.
+pub(crate) struct Resumption<'a> {
+    pub variables: &'a [Var],
+    pub values: &'a [Term],
+    pub guard: usize,
+    /// The value of that guard's term.
+    pub subject: Option<&'a Term>,
+}
+
+impl Engine<'_> {
+    /// Rewrites a call once, by the first equation from `first` on that applies.
+    pub(crate) fn rewrite(
+        &self,
+        function: Symbol,
+        args: &[Term],
+        first: usize,
+        mut resumption: Option<Resumption<'_>>,
+    ) -> Result<Tail, Halt> {
+        let mut frame = Frame::new(Some(function), Some(self.sharing(function)));
+        for (index, equation) in self.definition(function).equations.iter().enumerate().skip(first)
+        {
+            let mut outcome = None;
+            let visit = &mut |_: &mut Frame<'_>, verdict| {
+                outcome = Some(verdict);
+                Ok(ControlFlow::Break(()))
+            };
+            let _ = match resumption.take() {
+                None => self.attempt(equation, args, &mut frame, visit)?,
+                Some(Resumption { variables, values, guard, subject }) => {
+                    frame.bind_all(variables, values);
+                    self.guards(equation, guard, subject.cloned(), &mut frame, visit)?
+                }
+            };
+            match outcome {
+                None => {}
+                Some(Verdict::Clog(_)) => break,
+                Some(Verdict::Apply) => {
+                    self.count_equation(function, index);
+                    return self.tail(&equation.body, &mut frame);
+                }
+            }
+        }
+        Ok(Tail::Done(self.program.signature().app(function, args.iter().cloned())))
+    }
+
+    /// Tries a clause on terms, in every way that its segments allow.
+    pub(crate) fn attempt(
+        &self,
+        clause: &Clause,
+        terms: &[Term],
+        frame: &mut Frame<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>, Halt> {
+        self.matches(clause, &clause.patterns, terms, 0, frame, visit)
+    }
+
+    /// Matches patterns of a clause, and after each match goes on from one of its guards.
+    fn matches(
+        &self,
+        clause: &Clause,
+        patterns: &[Pattern],
+        terms: &[Term],
+        guard: usize,
+        frame: &mut Frame<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>, Halt> {
+        let mut matches = Matches::new(self.program.signature(), patterns, terms);
+        loop {
+            let outcome = matches.next();
+            self.interpreted(frame.function, std::mem::take(&mut matches.work))?;
+            let flow = match outcome {
+                None if matches.is_exhausted() => return Ok(ControlFlow::Continue(())),
+                None => continue,
+                Some(Match::Clog(blocker)) => visit(frame, Verdict::Clog(blocker))?,
+                Some(Match::Apply(bindings)) => {
+                    bindings.into_iter().for_each(|(var, bound)| frame.bind(var, bound));
+                    if frame.function.is_none() && guard == 0 {
+                        self.tally.forget();
+                    }
+                    self.guards(clause, guard, None, frame, visit)?
+                }
+            };
+            if flow.is_break() {
+                return Ok(flow);
+            }
+        }
+    }
+
+    /// Checks the guards from `first` on. `known` is the value of that one's term, if it is known.
+    fn guards(
+        &self,
+        clause: &Clause,
+        first: usize,
+        mut known: Option<Term>,
+        frame: &mut Frame<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>, Halt> {
+        for (index, guard) in clause.guards.iter().enumerate().skip(first) {
+            let value = known.take().map_or_else(|| self.eval(guard.expr(), frame), Ok)?;
+            match (guard, as_bool(&value)) {
+                (Guard::Let(pattern, _), _) => {
+                    return self.matches(
+                        clause,
+                        std::slice::from_ref(pattern),
+                        &[value],
+                        index + 1,
+                        frame,
+                        visit,
+                    );
+                }
+                (Guard::Test(_), Some(true)) => {}
+                (Guard::Test(_), Some(false)) => return Ok(ControlFlow::Continue(())),
+                (Guard::Test(_), None) => return visit(frame, Verdict::Clog(value)),
+            }
+        }
+        // A variable that is applied must hold a symbol or an unknown, to head the new term.
+        let is_compound = |term: &Term| {
+            self.program.signature().as_unapplied(term).is_none()
+                && as_unknown(term.borrowed()).is_none()
+        };
+        let may_clog =
+            frame.variables.iter().any(|v| matches!(v, Some(Bound::Term(t)) if t.is_opaque()));
+        let heads = if may_clog { clause.applied_variables() } else { Vec::new() };
+        let compound = heads.into_iter().map(|var| frame.get(var)).find(is_compound);
+        visit(frame, compound.map_or(Verdict::Apply, Verdict::Clog))
+    }
+
+    /// The normal form of `expr`.
+    pub(crate) fn eval(&self, expr: &Expr, frame: &mut Frame<'_>) -> Result<Term, Halt> {
+        let slot = frame.sharing.and_then(|sharing| sharing.slot(expr));
+        let value = match self.tail(expr, frame)? {
+            Tail::Done(value) => value,
+            Tail::Call(function, args) => self.call(function, &args)?,
+        };
+        if let Some(slot) = slot {
+            frame.shared[slot.0] = Some(value.clone());
+        }
+        Ok(value)
+    }
+
+    /// Evaluates `expr` up to its last call, which the caller makes so that loops need no stack.
+    fn tail(&self, mut expr: &Expr, frame: &mut Frame<'_>) -> Result<Tail, Halt> {
+        loop {
+            let (symbol, args) = match expr {
+                Expr::App(symbol, args) => (*symbol, args),
+                Expr::Let(var, children) => {
+                    self.meter.fit_stack(1, frame.function)?;
+                    let value = self.eval(&children[0], frame)?;
+                    frame.bind(*var, Bound::Term(value));
+                    expr = &children[1];
+                    continue;
+                }
+                leaf => return Ok(Tail::Done(self.quote(leaf, frame))),
+            };
+            self.meter.fit_stack(1, frame.function)?;
+            match Builtin::of(symbol) {
+                Some(Builtin::Verbatim) => return Ok(Tail::Done(self.quote(expr, frame))),
+                Some(Builtin::If) => {
+                    let condition = self.eval(&args[0], frame)?;
+                    let Some(truth) = as_bool(&condition) else {
+                        let parts =
+                            [condition, self.quote(&args[1], frame), self.quote(&args[2], frame)];
+                        return Ok(Tail::Done(special(Builtin::If, &parts)));
+                    };
+                    expr = &args[if truth { 1 } else { 2 }];
+                }
+                _ => return self.strict(expr, symbol, frame),
+            }
+        }
+    }
+
+    fn strict(&self, expr: &Expr, symbol: Symbol, frame: &mut Frame<'_>) -> Result<Tail, Halt> {
+        let slot = frame.sharing.and_then(|sharing| sharing.slot(expr));
+        if let Some(value) = slot.and_then(|slot| frame.shared[slot.0].clone()) {
+            return Ok(Tail::Done(value));
+        }
+        let mut args = Args::new();
+        for arg in expr.children() {
+            args.push(self.eval(arg, frame)?);
+        }
+        self.interpreted(frame.function, 1)?;
+        self.apply(frame.function, symbol, args)
+    }
+
+    /// A symbol applied to normal forms, within the equations of `caller`.
+    pub(crate) fn apply(
+        &self,
+        caller: Option<Symbol>,
+        symbol: Symbol,
+        mut args: Args,
+    ) -> Result<Tail, Halt> {
+        let signature = self.program.signature();
+        Ok(match signature[symbol].role {
+            Role::Constructor | Role::Unused => Tail::Done(signature.app(symbol, args)),
+            Role::Builtin(Builtin::Apply)
+                if let Some(symbol) = signature.as_unapplied(&args[0]) =>
+            {
+                args.remove(0);
+                self.apply(None, symbol, args)?
+            }
+            Role::Builtin(builtin) => Tail::Done(builtins::evaluate(&self.meter, builtin, &args)?),
+            Role::Function | Role::InertFunction => {
+                self.note_call(caller, symbol, &args);
+                Tail::Call(symbol, args)
+            }
+        })
+    }
+
+    /// `expr` with its variables replaced, and nothing evaluated.
+    pub(crate) fn quote(&self, expr: &Expr, frame: &mut Frame<'_>) -> Term {
+        let signature = self.program.signature();
+        match expr {
+            Expr::Var(var) => frame.get(*var),
+            Expr::Unknown(name) => unknown(name),
+            Expr::Literal(literal) => literal.to_term(),
+            Expr::Unapplied(symbol) => signature.unapplied(*symbol),
+            Expr::Let(var, children) => lopper_limits::deep(|| {
+                let value = self.quote(&children[0], frame);
+                frame.bind(*var, Bound::Term(value));
+                self.quote(&children[1], frame)
+            }),
+            Expr::App(symbol, args) => lopper_limits::deep(|| {
+                self.has_verbatims
+                    .set(self.has_verbatims.get() || *symbol == Builtin::Verbatim.symbol());
+                let args: Args = args.iter().map(|arg| self.quote(arg, frame)).collect();
+                match Builtin::of(*symbol).filter(|&builtin| builtin == Builtin::Apply) {
+                    None => signature.app(*symbol, args),
+                    Some(apply) => match signature.as_unapplied(&args[0]) {
+                        Some(symbol) => signature.app(symbol, args.into_iter().skip(1)),
+                        None => special(apply, &args),
+                    },
+                }
+            }),
+        }
+    }
+}

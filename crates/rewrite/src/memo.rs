@@ -1,0 +1,326 @@
+//! Caching the results of calls, and deciding where that pays.
+//!
+//! Under `auto`, a function gets a trial with a small credit. Each visit to its cache is paid for
+//! from the credit, and each hit adds the work that it saved. Once the credit is gone the cache is
+//! dropped, and compiled code calls the function directly again. Trials recur each time the run's
+//! length has doubled, with credits in proportion, so they cost a fixed small share of it.
+
+use hashbrown::HashTable;
+use lopper_heap::{Interner, Symbol, Term};
+use lopper_limits::Budget;
+use lopper_program::{Caching, Clause, Expr, Function};
+use lopper_term::TypeHead;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+use std::hash::{BuildHasher, Hasher};
+
+use crate::engine::{Engine, Memo, Options};
+use crate::meter::Halt;
+
+// Costs and credits are in the meter's unit of effort.
+/// A visit to a cache, and one cell of its arguments or its result.
+const VISIT: i64 = 100;
+const CELL: i64 = 40;
+const FIRST_TRIAL: u64 = 1 << 20;
+/// Trials may cost one part in this many of the run so far.
+const TRIAL_SHARE: u64 = 64;
+const LEAST_CREDIT: i64 = 200 * VISIT;
+/// Bounds what a cache can waste after it has stopped paying, and so the stack that it can add to
+/// a loop of tail calls.
+const MOST_CREDIT: i64 = 40_000 * VISIT;
+/// Under `auto`, the caches hold this much until they are seen to need more.
+const FIRST_BOUND: usize = 24 << 20;
+
+type Key = SmallVec<[Term; 2]>;
+
+struct Entry {
+    /// Canonical, and so compared by their words.
+    args: Key,
+    result: Term,
+    /// What the call would cost with no caches at all.
+    cost: u64,
+    /// Its calls of the watched function.
+    watched: u64,
+    /// Whether it has been used since the last eviction.
+    hit: bool,
+}
+
+/// An entry, and its share of the empty places in its table.
+const ENTRY_BYTES: usize = 2 * size_of::<Entry>();
+
+#[derive(Default)]
+struct Cache {
+    entries: HashTable<Entry>,
+    /// `None` if it is not on trial, but always used.
+    credit: Option<i64>,
+    /// Cheaper calls are not stored.
+    threshold: u64,
+}
+
+pub(crate) struct Caches {
+    by_function: FxHashMap<Symbol, Cache>,
+    interner: Interner,
+    /// Changes whenever the interner is replaced.
+    generation: u64,
+    entries: usize,
+    bound: usize,
+    largest_bound: usize,
+    /// All the cost of the entries that were hit. It wraps, and only differences are used.
+    saved: u128,
+    next_trial: u64,
+    /// The trials go round the functions.
+    next_candidate: usize,
+    pub hits: u64,
+}
+
+/// How much a function's equations copy, which is what makes the same call come up again.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Linearity {
+    Linear,
+    /// Only parameters of function type are copied, as in `map`.
+    Slight,
+    NonLinear,
+}
+
+impl Linearity {
+    fn threshold(self) -> u64 {
+        match self {
+            Self::Linear => 2 * VISIT as u64,
+            Self::Slight => VISIT as u64,
+            Self::NonLinear => 2,
+        }
+    }
+}
+
+fn hash(args: &[Term]) -> u64 {
+    let mut hasher = FxBuildHasher.build_hasher();
+    args.iter().for_each(|arg| hasher.write_u64(arg.word()));
+    hasher.finish()
+}
+
+fn same(one: &[Term], other: &[Term]) -> bool {
+    one.iter().zip(other).all(|(a, b)| a.word() == b.word())
+}
+
+impl Cache {
+    /// The canonical twins of `terms`, unless finding them takes more than the credit.
+    fn intern(&mut self, interner: &mut Interner, terms: &[Term]) -> Option<Key> {
+        let before = interner.lookups();
+        let limit = self.credit.map_or(u64::MAX, |credit| before + (credit / CELL).max(0) as u64);
+        let twins =
+            terms.iter().map(|term| interner.intern_within(term, limit)).collect::<Option<Key>>();
+        self.earn(-CELL * (interner.lookups() - before + u64::from(twins.is_none())) as i64);
+        twins
+    }
+
+    fn earn(&mut self, amount: i64) {
+        self.credit = self.credit.map(|credit| credit.saturating_add(amount).min(MOST_CREDIT));
+    }
+
+    fn is_bankrupt(&self) -> bool {
+        self.credit.is_some_and(|credit| credit < 0)
+    }
+}
+
+impl Caches {
+    pub fn new(budget: &Budget, options: Options) -> Self {
+        let largest_bound =
+            if options.stress { 1 << 10 } else { budget.limits().max_memory.bytes() / 4 };
+        Self {
+            by_function: FxHashMap::default(),
+            interner: Interner::default(),
+            generation: 0,
+            entries: 0,
+            bound: FIRST_BOUND.min(largest_bound),
+            largest_bound,
+            saved: 0,
+            next_trial: if options.stress { 1 } else { FIRST_TRIAL },
+            next_candidate: 0,
+            hits: 0,
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.entries * ENTRY_BYTES + self.interner.bytes()
+    }
+
+    /// Makes room: by raising the bound if the entries are in use, and else by evicting.
+    fn make_room(&mut self) {
+        let caches = self.by_function.values();
+        let in_use = |cache: &Cache| match cache.credit {
+            Some(_) => cache.entries.iter().filter(|entry| entry.hit).count(),
+            None => cache.entries.len(),
+        };
+        if self.bound < self.largest_bound && 2 * caches.map(in_use).sum::<usize>() > self.entries {
+            self.bound = self.largest_bound.min(2 * self.bound);
+            return;
+        }
+        // The second round is needed only if the first leaves too much, and then takes all.
+        while self.bytes() > self.bound / 2 {
+            (self.interner, self.entries) = (Interner::default(), 0);
+            self.generation += 1;
+            for cache in self.by_function.values_mut() {
+                cache.entries.retain(|entry| std::mem::take(&mut entry.hit));
+                cache.entries.shrink_to_fit(|entry| hash(&entry.args));
+                self.entries += cache.entries.len();
+                // They were canonical together, so each is its own twin again.
+                let terms =
+                    cache.entries.iter().flat_map(|entry| entry.args.iter().chain([&entry.result]));
+                terms.for_each(|term| drop(self.interner.intern(term)));
+            }
+        }
+    }
+
+    fn close(&mut self, function: Symbol) {
+        self.entries -= self.by_function.remove(&function).map_or(0, |cache| cache.entries.len());
+        if self.entries == 0 {
+            self.interner = Interner::default();
+            self.generation += 1;
+        }
+    }
+}
+
+impl Engine<'_> {
+    /// Whether `--memo` may cache a function. A hit would hide the calls of the watched one.
+    pub(crate) fn may_cache(&self, function: &Function) -> bool {
+        let symbol = function.symbol;
+        let hides =
+            self.settings.unshared.contains(&symbol) && self.settings.watched != Some(symbol);
+        function.caching == Caching::Default && !hides
+    }
+
+    pub(crate) fn call_cached(&self, function: Symbol, args: &[Term]) -> Result<Term, Halt> {
+        // A hit uses no fuel otherwise.
+        self.work(Some(function), 1)?;
+        let key = match self.look_up(function, args) {
+            Ok(result) => return Ok(result),
+            Err(key) => key,
+        };
+        let Some(key) = key else { return self.call_uncached(function, args) };
+        let (generation, saved) = {
+            let caches = self.caches.borrow();
+            (caches.generation, caches.saved)
+        };
+        let (effort, watched) = (self.meter.effort(), self.tally.calls.get());
+        // The canonical arguments share their parts with the keys of the calls within.
+        let result = self.call_uncached(function, &key)?;
+        let cost = u128::from(self.meter.effort() - effort)
+            + self.caches.borrow().saved.wrapping_sub(saved);
+        let cost = cost.min(MOST_CREDIT as u128) as u64;
+        let watched = self.tally.calls.get().saturating_sub(watched);
+        Ok(self.store(function, generation, Entry { args: key, result, cost, watched, hit: false }))
+    }
+
+    /// The result, or else the key to store it under, if the cache is still open.
+    fn look_up(&self, function: Symbol, args: &[Term]) -> Result<Term, Option<Key>> {
+        let mut guard = self.caches.borrow_mut();
+        let caches = &mut *guard;
+        let cache = caches.by_function.entry(function).or_default();
+        cache.earn(-VISIT);
+        let key = cache.intern(&mut caches.interner, args);
+        let entry =
+            key.as_ref().and_then(|key| cache.entries.find_mut(hash(key), |e| same(&e.args, key)));
+        let found = entry.map(|entry| {
+            entry.hit = true;
+            self.tally.calls.set(self.tally.calls.get().saturating_add(entry.watched));
+            (entry.result.clone(), entry.cost)
+        });
+        if let Some((_, cost)) = found {
+            cache.earn(cost as i64);
+            caches.saved = caches.saved.wrapping_add(cost.into());
+            caches.hits += 1;
+            if let Some(profile) = &self.profile {
+                profile.borrow_mut().functions.entry(function).or_default().cache_hits += 1;
+            }
+        }
+        let open = !cache.is_bankrupt();
+        if !open {
+            caches.close(function);
+            drop(guard);
+            self.set_cached(&[function], false);
+        }
+        found.map(|(result, _)| result).ok_or(key.filter(|_| open))
+    }
+
+    /// Stores an entry if it is worth it, and returns its result.
+    fn store(&self, function: Symbol, generation: u64, mut entry: Entry) -> Term {
+        let caches = &mut *self.caches.borrow_mut();
+        let cache =
+            caches.by_function.get_mut(&function).filter(|cache| entry.cost >= cache.threshold);
+        let Some(cache) = cache else { return entry.result };
+        if generation != caches.generation {
+            let Some(args) = cache.intern(&mut caches.interner, &entry.args) else {
+                return entry.result;
+            };
+            entry.args = args;
+        }
+        // Interning the result counts its memory, and makes it cheap as a later argument.
+        let twin = cache.intern(&mut caches.interner, std::slice::from_ref(&entry.result));
+        let Some(result) = twin.and_then(|mut twin| twin.pop()) else { return entry.result };
+        entry.result = result.clone();
+        cache.entries.insert_unique(hash(&entry.args), entry, |entry| hash(&entry.args));
+        caches.entries += 1;
+        if caches.bytes() > caches.bound {
+            caches.make_room();
+        }
+        result
+    }
+
+    /// Starts a round of trials, if one is due.
+    pub(crate) fn review_caches(&self) {
+        debug_assert_eq!(self.options.memo, Memo::Auto);
+        let effort = self.meter.effort();
+        if effort < self.caches.borrow().next_trial {
+            return;
+        }
+        let is_candidate = |function: &&Function| {
+            let state = self.state(function.symbol);
+            (state.heat.get() > 0 || state.entry.get().is_some())
+                && !state.cached.get()
+                && self.may_cache(function)
+                && self.call_graph().callees(function.symbol).next().is_some()
+        };
+        let mut candidates: Vec<&Function> =
+            self.program.functions().filter(is_candidate).collect();
+        let mut caches = self.caches.borrow_mut();
+        caches.next_trial = 2 * effort;
+        let turn = caches.next_candidate % candidates.len().max(1);
+        candidates.rotate_left(turn);
+        // Only recursion makes the savings large, so it goes first.
+        candidates.sort_by_key(|function| !self.call_graph().is_recursive(function.symbol));
+        let allowance = (effort / TRIAL_SHARE) as i64;
+        candidates.truncate((allowance / LEAST_CREDIT).max(8) as usize);
+        caches.next_candidate += candidates.len();
+        let credit = (allowance / candidates.len().max(1) as i64).clamp(LEAST_CREDIT, MOST_CREDIT);
+        for function in &candidates {
+            let linearity =
+                function.equations.iter().map(|clause| self.linearity(function, clause)).max();
+            let threshold = linearity.map_or(0, Linearity::threshold);
+            caches.by_function.insert(
+                function.symbol,
+                Cache { credit: Some(credit), threshold, ..Cache::default() },
+            );
+        }
+        drop(caches);
+        self.set_cached(
+            &candidates.iter().map(|function| function.symbol).collect::<Vec<_>>(),
+            true,
+        );
+    }
+
+    fn linearity(&self, function: &Function, clause: &Clause) -> Linearity {
+        let mut uses = vec![0; clause.variables.len()];
+        clause.exprs().flat_map(Expr::variables).for_each(|var| uses[var.index()] += 1);
+        let params = clause.patterns.iter().zip(&self.program.signature()[function.symbol].params);
+        let named = params
+            .filter(|(_, ty)| ty.head() == TypeHead::Function)
+            .flat_map(|(p, _)| p.variables());
+        let copies = uses.iter().any(|&count| count > 1);
+        named.for_each(|var| uses[var.index()] = 0);
+        match (uses.iter().any(|&count| count > 1), copies) {
+            (true, _) => Linearity::NonLinear,
+            (false, true) => Linearity::Slight,
+            (false, false) => Linearity::Linear,
+        }
+    }
+}

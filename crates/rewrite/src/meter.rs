@@ -1,0 +1,165 @@
+//! Counting calls, and stopping at a limit.
+//!
+//! Work is paid for in fuel, which is handed out a slice at a time. Only when a slice runs out
+//! are the limits checked, and a slice is never more than the stack has room for.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use lopper_heap::Symbol;
+use lopper_limits::{Budget, Limit, remaining_stack};
+use lopper_native::Registers;
+use lopper_program::RuleId;
+
+/// Kept free for the compiler and for built-ins.
+const STACK_MARGIN: usize = 4 << 20;
+/// While a system runs, the limit on steps counts its own. Each may then make this many calls, or
+/// as many as that limit if it is more.
+const CALLS_IN_A_STEP: u64 = 10_000_000;
+
+/// A run that a limit cut short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stopped {
+    /// The limit.
+    pub limit: Limit,
+    /// The function at work, if one was.
+    pub function: Option<Symbol>,
+    /// Otherwise the rule at work, if one was.
+    pub rule: Option<RuleId>,
+}
+
+/// Work was cut short, and the meter knows why.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Halt;
+
+pub(crate) struct Meter {
+    pub budget: Budget,
+    pub registers: Rc<Registers>,
+    /// The rule that a system last applied.
+    pub rule: Cell<Option<RuleId>>,
+    slice: i64,
+    /// All the fuel that has been handed out.
+    issued: Cell<i64>,
+    /// Work other than calls, in the same unit.
+    charged: Cell<u64>,
+    max_calls: Cell<u64>,
+    stopped: Cell<Option<Stopped>>,
+}
+
+impl Meter {
+    pub fn new(budget: Budget, slice: i64) -> Self {
+        Self {
+            max_calls: Cell::new(budget.limits().max_steps.unwrap_or(u64::MAX)),
+            budget,
+            registers: Rc::default(),
+            rule: Cell::new(None),
+            slice,
+            issued: Cell::new(0),
+            charged: Cell::new(0),
+            stopped: Cell::new(None),
+        }
+    }
+
+    fn used(&self) -> u64 {
+        (self.issued.get() - self.registers.fuel.get()) as u64
+    }
+
+    /// The calls of functions so far.
+    pub fn calls(&self) -> u64 {
+        self.used().saturating_add(self.registers.skipped.get())
+    }
+
+    /// A clock that does not depend on the machine. Its unit is about one compiled call.
+    pub fn effort(&self) -> u64 {
+        self.used() + self.charged.get()
+    }
+
+    fn set_fuel(&self, fuel: i64) {
+        self.issued.set(self.issued.get() + fuel - self.registers.fuel.replace(fuel));
+    }
+
+    /// Counts a call.
+    #[inline]
+    pub fn tick(&self) {
+        self.registers.fuel.set(self.registers.fuel.get() - 1);
+    }
+
+    /// Brings the next poll nearer, for work that is no call.
+    #[inline]
+    pub fn charge(&self, work: usize) {
+        self.charged.set(self.charged.get() + work as u64);
+        self.set_fuel(self.registers.fuel.get() - work as i64);
+    }
+
+    /// Whether it is time to poll.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.registers.fuel.get() < 0
+    }
+
+    /// Checks the limits, and hands out the next slice.
+    pub fn refuel(&self, function: Option<Symbol>) -> Result<(), Halt> {
+        self.check_calls(function)?;
+        self.budget.check().map_err(|limit| self.stop(limit, function))?;
+        let left = self.max_calls.get() - self.calls();
+        self.set_fuel(self.slice.min(left.try_into().unwrap_or(i64::MAX)));
+        Ok(())
+    }
+
+    /// Compiled code may overshoot the limit by the calls that it has inlined or strode over.
+    pub fn check_calls(&self, function: Option<Symbol>) -> Result<(), Halt> {
+        self.running()?;
+        match self.budget.limits().max_steps {
+            Some(steps) if self.calls() > self.max_calls.get() => {
+                Err(self.stop(Limit::Steps(steps), function))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Starts the count of calls afresh, for one step of a system.
+    #[inline]
+    pub fn begin_step(&self) {
+        if let Some(steps) = self.budget.limits().max_steps {
+            self.max_calls.set(self.calls().saturating_add(steps.max(CALLS_IN_A_STEP)));
+        }
+    }
+
+    /// Takes back any fuel that the stack has no room for, at `frame` bytes a call.
+    #[inline]
+    pub fn fit_stack(&self, frame: usize, function: Option<Symbol>) -> Result<(), Halt> {
+        let room = remaining_stack().saturating_sub(STACK_MARGIN);
+        if room > frame * (self.slice as usize + 1) {
+            return Ok(());
+        } else if room <= frame {
+            return Err(self.out_of_memory(function));
+        }
+        self.set_fuel(self.registers.fuel.get().min((room / frame) as i64 - 1));
+        Ok(())
+    }
+
+    pub fn out_of_memory(&self, function: Option<Symbol>) -> Halt {
+        self.stop(Limit::Memory(self.budget.limits().max_memory), function)
+    }
+
+    /// From now on every poll fails.
+    #[cold]
+    pub fn stop(&self, limit: Limit, function: Option<Symbol>) -> Halt {
+        if self.stopped.get().is_none() {
+            let rule = self.rule.get().filter(|_| function.is_none());
+            self.stopped.set(Some(Stopped { limit, function, rule }));
+            self.budget.heed();
+        }
+        self.set_fuel(-1);
+        Halt
+    }
+
+    #[inline]
+    pub fn running(&self) -> Result<(), Halt> {
+        if self.stopped.get().is_none() { Ok(()) } else { Err(Halt) }
+    }
+
+    pub fn why(&self, _: Halt) -> Stopped {
+        self.stopped.get().expect("a halt has its cause")
+    }
+}

@@ -1,0 +1,93 @@
+//! The plain definition of a system's steps: every rule, at every subterm, by every match.
+
+use std::ops::ControlFlow;
+
+use lopper_heap::Term;
+use lopper_limits::deep;
+use lopper_program::RuleId;
+
+use super::relation::{Outcome, Relation};
+use super::sorts::Sort;
+use crate::Stopped;
+use crate::meter::Halt;
+
+/// One step that can be taken.
+#[derive(Clone, Debug)]
+pub struct Redex {
+    /// The rule.
+    pub rule: RuleId,
+    /// The arguments that lead from the root to the subterm. A list's are its head and its tail.
+    pub path: Vec<usize>,
+    /// What the subterm becomes.
+    pub contractum: Term,
+}
+
+/// A rule that can neither fire nor be rejected.
+#[derive(Clone, Debug)]
+pub struct Clog {
+    /// The rule.
+    pub rule: RuleId,
+    /// The subterm at which it clogs.
+    pub subterm: Term,
+    /// The opaque term or the stuck guard that keeps it from being decided.
+    pub blocker: Term,
+}
+
+/// All that the rules do with one term, leftmost-outermost first.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// The steps. The first is that of the default strategy.
+    pub redexes: Vec<Redex>,
+    /// The clogs.
+    pub clogs: Vec<Clog>,
+}
+
+impl Redex {
+    /// The term after this step.
+    pub fn apply(&self, term: &Term) -> Term {
+        let mut above = vec![term.borrowed()];
+        self.path.iter().for_each(|&index| above.push(above[above.len() - 1].arg(index)));
+        let levels = above.iter().zip(&self.path).rev();
+        levels.fold(self.contractum.clone(), |inner, (node, &index)| node.with_arg(index, inner))
+    }
+}
+
+impl Relation<'_, '_> {
+    /// Tries every rule everywhere in `term`, by the reference matcher.
+    pub fn survey(&self, term: &Term) -> Result<Survey, Stopped> {
+        let mut survey = Survey::default();
+        self.engine.enter(|| self.survey_at(&self.root, term, &mut Vec::new(), &mut survey))?;
+        Ok(survey)
+    }
+
+    fn survey_at(
+        &self,
+        sort: &Sort,
+        term: &Term,
+        path: &mut Vec<usize>,
+        survey: &mut Survey,
+    ) -> Result<(), Halt> {
+        self.engine.meter.begin_step();
+        self.engine.work(None, 1)?;
+        self.each_outcome(sort, term, |rule, outcome| {
+            match outcome {
+                Outcome::Step(contractum) => {
+                    survey.redexes.push(Redex { rule, path: path.clone(), contractum })
+                }
+                Outcome::Clog(blocker) => {
+                    survey.clogs.push(Clog { rule, subterm: term.clone(), blocker })
+                }
+            }
+            ControlFlow::Continue(())
+        })?;
+        let Some(constructor) = Self::constructor(term) else { return Ok(()) };
+        for (index, sort) in self.sorts.below(sort, constructor).iter().enumerate() {
+            if sort.is_active {
+                path.push(index);
+                deep(|| self.survey_at(sort, &term.arg(index), path, survey))?;
+                path.pop();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,291 @@
+//! Moving work to machine code once it has cost the reference rewriter about as much as compiling
+//! would, and serving that code's requests.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexSet;
+use lopper_heap::{Symbol, Term};
+use lopper_lower::{Lowerer, Request, Signal, Unit, UnitId};
+use lopper_native::{Entry, Host, Native, Route};
+use lopper_program::{Clause, Pattern, RuleId};
+use lopper_term::{Builtin, boolean};
+
+use crate::builtins;
+use crate::engine::{Backend, Engine};
+use crate::evaluate::{Frame, Resumption, Tail};
+use crate::matching::suffix;
+use crate::meter::Halt;
+
+/// Compiling takes as long as this much heat does, and then this much more for each node.
+const HEAT_PER_UNIT: usize = 1500;
+const HEAT_PER_NODE: usize = 40;
+/// A callee this many times short of its threshold is compiled along with its caller. Code that is
+/// compiled together lies together.
+const WARM: usize = 16;
+/// Requests nested this deep suggest a loop that meets an unknown at every turn.
+const MAX_BOUNCES: usize = 4096;
+/// The least that a successor would take if it were a cell.
+const CELL_BYTES: usize = 16;
+
+struct Compiler<'p> {
+    lowerer: RefCell<Lowerer<'p>>,
+    native: Native<'p>,
+}
+
+#[derive(Default)]
+pub(crate) struct Tiers<'p> {
+    /// Made when first needed. `None` where there is no back end.
+    compiler: OnceCell<Option<Compiler<'p>>>,
+    /// Whether compiling has failed, for want of memory. It is not tried again.
+    failed: Cell<bool>,
+    bounces: Cell<usize>,
+    /// The work that the reference rewriter has done outside any function.
+    pub rule_heat: Cell<usize>,
+    /// What the matcher that is running has emitted.
+    pub emitted: RefCell<Vec<(RuleId, Term)>>,
+    pub largest_frame: Cell<usize>,
+    pub compiled: Cell<usize>,
+    pub time: Cell<Duration>,
+}
+
+impl Tiers<'_> {
+    /// Whether tail calls should stay in the reference rewriter, where they take no stack.
+    pub fn is_bouncing(&self) -> bool {
+        self.bounces.get() > MAX_BOUNCES
+    }
+
+    pub fn counts(&self) -> Vec<(Symbol, usize, u64)> {
+        let compiler = self.compiler.get().and_then(Option::as_ref);
+        compiler.map_or_else(Vec::new, |compiler| compiler.native.counts())
+    }
+}
+
+impl<'p> Engine<'p> {
+    /// The heat at which clauses are worth compiling.
+    pub(crate) fn threshold<'c>(&self, clauses: impl IntoIterator<Item = &'c Clause>) -> usize {
+        let nodes = |clause: &Clause| {
+            let patterns = clause.all_patterns().flat_map(Pattern::descendants).count();
+            patterns + clause.exprs().map(|expr| expr.descendants().count()).sum::<usize>()
+        };
+        match self.options.backend {
+            Backend::Tiered => {
+                HEAT_PER_UNIT + HEAT_PER_NODE * clauses.into_iter().map(nodes).sum::<usize>()
+            }
+            Backend::Eager => 0,
+            Backend::Reference => usize::MAX,
+        }
+    }
+
+    /// Whether a function's heat is within a factor of its threshold.
+    fn is_within(&self, function: Symbol, factor: usize) -> bool {
+        let state = self.state(function);
+        let threshold =
+            state.threshold.get_or_init(|| self.threshold(&self.definition(function).equations));
+        state.heat.get().saturating_mul(factor) >= *threshold
+    }
+
+    /// A function's machine code, if it has it or has now earned it.
+    #[inline]
+    pub(crate) fn compiled(&self, function: Symbol) -> Option<&Entry> {
+        let entry = &self.state(function).entry;
+        if entry.get().is_none() && self.is_within(function, 1) {
+            self.compile(Unit::Function(function));
+        }
+        entry.get()
+    }
+
+    fn compiler(&self) -> Option<&Compiler<'p>> {
+        let start = || {
+            let native = Native::new(Rc::clone(&self.meter.registers))?;
+            let lowerer =
+                Lowerer::new(self.program, Rc::clone(self.call_graph()), self.settings.clone());
+            Some(Compiler { lowerer: RefCell::new(lowerer), native })
+        };
+        self.tiers.compiler.get_or_init(start).as_ref().filter(|_| !self.tiers.failed.get())
+    }
+
+    /// Compiles a unit with its warm callees, and gives the others stand-ins.
+    #[cold]
+    pub(crate) fn compile(&self, unit: Unit) -> Option<Entry> {
+        let id = self.compiler()?.lowerer.borrow_mut().id(unit);
+        self.compile_all(IndexSet::from([(id, Route::Direct)]))?.into_iter().next()
+    }
+
+    fn compile_all(&self, mut wanted: IndexSet<(UnitId, Route)>) -> Option<Vec<Entry>> {
+        let started = Instant::now();
+        let Compiler { lowerer, native } = self.compiler()?;
+        let lowerer = &mut *lowerer.borrow_mut();
+        let function_of = |lowerer: &Lowerer<'_>, id| match lowerer.unit(id) {
+            Unit::Function(function) => Some(*function),
+            Unit::Specialised(..) | Unit::Matcher(..) => None,
+        };
+        let mut plans = Vec::new();
+        while let Some(&(id, route)) = wanted.get_index(plans.len()) {
+            let function = function_of(lowerer, id);
+            let plan = match (route, function) {
+                (Route::StandIn, Some(function)) => lowerer.stand_in(function),
+                _ => lowerer.lower(id),
+            };
+            let callees = plan.callees().iter().map(|&callee| {
+                let warm = function_of(lowerer, callee).is_none_or(|f| self.is_within(f, WARM));
+                (
+                    callee,
+                    if warm || native.has(callee, Route::Direct) {
+                        Route::Direct
+                    } else {
+                        Route::StandIn
+                    },
+                )
+            });
+            let cached =
+                function.filter(|&f| self.state(f).cached.get()).map(|_| (id, Route::StandIn));
+            wanted.extend(callees.chain(cached).filter(|&(id, route)| !native.has(id, route)));
+            plans.push((id, route, plan));
+        }
+
+        let entries = native.compile(&plans);
+        self.tiers.failed.set(entries.is_none());
+        for ((id, route, _), entry) in plans.iter().zip(entries.iter().flatten()) {
+            self.tiers
+                .compiled
+                .set(self.tiers.compiled.get() + usize::from(*route == Route::Direct));
+            if let Some(state) = function_of(lowerer, *id).map(|function| self.state(function)) {
+                if *route == Route::Direct {
+                    state.entry.get_or_init(|| entry.clone());
+                }
+                native.route(*id, if state.cached.get() { Route::StandIn } else { Route::Direct });
+            }
+        }
+        self.tiers.largest_frame.set(native.largest_frame());
+        self.tiers.time.set(self.tiers.time.get() + started.elapsed());
+        entries
+    }
+
+    /// Sends the calls of functions to their caches, or no longer.
+    pub(crate) fn set_cached(&self, functions: &[Symbol], cached: bool) {
+        functions.iter().for_each(|&function| self.state(function).cached.set(cached));
+        let Some(Some(Compiler { lowerer, native })) = self.tiers.compiler.get() else { return };
+        let mut wanted = IndexSet::new();
+        for &function in
+            functions.iter().filter(|&&function| self.state(function).entry.get().is_some())
+        {
+            let id = lowerer.borrow_mut().id(Unit::Function(function));
+            native.route(id, if cached { Route::StandIn } else { Route::Direct });
+            wanted.extend(
+                (cached && !native.has(id, Route::StandIn)).then_some((id, Route::StandIn)),
+            );
+        }
+        if !wanted.is_empty() {
+            self.compile_all(wanted);
+        }
+    }
+
+    /// Runs machine code.
+    #[inline]
+    pub(crate) fn run(
+        &self,
+        entry: &Entry,
+        args: &[Term],
+        function: Option<Symbol>,
+    ) -> Result<Term, Halt> {
+        let Some(Some(compiler)) = self.tiers.compiler.get() else {
+            unreachable!("it made the entry")
+        };
+        self.meter.fit_stack(self.tiers.largest_frame.get(), function)?;
+        let result = compiler.native.run(entry, args, self);
+        self.meter.running().map(|()| result)
+    }
+
+    #[inline]
+    fn answer(&self, request: &Request<'p>, args: &[Term]) -> Result<Term, Halt> {
+        let number =
+            |term: &Term| term.as_small_int().expect("plans pass numbers in words") as usize;
+        self.meter.running()?;
+        match request {
+            Request::Poll(function) => {
+                // A loop that counts successors for ever stands for a term that grows for ever.
+                if number(&args[0]) > self.budget().limits().max_memory.bytes() / CELL_BYTES {
+                    return Err(self.meter.out_of_memory(*function));
+                }
+                self.poll(*function)?;
+            }
+            Request::Call(function) => return self.call(*function, args),
+            Request::Defer(function) => {
+                let (first, args) = args.split_last().expect("the last argument is a number");
+                return self
+                    .bounce(*function, || self.rewrite(*function, args, number(first), None));
+            }
+            Request::Resume { function, equation, guard, variables } => {
+                let (args, rest) = args.split_at(self.program.signature()[*function].params.len());
+                let (values, subject) = rest.split_at(variables.len());
+                let resumption =
+                    Resumption { variables, values, guard: *guard, subject: subject.first() };
+                return self.bounce(*function, || {
+                    self.rewrite(*function, args, *equation, Some(resumption))
+                });
+            }
+            Request::Builtin(Builtin::Apply) => {
+                return match self.apply(
+                    None,
+                    Builtin::Apply.symbol(),
+                    args.iter().cloned().collect(),
+                )? {
+                    Tail::Done(term) => Ok(term),
+                    Tail::Call(function, args) => {
+                        self.work(Some(function), 8)?;
+                        self.call(function, &args)
+                    }
+                };
+            }
+            Request::Builtin(builtin) => return builtins::evaluate(&self.meter, *builtin, args),
+            Request::Quote(expr, variables) => {
+                let mut frame = Frame::new(None, None);
+                frame.bind_all(variables, args);
+                return Ok(self.quote(expr, &mut frame));
+            }
+            Request::Raise(successor) => {
+                return builtins::raise(&self.meter, *successor, &args[0], number(&args[1]));
+            }
+            Request::Suffix(length) => {
+                let (rest, cells) = suffix(args[0].borrowed(), *length);
+                self.meter.charge(cells);
+                return Ok(rest.to_term());
+            }
+            Request::Splice => {
+                let (list, cells) = builtins::splice(&args[0], &args[1], args[2].clone());
+                return builtins::spend(&self.meter, 24 * cells).map(|()| list);
+            }
+            Request::Emit(rule) => {
+                self.tiers.emitted.borrow_mut().push((*rule, args[0].clone()));
+                self.work(None, 8)?;
+            }
+            Request::Tally => self
+                .settings
+                .watched
+                .iter()
+                .for_each(|&watched| self.note_call(None, watched, args)),
+            Request::Forget => self.tally.forget(),
+        }
+        Ok(boolean(true))
+    }
+
+    /// Has the reference rewriter decide one call for compiled code.
+    fn bounce(
+        &self,
+        function: Symbol,
+        rewrite: impl FnOnce() -> Result<Tail, Halt>,
+    ) -> Result<Term, Halt> {
+        self.tiers.bounces.set(self.tiers.bounces.get() + 1);
+        let result = rewrite().and_then(|tail| self.finish(function, tail));
+        self.tiers.bounces.set(self.tiers.bounces.get() - 1);
+        result
+    }
+}
+
+impl<'p> Host<'p> for Engine<'p> {
+    fn serve(&self, request: &Request<'p>, args: &[Term]) -> Term {
+        self.answer(request, args).unwrap_or_else(|Halt| Signal::stopped())
+    }
+}
