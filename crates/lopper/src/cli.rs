@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use lopper_limits::{Limits, Mebibytes};
-use lopper_rewrite::{Backend, Memo};
+use lopper_rewrite::{Backend, Memo, Strategy};
+
+use crate::failure::Failure;
 
 const STATUSES: &str = "Exit status: 0 done; 1 an assertion failed or the result is stuck; \
                         2 bad input or usage; 3 a limit stopped the run.";
@@ -25,12 +27,12 @@ pub enum Command {
     /// Print the normal form of each `eval`, and check each `assert`
     #[command(after_help = "Example:\n  lopper run prelude -e 'map(abs, [-1, 2])'")]
     Run(Run),
-    /// Print each step that a system takes from a term, leftmost-outermost
+    /// Print each step that a system takes from a term
     #[command(
         after_help = "Example:\n  lopper trace game/tree 'Pos(Node(P, [Leaf(3), Leaf(5)]))' \
                             --algebra min_max --system base"
     )]
-    Trace(Reduction),
+    Trace(Trace),
     /// Visit every term that a system can reach from a term
     #[command(
         after_help = "Example:\n  lopper explore game/tree 'Pos(Node(P, [Leaf(3), Leaf(5)]))' \
@@ -64,6 +66,48 @@ pub struct Reduction {
     /// The system; may be left out if there is only one
     #[arg(long)]
     pub system: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Trace {
+    #[command(flatten)]
+    pub reduction: Reduction,
+    #[command(flatten)]
+    pub order: Order,
+}
+
+/// The flags that choose a strategy.
+#[derive(Args)]
+pub struct Order {
+    /// Which redex each step takes [default: leftmost-outermost]
+    #[arg(long)]
+    pub strategy: Option<StrategyChoice>,
+    /// Seed the random strategy, which this implies [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum StrategyChoice {
+    #[value(alias = "outermost")]
+    LeftmostOutermost,
+    #[value(alias = "innermost")]
+    LeftmostInnermost,
+    Random,
+}
+
+impl Order {
+    pub fn strategy(&self) -> Result<Strategy, Failure> {
+        use StrategyChoice::{LeftmostInnermost, LeftmostOutermost, Random};
+        match (self.strategy, self.seed) {
+            (None | Some(LeftmostOutermost), None) => Ok(Strategy::LeftmostOutermost),
+            (Some(LeftmostInnermost), None) => Ok(Strategy::LeftmostInnermost),
+            (None | Some(Random), seed) => Ok(Strategy::Random { seed: seed.unwrap_or(0) }),
+            (Some(_), Some(_)) => {
+                Err(Failure::Usage("only the random strategy takes a seed".into(), Vec::new()))
+            }
+        }
+    }
 }
 
 #[derive(Args)]

@@ -5,7 +5,8 @@
 //! machine code, and `memo` caches those for which that pays.
 //!
 //! A [`Relation`] is a system at work on terms of one type. [`Relation::survey`] defines its steps,
-//! and a [`Stepper`] and [`Relation::explore`] are the fast ways to take them.
+//! and a [`Stepper`] and [`Relation::explore`] are the fast ways to take them. A [`Reducer`]
+//! takes them by any [`Strategy`].
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
@@ -24,4 +25,6 @@ pub use engine::{Backend, Engine, Memo, Options, Watch};
 pub use meter::Stopped;
 pub use opaque::stuck_call;
 pub use stats::{FunctionProfile, Profile, RuleProfile, Stats};
-pub use systems::{Clog, Exploration, Redex, Relation, Stepper, Survey};
+pub use systems::{
+    Chooser, Clog, Exploration, Redex, Reducer, Relation, Stepper, Strategy, Survey,
+};

@@ -27,13 +27,15 @@ pub fn execute(command: &Command, settings: &Settings, console: &Console) -> Out
 fn file(command: &Command) -> &Path {
     match command {
         Command::Run(args) => &args.file,
-        Command::Trace(args) | Command::Explore(args) => &args.file,
+        Command::Trace(args) => &args.reduction.file,
+        Command::Explore(args) => &args.file,
         Command::Solve(args) => &args.game,
         Command::Convert(args) => &args.file,
     }
 }
 
-fn execute_on(
+/// Carries a command out on a document that is loaded already. The command's file is not read.
+pub fn execute_on(
     document: &Document,
     command: &Command,
     settings: &Settings,

@@ -2,14 +2,15 @@
 
 use std::io::Write;
 
-use lopper_rewrite::{Relation, Stepper, stuck_call};
+use lopper_rewrite::{Chooser, Reducer, Relation, stuck_call};
 use serde_json::{Value, json};
 
-use crate::cli::Reduction;
+use crate::cli::Trace;
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
 
-pub fn trace(job: &Job<'_>, args: &Reduction) -> Outcome {
+pub fn trace(job: &Job<'_>, Trace { reduction: args, order }: &Trace) -> Outcome {
+    let chooser = Chooser::new(order.strategy()?);
     let (program, printer) = (job.document.program(), job.document.printer());
     let system = job.system(args.system.as_deref())?;
     let query = job.document.query("TERM", &args.term, None)?;
@@ -21,7 +22,7 @@ pub fn trace(job: &Job<'_>, args: &Reduction) -> Outcome {
             report.insert("start".into(), job.text(&start)?);
         }
         let relation = Relation::new(&job.engine, system, &query.ty);
-        let (mut stepper, mut steps) = (Stepper::new(&relation, start), Vec::new());
+        let (mut stepper, mut steps) = (Reducer::new(&relation, start, chooser), Vec::new());
         let mut take_all = || -> Result<(), Failure> {
             while let Some(rule) = stepper.step().map_err(|stopped| job.stopped(stopped))? {
                 let rule = &program[rule].name;

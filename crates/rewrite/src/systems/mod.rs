@@ -1,14 +1,17 @@
 //! Systems as step relations.
 
 mod explore;
+mod innermost;
 mod reach;
 mod relation;
 mod sorts;
 mod stepper;
+mod strategy;
 mod survey;
 mod watchers;
 
 pub use explore::Exploration;
 pub use relation::Relation;
 pub use stepper::Stepper;
+pub use strategy::{Chooser, Reducer, Strategy};
 pub use survey::{Clog, Redex, Survey};

@@ -60,6 +60,11 @@ impl<'r, 'e, 'p> Stepper<'r, 'e, 'p> {
         self.cursor.at(0)
     }
 
+    /// The [`crate::Redex::path`] of the step that [`Self::step`] has just taken.
+    pub fn path(&self) -> Vec<usize> {
+        (1..=self.cursor.depth()).map(|level| self.cursor.index_at(level)).collect()
+    }
+
     /// Takes the next step and returns its rule, or `None` if no rule applies anywhere.
     pub fn step(&mut self) -> Result<Option<RuleId>, Stopped> {
         self.relation.owner.claim();

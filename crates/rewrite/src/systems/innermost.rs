@@ -1,0 +1,71 @@
+//! The leftmost-innermost strategy, without searching from the root at each step.
+//!
+//! A cursor visits the positions in post-order. A step changes nothing before the cursor in that
+//! order, so the search goes on from inside the contractum.
+
+use std::rc::Rc;
+
+use lopper_heap::{Cursor, Term};
+use lopper_program::RuleId;
+
+use super::relation::Relation;
+use super::sorts::Sort;
+use crate::Stopped;
+use crate::meter::Halt;
+
+pub(super) struct Innermost<'r, 'e, 'p> {
+    relation: &'r Relation<'e, 'p>,
+    cursor: Cursor,
+    /// One for each level of the cursor.
+    sorts: Vec<Rc<Sort>>,
+}
+
+impl<'r, 'e, 'p> Innermost<'r, 'e, 'p> {
+    pub fn new(relation: &'r Relation<'e, 'p>, term: Term) -> Self {
+        Self { relation, cursor: Cursor::new(term), sorts: vec![Rc::clone(&relation.root)] }
+    }
+
+    pub fn term(&self) -> &Term {
+        self.cursor.at(0)
+    }
+
+    pub fn path(&self) -> Vec<usize> {
+        (1..=self.cursor.depth()).map(|level| self.cursor.index_at(level)).collect()
+    }
+
+    pub fn step(&mut self) -> Result<Option<RuleId>, Stopped> {
+        self.relation.owner.claim();
+        self.relation.engine.enter(|| self.advance())
+    }
+
+    fn advance(&mut self) -> Result<Option<RuleId>, Halt> {
+        let relation = self.relation;
+        // The arguments of the focus before this one are normal.
+        let mut next = 0;
+        loop {
+            relation.engine.work(None, 2)?;
+            let (depth, focus) = (self.cursor.depth(), self.cursor.focus());
+            let sort = &self.sorts[depth];
+            let below = Relation::constructor(focus).map(|it| relation.sorts.below(sort, it));
+            let mut below = below.iter().flat_map(|sorts| sorts.iter().enumerate().skip(next));
+            if let Some((index, sort)) = below.find(|(_, sort)| sort.is_active) {
+                self.cursor.descend(index);
+                self.sorts.push(Rc::clone(sort));
+                next = 0;
+            } else if !sort.rules.is_empty()
+                && let Some((rule, result)) = relation.first_step(sort, focus)?
+            {
+                relation.count_step(rule)?;
+                relation.engine.tally.commit();
+                self.cursor.replace(result);
+                return Ok(Some(rule));
+            } else if depth == 0 {
+                return Ok(None);
+            } else {
+                next = self.cursor.index_at(depth) + 1;
+                self.cursor.ascend_to(depth - 1);
+                self.sorts.pop();
+            }
+        }
+    }
+}
