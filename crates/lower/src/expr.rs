@@ -198,7 +198,8 @@ impl<'p> Builder<'_, 'p> {
 
     fn lowered(&mut self, tower: Value, storeys: u64) -> Value {
         if let Some((zero, height)) = self.known_constant(tower).and_then(|term| term.as_tower()) {
-            let lowered = Term::atom(zero).raised(zero.partner(), height - storeys);
+            // In a branch that cannot be taken, as after `S(x) == Z`, the tower may seem too low.
+            let lowered = Term::atom(zero).raised(zero.partner(), height.saturating_sub(storeys));
             return self.constant(lowered.expect("it is lower than a tower that fits"));
         }
         let value = self.fresh(Source::Lowered(tower, storeys), true);

@@ -182,10 +182,8 @@ impl Engine<'_> {
             }
         }
         // A variable that is applied must hold a symbol or an unknown, to head the new term.
-        let is_compound = |term: &Term| {
-            self.program.signature().as_unapplied(term).is_none()
-                && as_unknown(term.borrowed()).is_none()
-        };
+        let is_compound =
+            |term: &Term| term.args().len() > 0 && as_unknown(term.borrowed()).is_none();
         let may_clog =
             frame.variables.iter().any(|v| matches!(v, Some(Bound::Term(t)) if t.is_opaque()));
         let heads = if may_clog { clause.applied_variables() } else { Vec::new() };

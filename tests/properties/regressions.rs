@@ -1,0 +1,29 @@
+//! Programs on which engines have disagreed, with the right results.
+
+use lopper_rewrite::Backend::{Eager, Reference};
+use lopper_rewrite::Memo;
+use lopper_syntax::load_text;
+
+use crate::harness::{engine, options};
+
+fn gives(program: &str, term: &str, expected: &str) {
+    let document = load_text("case.lop", program, &Default::default()).unwrap();
+    let query = document.query("-e", term, None).unwrap();
+    for backend in [Reference, Eager] {
+        let result = engine(document.program(), options(backend, Memo::Off)).normalise(&query);
+        assert_eq!(document.printer().show(&result.unwrap()), expected, "{backend:?}");
+    }
+}
+
+#[test]
+fn only_a_compound_head_clogs() {
+    let program = "fun none() -> a  fun some(Int) -> a";
+    gives(program, "map(none(), [1])", "[none()(1)]");
+    gives(program, "map(some(0), [1])", "map(some(0), [1])");
+}
+
+#[test]
+fn a_guard_may_contradict_its_pattern() {
+    let program = "data N = Z | S(N)  fun f(N) -> N | f(S(x)) = x when S(x) == Z | f(x) = S(x)";
+    gives(program, "f(S(Z))", "S(S(Z))");
+}

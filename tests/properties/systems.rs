@@ -1,0 +1,218 @@
+//! The stepper and the explorer, against the definition of a step.
+
+use indexmap::IndexSet;
+use lopper_heap::Term;
+use lopper_program::{RuleId, SystemId};
+use lopper_rewrite::Backend::{Eager, Reference, Tiered};
+use lopper_rewrite::{Engine, Memo, Options, Relation, Stepper, Watch, stuck_call};
+use lopper_syntax::Document;
+use lopper_term::{Type, has_type};
+
+use crate::generate::SYSTEMS;
+use crate::harness::{check, engine, is_small, limited, options, oracle, stressed};
+use crate::source::Source;
+
+const MAX_STEPS: usize = 60;
+const MAX_EXPLORED_STEPS: usize = 200;
+
+/// A system, and a term to start it from.
+struct Problem<'d> {
+    document: &'d Document,
+    system: SystemId,
+    ty: &'d Type,
+    start: Term,
+}
+
+/// Adds up `compare` over the commands of a file.
+fn each_problem(source: &Source, compare: impl Fn(&Problem<'_>) -> usize) -> usize {
+    let document = &source.load();
+    let system = document.system("main").unwrap();
+    let problems = document.commands().iter().filter_map(|command| {
+        let start =
+            oracle(document.program(), 6).normalise(&command.query).ok().filter(is_small)?;
+        Some(Problem { document, system, ty: &command.query.ty, start })
+    });
+    problems.map(|problem| compare(&problem)).sum()
+}
+
+/// The first steps of the default strategy.
+struct Trace {
+    steps: Vec<(RuleId, Term)>,
+    /// Whether no rule applies after them.
+    ended: bool,
+}
+
+/// What a breadth-first search finds, with its steps as source, rule and target.
+#[derive(Debug, Default, PartialEq)]
+struct Graph {
+    steps: Vec<(usize, RuleId, usize)>,
+    states: usize,
+    edges: usize,
+    normal_forms: Vec<Term>,
+    stuck: Vec<Term>,
+    complete: bool,
+}
+
+impl Problem<'_> {
+    fn relation<'e, 'p>(&self, engine: &'e Engine<'p>) -> Relation<'e, 'p> {
+        engine.count_system_steps();
+        Relation::new(engine, self.system, self.ty)
+    }
+
+    fn trace(&self) -> Trace {
+        let oracle = oracle(self.document.program(), 40);
+        let relation = self.relation(&oracle);
+        let (mut term, mut steps) = (self.start.clone(), Vec::new());
+        while steps.len() < MAX_STEPS
+            && is_small(&term)
+            && let Ok(survey) = relation.survey(&term)
+        {
+            let Some(redex) = survey.redexes.first() else { return Trace { steps, ended: true } };
+            term = redex.apply(&term);
+            steps.push((redex.rule, term.clone()));
+        }
+        Trace { steps, ended: false }
+    }
+
+    /// Holding on to a term makes the stepper copy what it would change in place, so `hold` says
+    /// every how many steps to do that.
+    fn follow(&self, trace: &Trace, engine: &Engine<'_>, hold: usize) {
+        let (relation, printer) = (self.relation(engine), self.document.printer());
+        let mut stepper = Stepper::new(&relation, self.start.clone());
+        let mut held = Vec::new();
+        for (number, (rule, expected)) in trace.steps.iter().enumerate() {
+            assert_eq!(stepper.step(), Ok(Some(*rule)), "step {number}");
+            if number % hold == 0 || number + 1 == trace.steps.len() {
+                held.push((number, stepper.term().clone(), expected));
+            }
+        }
+        for (number, found, expected) in held {
+            let show = |term| printer.brief(term);
+            assert!(found == *expected, "step {number}: {} for {}", show(&found), show(expected));
+        }
+        if trace.ended {
+            assert_eq!(stepper.step(), Ok(None));
+        }
+    }
+
+    fn naive_graph(&self) -> Option<Graph> {
+        let oracle = oracle(self.document.program(), 60);
+        let relation = self.relation(&oracle);
+        let (mut states, mut edges) = (IndexSet::from([self.start.clone()]), IndexSet::new());
+        let (mut graph, mut source) = (Graph { complete: true, ..Graph::default() }, 0);
+        while graph.complete
+            && let Some(term) = states.get_index(source).cloned()
+        {
+            let survey = relation.survey(&term).ok()?;
+            let call = stuck_call(self.document.program().signature(), &term);
+            let call = call.map(|call| self.document.printer().show(&call));
+            let lacks_an_equation = call.is_some_and(|it| !it.contains('?') && !it.contains("<|"));
+            if !survey.clogs.is_empty() || (survey.redexes.is_empty() && lacks_an_equation) {
+                graph.stuck.push(term.clone());
+            } else if survey.redexes.is_empty() {
+                graph.normal_forms.push(term.clone());
+            }
+            for redex in survey.redexes {
+                if graph.steps.len() == MAX_EXPLORED_STEPS {
+                    graph.complete = false;
+                    break;
+                }
+                let (target, _) = states.insert_full(Some(redex.apply(&term)).filter(is_small)?);
+                graph.steps.push((source, redex.rule, target));
+                edges.insert((source, target));
+            }
+            source += 1;
+        }
+        Some(Graph { states: states.len(), edges: edges.len(), ..graph })
+    }
+
+    fn graph(&self, options: Options) -> Graph {
+        let engine = limited(self.document.program(), options, MAX_EXPLORED_STEPS as u64);
+        let mut steps = Vec::new();
+        let record = |source, rule, target, _: &Term| steps.push((source, rule, target));
+        let found = self.relation(&engine).explore(&self.start, record);
+        Graph {
+            steps,
+            states: found.states,
+            edges: found.edges as usize,
+            normal_forms: found.normal_forms,
+            stuck: found.stuck,
+            complete: found.stopped.is_none(),
+        }
+    }
+}
+
+fn step_alike(source: &Source, engines: &[Options]) -> usize {
+    each_problem(source, |problem| {
+        let trace = problem.trace();
+        for &options in engines {
+            let engine = engine(problem.document.program(), options);
+            [MAX_STEPS, 1, 7].into_iter().for_each(|hold| problem.follow(&trace, &engine, hold));
+        }
+        trace.steps.len()
+    })
+}
+
+fn explore_alike(source: &Source, engines: &[Options]) -> usize {
+    each_problem(source, |problem| {
+        let Some(expected) = problem.naive_graph() else { return 0 };
+        engines.iter().for_each(|&it| assert_eq!(problem.graph(it), expected, "{it:?}"));
+        expected.steps.len()
+    })
+}
+
+#[test]
+fn the_stepper_takes_the_first_redex() {
+    let engines =
+        [options(Reference, Memo::Off), options(Eager, Memo::Off), options(Tiered, Memo::Auto)];
+    check(80, SYSTEMS, |source| step_alike(source, &engines));
+}
+
+#[test]
+fn explore_equals_a_naive_search() {
+    let engines = [options(Tiered, Memo::Auto), options(Eager, Memo::Off)];
+    check(40, SYSTEMS, |source| explore_alike(source, &engines));
+}
+
+#[test]
+fn stress_changes_no_step() {
+    check(12, SYSTEMS, |source| step_alike(source, &[stressed(Eager, Memo::Auto)]));
+    check(8, SYSTEMS, |source| explore_alike(source, &[stressed(Eager, Memo::All)]));
+}
+
+#[test]
+fn steps_preserve_types() {
+    check(41, SYSTEMS, |source| {
+        each_problem(source, |problem| {
+            // The rules settle a type that has variables.
+            let steps = if problem.ty.is_ground() { problem.trace().steps } else { Vec::new() };
+            for (_, term) in &steps {
+                let typed = has_type(problem.document.program().signature(), term, problem.ty);
+                assert!(typed, "{}", problem.document.printer().brief(term));
+            }
+            steps.len()
+        })
+    });
+}
+
+#[test]
+fn watched_calls_do_not_depend_on_the_engine() {
+    check(42, (SYSTEMS, 0..3), |(source, number)| {
+        each_problem(source, |problem| {
+            let Some(function) = problem.document.function(&format!("f{number}")) else { return 0 };
+            let trace = problem.trace();
+            let count = |backend, memo| {
+                let watch = Some(Watch { function, record: true });
+                let options = Options { watch, ..options(backend, memo) };
+                let engine = engine(problem.document.program(), options);
+                problem.follow(&trace, &engine, MAX_STEPS);
+                (engine.watched_calls(), engine.watched_arguments())
+            };
+            let expected = count(Reference, Memo::Off);
+            for (backend, memo) in [(Eager, Memo::Off), (Eager, Memo::All), (Tiered, Memo::All)] {
+                assert_eq!(count(backend, memo), expected, "{backend:?}, {memo:?}");
+            }
+            expected.0 as usize
+        })
+    });
+}
