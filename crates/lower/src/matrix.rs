@@ -382,7 +382,7 @@ impl<'p> Builder<'_, 'p> {
             .map(|row| self.test_of(row, value).map(|(at, pattern)| (at, self.peel(pattern))))
             .collect();
         let rows_at = |height: u64| {
-            let narrow = |(row, test): (&Row<'p>, &Option<(usize, (u64, &Pattern))>)| {
+            let narrow = |(row, test): (&Row<'p>, &Option<(usize, (_, &_))>)| {
                 let Some((at, (storeys, base))) = *test else { return Some(row.clone()) };
                 let open = matches!(base, Pattern::Var(_) | Pattern::Wildcard);
                 ((open && height >= storeys) || (is_zero(base) && height == storeys)).then(|| {

@@ -124,8 +124,10 @@ pub struct Engine<'p> {
     /// By symbol.
     functions: Vec<FunctionState>,
     call_graph: OnceCell<Rc<CallGraph>>,
-    observer: Option<Box<dyn Fn(&Stats) + 'p>>,
+    observer: Option<Observer<'p>>,
 }
+
+type Observer<'p> = Box<dyn Fn(&Stats) + 'p>;
 
 impl<'p> Engine<'p> {
     /// An engine for `program`.

@@ -30,8 +30,7 @@ impl Generator {
         let lowered = self.rng.usize(..function.params.iter().filter(|&ty| *ty != COLOUR).count());
         for (index, ty) in function.params.iter().enumerate() {
             let Some((zero, successor)) = ty.peano() else {
-                let colour =
-                    if self.chance(50) { self.fresh(ty, false) } else { "Green".into() };
+                let colour = if self.chance(50) { self.fresh(ty, false) } else { "Green".into() };
                 args.push(if self.chance(70) { colour.clone() } else { "Red".into() });
                 patterns.push(colour);
                 continue;

@@ -50,7 +50,7 @@ impl Ty {
         let Self::Data(name, args) = self else { return Vec::new() };
         let c = |name, fields: &[Ty]| Constructor { name, fields: fields.to_vec() };
         let atoms = |names: &'static str| names.split(' ').map(|name| c(name, &[])).collect();
-        let (own, two) = (&[self.clone()], &[self.clone(), self.clone()]);
+        let (own, two) = (std::slice::from_ref(self), &[self.clone(), self.clone()]);
         match *name {
             "Bool" => atoms("false true"),
             "Unit" => atoms("Unit"),

@@ -33,8 +33,11 @@ pub(crate) struct Sorts<'p> {
     program: &'p Program,
     pub rules: Vec<RuleId>,
     known: RefCell<FxHashMap<(Type, bool), Rc<Sort>>>,
-    below: RefCell<FxHashMap<(usize, Symbol), Rc<[Rc<Sort>]>>>,
+    below: RefCell<FxHashMap<(usize, Symbol), Arguments>>,
 }
+
+/// The sorts of a constructor's arguments.
+type Arguments = Rc<[Rc<Sort>]>;
 
 impl<'p> Sorts<'p> {
     pub fn new(program: &'p Program, rules: Vec<RuleId>) -> Self {
@@ -56,7 +59,7 @@ impl<'p> Sorts<'p> {
     }
 
     /// The sorts of the arguments of a constructor at a position.
-    pub fn below(&self, sort: &Sort, constructor: Symbol) -> Rc<[Rc<Sort>]> {
+    pub fn below(&self, sort: &Sort, constructor: Symbol) -> Arguments {
         let below = &mut *self.below.borrow_mut();
         let sorts = below.entry((sort.number, constructor)).or_insert_with(|| {
             let is_tail = |index| constructor == CONS.symbol() && index == 1;

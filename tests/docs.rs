@@ -1,0 +1,73 @@
+//! Runs the examples in `README.md` and `docs/`.
+//!
+//! - A `lop` block is a complete file. Each of its `eval`s ends in `// prints RESULT`.
+//! - A `console` block holds `$ lopper ...` commands, which run from the project's root with no
+//!   shell. Each is followed by `? STATUS` unless that is 0, and then by all that it prints. `...`
+//!   stands for any lines, and `[..]` for any part of one. `TRYCMD=overwrite` fills the output in.
+//! - Blocks of other kinds, such as `sh` and `text`, are not run.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const LOPPER: &str = env!("CARGO_BIN_EXE_lopper");
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
+}
+
+fn pages() -> Vec<PathBuf> {
+    let files = [root(), root().join("docs")].into_iter().flat_map(|it| fs::read_dir(it).unwrap());
+    let paths = files.map(|file| file.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == "md")).collect()
+}
+
+/// A fenced block.
+struct Block {
+    place: String,
+    text: String,
+}
+
+fn blocks(kind: &str) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for page in pages() {
+        let markdown = fs::read_to_string(&page).unwrap();
+        let mut lines = markdown.lines().zip(1..);
+        while let Some((line, number)) = lines.next() {
+            let Some(label) = line.trim().strip_prefix("```") else { continue };
+            let body = lines.by_ref().take_while(|(line, _)| line.trim() != "```");
+            let text = body.flat_map(|(line, _)| [line, "\n"]).collect();
+            if label == kind {
+                blocks.push(Block { place: format!("{}:{number}", page.display()), text });
+            }
+        }
+    }
+    blocks
+}
+
+#[test]
+fn files_print_what_they_say() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("example.lop");
+    for Block { place, text } in blocks("lop") {
+        fs::write(&file, &text).unwrap();
+        let ran = Command::new(LOPPER).arg("run").arg(&file).output().unwrap();
+        let [results, messages] = [&ran.stdout, &ran.stderr].map(|it| String::from_utf8_lossy(it));
+        assert!(ran.status.success() && messages.is_empty(), "{place}\n{messages}");
+        let promised = text.lines().filter_map(|line| Some(line.split_once("// prints ")?.1));
+        assert_eq!(results.lines().collect::<Vec<_>>(), promised.collect::<Vec<_>>(), "{place}");
+    }
+}
+
+#[test]
+fn commands_print_what_they_show() {
+    // trycmd would pass over a program that it does not know.
+    for Block { place, text } in blocks("console") {
+        let mut programs = text.lines().filter_map(|it| it.strip_prefix("$ ")?.split(' ').next());
+        assert!(programs.all(|it| it == "lopper"), "{place}: other programs go in `sh` blocks");
+    }
+    std::env::set_current_dir(root()).unwrap();
+    let cases = trycmd::TestCases::new();
+    cases.register_bin("lopper", Path::new(LOPPER));
+    pages().iter().fold(&cases, |cases, page| cases.case(page)).run();
+}
