@@ -86,3 +86,14 @@ pub fn is_small(term: &Term) -> bool {
     let mut sizes = subterms(term).take(LARGE + 1).map(|part| 1 + part.literal_bytes() / 8);
     sizes.by_ref().sum::<usize>() <= LARGE
 }
+
+/// Checks what a term prints as, with and without the compiler.
+pub fn gives(program: &str, term: &str, expected: &str) {
+    let document = lopper_syntax::load_text("case.lop", program, &Default::default()).unwrap();
+    let query = document.query("-e", term, None).unwrap();
+    for backend in [Backend::Reference, Backend::Eager] {
+        let engine = engine(document.program(), options(backend, Memo::Off));
+        let result = engine.unwrapped(engine.normalise(&query).unwrap());
+        assert_eq!(document.printer().show(&result), expected, "{backend:?}");
+    }
+}

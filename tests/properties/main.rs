@@ -17,10 +17,12 @@
 //! PROPTEST_CASES=20 cargo test --workspace --test properties stress
 //! ```
 
+mod arithmetic;
 mod calculus;
 mod functions;
 mod generate;
 mod harness;
 mod regressions;
 mod source;
+mod specification;
 mod systems;

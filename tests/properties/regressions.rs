@@ -1,19 +1,6 @@
 //! Programs on which engines have disagreed, with the right results.
 
-use lopper_rewrite::Backend::{Eager, Reference};
-use lopper_rewrite::Memo;
-use lopper_syntax::load_text;
-
-use crate::harness::{engine, options};
-
-fn gives(program: &str, term: &str, expected: &str) {
-    let document = load_text("case.lop", program, &Default::default()).unwrap();
-    let query = document.query("-e", term, None).unwrap();
-    for backend in [Reference, Eager] {
-        let result = engine(document.program(), options(backend, Memo::Off)).normalise(&query);
-        assert_eq!(document.printer().show(&result.unwrap()), expected, "{backend:?}");
-    }
-}
+use crate::harness::gives;
 
 #[test]
 fn only_a_compound_head_clogs() {
