@@ -104,11 +104,12 @@ impl Console {
     pub fn conclude(&self, outcome: Result<Status, Failure>) -> Status {
         self.hide_progress();
         let flushed = self.out.borrow_mut().flush();
+        let reached = *outcome.as_ref().unwrap_or(&Status::Done);
         let (text, status) = match outcome.and_then(|status| Ok(flushed.map(|()| status)?)) {
             Ok(status) => return status,
             // The reader has seen enough, as `head` does.
             Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return Status::Done;
+                return reached;
             }
             Err(Failure::Output(error)) => {
                 (error_text(&format!("cannot write the output: {error}"), []), Status::BadInput)

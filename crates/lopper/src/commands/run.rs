@@ -1,5 +1,7 @@
 //! `lopper run`
 
+use std::io::ErrorKind;
+
 use lopper_program::Query;
 use lopper_rewrite::stuck_call;
 use lopper_syntax::{Command, CommandKind};
@@ -35,7 +37,13 @@ pub fn run(job: &Job<'_>, terms: &[String]) -> Outcome {
         });
         report.insert("results".into(), Value::Array(results));
         report.insert("failed_assertions".into(), failed.into());
-        ended.map(|()| if failed == 0 { Status::Done } else { Status::Refuted })
+        match ended {
+            // A reader that has left does not undo a failure.
+            Err(Failure::Output(error)) if failed > 0 && error.kind() == ErrorKind::BrokenPipe => {
+                Ok(Status::Refuted)
+            }
+            ended => ended.map(|()| if failed == 0 { Status::Done } else { Status::Refuted }),
+        }
     })
 }
 
