@@ -202,6 +202,9 @@ fn free_cells(class: usize) -> impl Iterator<Item = *mut Header> {
 
 impl Chunks {
     fn trim(&mut self) {
+        if self.all.is_empty() {
+            return;
+        }
         self.all.sort_unstable_by_key(|chunk| chunk.start);
         let home = |cell| self.all.partition_point(|chunk| chunk.start <= cell);
         // A cell may come from a chunk made while the thread ends, which is on no record.

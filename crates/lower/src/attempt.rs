@@ -102,7 +102,7 @@ impl<'p> Builder<'_, 'p> {
         let nested = patterns.filter(|pattern| pattern.is_floating()).count() > 1;
         let body = self.block(|this| match nested {
             true => {
-                this.push(Step::Tick);
+                this.push(Step::Tick(1));
                 this.poll(None, turn)
             }
             false => turn(this),

@@ -12,8 +12,8 @@ use crate::lowerer::Summary;
 use crate::plan::{Source, ValueInfo};
 use crate::weight::is_scalar;
 use crate::{
-    Accumulator, Block, Exit, Label, Lowerer, Matches, Op, Plan, Request, Signal, Step, Test,
-    UnitId, Value,
+    Accumulator, Block, Entry, Exit, Label, Lowerer, Matches, Op, Plan, Request, Signal, Step,
+    Test, UnitId, Value,
 };
 
 /// Each join carries the slots of its frame, so their number is bounded. A call in a later slot is
@@ -112,7 +112,7 @@ impl<'l, 'p> Builder<'l, 'p> {
             params: Vec::new(),
             accumulator: None,
             callees: Vec::new(),
-            allowance: 800,
+            allowance: 120,
             only_matched: true,
             frames: 0,
             values: Vec::new(),
@@ -134,7 +134,7 @@ impl<'l, 'p> Builder<'l, 'p> {
         // A unit that calls no other does a bounded amount of work.
         let calls = self.lowerer.calls.callees(function).next().is_some() || !names.is_empty();
         let polls = calls || self.lowerer.settings.profile;
-        self.push(Step::Tick);
+        self.push(Step::Tick(1));
         let equations = |this: &mut Self| this.equations(function, &args, Destination::Return);
         let exit = if polls { self.poll(Some(function), equations) } else { equations(&mut self) };
         self.finish(exit)
@@ -151,6 +151,21 @@ impl<'l, 'p> Builder<'l, 'p> {
         let args = self.declare_params(function);
         let result = self.ask(Request::Call(function), args, false);
         self.finish(Exit::Return(result))
+    }
+
+    /// The outcome of a call on constants, if it needs no code.
+    pub fn fold(mut self, function: Symbol, args: Vec<Term>) -> Option<Entry> {
+        let args: Vec<Value> = args.into_iter().map(|arg| self.constant(arg)).collect();
+        let Exit::Return(result) = self.inline(function, &args, Destination::Return) else {
+            return None;
+        };
+        let ticks = self
+            .steps
+            .iter()
+            .map(|step| if let Step::Tick(ticks) = step { Some(*ticks) } else { None });
+        let result = self.known_constant(result).filter(Term::is_immediate)?;
+        // Nested tables could otherwise double the count without end.
+        Some(Entry { result, ticks: ticks.sum::<Option<u64>>().filter(|&ticks| ticks < 1 << 20)? })
     }
 
     fn declare_params(&mut self, function: Symbol) -> Vec<Value> {

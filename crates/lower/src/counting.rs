@@ -181,6 +181,14 @@ impl<'p> Counter<'_, 'p> {
                 let arms = arms.collect();
                 Exit::Switch { value, all_words, cases, arms }
             }
+            Exit::LookUp { table, args, result, arms } => {
+                self.load_all(&args);
+                let mut states = [self.state.clone(), self.state.clone()];
+                args.iter().for_each(|&arg| states[0].learn_immediate(arg));
+                let arms = arms.into_vec().into_iter().zip(states);
+                let arms = arms.map(|(arm, state)| self.block(arm, state)).collect();
+                Exit::LookUp { table, args, result, arms }
+            }
             Exit::Test { test, stuck, arms } => {
                 test.operands().for_each(|value| self.load(value));
                 let stuck_arm = if matches!(test, Test::Fuel(_)) { 1 } else { 2 };
@@ -241,7 +249,7 @@ impl<'p> Counter<'_, 'p> {
     fn parent(&self, value: Value) -> Option<Value> {
         match self.values[value.0 as usize].source {
             Source::Field(parent, _) | Source::Within(parent) => Some(parent),
-            Source::Computed | Source::Constant(_) | Source::Lowered(..) => None,
+            _ => None,
         }
     }
 

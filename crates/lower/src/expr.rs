@@ -13,7 +13,7 @@ use crate::weight::{is_scalar, is_successor};
 use crate::{Case, Exit, Op, Request, Signal, Step, Test, Value};
 
 /// The heaviest function that is inlined.
-const INLINE_WEIGHT: usize = 64;
+const INLINE_WEIGHT: usize = 24;
 
 /// What a variable stands for. Those that take work are only computed where they are used.
 #[derive(Clone, Copy)]
@@ -276,15 +276,14 @@ impl<'p> Builder<'_, 'p> {
             Role::Builtin(builtin) => self.builtin(frame, builtin, args),
             Role::Function | Role::InertFunction | Role::Unused => {
                 self.tally(frame, symbol, &args);
-                let value = if self.decide_to_inline(symbol) {
-                    self.value_of(frame, |this, to| this.inline(symbol, &args, to))
-                } else {
-                    let callee = self.callee(symbol, &args);
-                    self.define(
-                        Op::Call(callee, args.clone()),
-                        is_scalar(signature, &signature[symbol].result),
-                    )
-                };
+                let value = self.value_of(frame, |this, to| {
+                    this.expand(symbol, &args, to).unwrap_or_else(|| {
+                        let call = Op::Call(this.callee(symbol, &args), args.clone());
+                        let result =
+                            this.define(call, is_scalar(signature, &signature[symbol].result));
+                        this.deliver(result, to)
+                    })
+                });
                 if self.lowerer.settings.shares(self.lowerer.program, symbol) {
                     self.learn_app(symbol, args, value);
                 }
@@ -358,20 +357,26 @@ impl<'p> Builder<'_, 'p> {
         }
     }
 
-    /// If the answer is yes, its cost is taken from the allowance.
-    pub(crate) fn decide_to_inline(&mut self, function: Symbol) -> bool {
+    /// Sends the value of a call to `to` without making the call, if that is worth the code.
+    pub(crate) fn expand(
+        &mut self,
+        function: Symbol,
+        args: &[Value],
+        to: Destination,
+    ) -> Option<Exit<'p>> {
         if !self.lowerer.may_copy(function) || self.lowerer.calls.is_recursive(function) {
-            return false;
+            return None;
+        } else if let Some(exit) = self.look_up(function, args, to) {
+            return Some(exit);
         }
         let cost = 1 + self.lowerer.summary(function).weight;
-        let inline = cost <= INLINE_WEIGHT.min(self.allowance);
-        self.allowance -= if inline { cost } else { 0 };
-        inline
+        self.allowance = self.allowance.checked_sub(cost).filter(|_| cost <= INLINE_WEIGHT)?;
+        Some(deep(|| self.inline(function, args, to)))
     }
 
     pub(crate) fn inline(&mut self, function: Symbol, args: &[Value], to: Destination) -> Exit<'p> {
         self.only_matched = false;
-        self.push(Step::Tick);
+        self.push(Step::Tick(1));
         self.equations(function, args, to)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A [`Lowerer`] turns one [`Unit`] at a time into a [`Plan`], in three passes:
 //!
-//! 1. `matrix`, `attempt`, `expr` and `tail` build the tree and the right sides;
+//! 1. `matrix`, `attempt`, `expr`, `table` and `tail` build the tree and the right sides;
 //! 2. `liveness` finds where each value is last used;
 //! 3. `counting` adds the reference counting, after the conventions that `ownership` infers.
 //!
@@ -20,6 +20,7 @@ mod matrix;
 mod ownership;
 mod plan;
 mod request;
+mod table;
 mod tail;
 mod weight;
 
@@ -28,3 +29,4 @@ pub use plan::{
     Accumulator, Block, Case, Exit, Label, Op, Plan, Repeat, Step, Stride, Test, Value, Wrap,
 };
 pub use request::{Request, Signal};
+pub use table::{Axis, Entry, Table};

@@ -100,12 +100,19 @@ impl Liveness<'_> {
                 live.remove(Value(label.0));
             }
             Step::Mark(list, end, _) => self.read(live, [*list, *end]),
-            Step::Tick | Step::Count(..) | Step::Fired(_) => {}
+            Step::Tick(_) | Step::Count(..) | Step::Fired(_) => {}
             Step::Dup(_) | Step::Drop(_) | Step::Dismantle { .. } => {
                 unreachable!("counting comes later")
             }
         }
         true
+    }
+
+    fn arms(&mut self, live: &mut Live, arms: &mut [Block<'_>]) {
+        for arm in arms {
+            let needed = self.block(arm);
+            self.read(live, needed.values());
+        }
     }
 
     fn exit(&mut self, exit: &mut Exit<'_>) -> Live {
@@ -132,11 +139,13 @@ impl Liveness<'_> {
                 }
                 self.read(&mut live, [*value]);
             }
+            Exit::LookUp { args, result, arms, .. } => {
+                self.arms(&mut live, arms);
+                live.remove(*result);
+                self.read(&mut live, args.iter().copied());
+            }
             Exit::Test { test, stuck, arms } => {
-                for arm in arms.iter_mut() {
-                    let needed = self.block(arm);
-                    self.read(&mut live, needed.values());
-                }
+                self.arms(&mut live, arms);
                 live.remove(*stuck);
                 self.read(&mut live, test.operands());
             }

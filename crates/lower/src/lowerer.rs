@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::builder::Builder;
 use crate::ownership::Ownership;
 use crate::weight::clause_weight;
-use crate::{Plan, counting, liveness};
+use crate::{Plan, Table, counting, liveness};
 
 /// Each set of constant arguments makes a new unit, and recursion can permute them.
 const MAX_SPECIALISATIONS: usize = 512;
@@ -73,6 +73,7 @@ pub struct Lowerer<'p> {
     units: IndexSet<Unit, FxBuildHasher>,
     specialisations: usize,
     summaries: FxHashMap<Symbol, Rc<Summary>>,
+    pub(crate) tables: FxHashMap<Symbol, Option<Rc<Table>>>,
 }
 
 /// What is worked out once for a list of clauses.
@@ -94,6 +95,7 @@ impl<'p> Lowerer<'p> {
             units: IndexSet::default(),
             specialisations: 0,
             summaries: FxHashMap::default(),
+            tables: FxHashMap::default(),
         }
     }
 

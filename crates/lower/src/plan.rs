@@ -1,11 +1,13 @@
 //! The form in which a unit reaches the back end: a tree of blocks over values assigned once.
 
+use std::rc::Rc;
+
 use lopper_heap::{Head, Mark, Symbol, Term};
 use lopper_limits::Children;
 use lopper_term::Builtin;
 
 use crate::liveness::Live;
-use crate::{Request, UnitId};
+use crate::{Request, Table, UnitId};
 
 /// A term that a plan works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,6 +29,8 @@ pub(crate) enum Source {
     Within(Value),
     /// A tower with so many storeys taken off.
     Lowered(Value, u64),
+    /// An entry of a table.
+    Tabulated,
 }
 
 #[derive(Clone, Debug)]
@@ -96,7 +100,7 @@ impl ValueInfo {
     pub fn is_immediate(&self) -> bool {
         match &self.source {
             Source::Constant(term) => term.is_immediate(),
-            Source::Lowered(..) => true,
+            Source::Lowered(..) | Source::Tabulated => true,
             Source::Computed | Source::Field(..) | Source::Within(_) => false,
         }
     }
@@ -140,8 +144,8 @@ pub enum Step<'p> {
         /// Whether only unusual terms jump to the label.
         cold: bool,
     },
-    /// Uses one unit of fuel.
-    Tick,
+    /// Uses so much fuel.
+    Tick(u64),
     /// Counts an application of a function's equation, for a profile.
     Count(Symbol, usize),
     /// Records which of a matcher's rules applies, by its place in the unit.
@@ -257,6 +261,17 @@ pub enum Exit<'p> {
         /// The blocks.
         arms: Children<Block<'p>>,
     },
+    /// Looks a call up in a table.
+    LookUp {
+        /// The table.
+        table: Rc<Table>,
+        /// The arguments.
+        args: Vec<Value>,
+        /// The entry, in the first arm.
+        result: Value,
+        /// If the table has the call, and if not.
+        arms: Children<Block<'p>>,
+    },
     /// Chooses by a test.
     Test {
         /// The test.
@@ -354,9 +369,10 @@ impl<'p> Exit<'p> {
     /// The blocks that it chooses among or runs.
     pub(crate) fn blocks(&self) -> &[Block<'p>] {
         match self {
-            Self::Switch { arms, .. } | Self::Test { arms, .. } | Self::Scan { body: arms, .. } => {
-                arms
-            }
+            Self::Switch { arms, .. }
+            | Self::LookUp { arms, .. }
+            | Self::Test { arms, .. }
+            | Self::Scan { body: arms, .. } => arms,
             Self::Return(_) | Self::Call(..) | Self::Repeat(_) | Self::Jump(..) => &[],
         }
     }

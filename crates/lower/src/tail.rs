@@ -1,7 +1,6 @@
 //! What a unit returns: tail calls, and recursion as loops, also under constructors.
 
 use lopper_heap::Symbol;
-use lopper_limits::deep;
 use lopper_program::Expr;
 use lopper_term::Role;
 
@@ -49,8 +48,8 @@ impl<'p> Builder<'_, 'p> {
             return Exit::Return(value);
         }
         self.tally(scope.frame, function, &args);
-        if self.decide_to_inline(function) {
-            return deep(|| self.inline(function, &args, Destination::Return));
+        if let Some(exit) = self.expand(function, &args, Destination::Return) {
+            return exit;
         }
         let callee = self.callee(function, &args);
         if callee == self.unit && self.may_loop(function, scope) {

@@ -160,7 +160,7 @@ impl<'p> Emitter<'_, '_, 'p> {
         self.aside(block, arm.cold, |this| this.block(arm));
     }
 
-    fn block(&mut self, block: &Block<'p>) {
+    pub fn block(&mut self, block: &Block<'p>) {
         self.steps(&block.steps);
         self.exit(&block.exit);
     }
@@ -193,7 +193,7 @@ impl<'p> Emitter<'_, '_, 'p> {
                     self.b.switch_to_block(after);
                     (self.cold, self.ticks) = (outer || *cold, 0);
                 }
-                Step::Tick => self.ticks += 1,
+                Step::Tick(ticks) => self.ticks += *ticks as i64,
                 Step::Count(function, equation) => {
                     let (count, one) = (self.statics.count(*function, *equation), self.word(1));
                     self.add_to(count, one);
@@ -305,6 +305,7 @@ impl<'p> Emitter<'_, '_, 'p> {
             Exit::Switch { value, all_words, cases, arms } => {
                 self.switch(*value, *all_words, cases, arms)
             }
+            Exit::LookUp { table, args, result, arms } => self.table(table, args, *result, arms),
             Exit::Test { test, stuck, arms } => self.test(*test, *stuck, arms),
             Exit::Scan { label, list, cursor, body } => {
                 self.flush_ticks();

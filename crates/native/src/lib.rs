@@ -14,6 +14,7 @@ mod module;
 mod runtime;
 mod stubs;
 mod switch;
+mod table;
 
 pub use module::{Entry, Native, Route};
 pub use runtime::{Host, Registers};

@@ -13,7 +13,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module};
 use lopper_heap::{Symbol, Term, layout};
 use lopper_lower::{Plan, Request, UnitId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::emit;
 use crate::runtime::{Context, Host, Registers, Site, drop_word, serve};
@@ -56,6 +56,7 @@ pub(crate) struct Statics<'p> {
     slots: FxHashMap<UnitId, Rc<Slot>>,
     sites: Vec<Rc<Site<'p>>>,
     constants: Vec<Term>,
+    tables: FxHashSet<Rc<[u64]>>,
     counts: FxHashMap<(Symbol, usize), Rc<Cell<u64>>>,
 }
 
@@ -74,6 +75,11 @@ impl<'p> Statics<'p> {
     pub fn constant(&mut self, term: &Term) -> u64 {
         self.constants.extend((!term.is_immediate()).then(|| term.clone()));
         term.word()
+    }
+
+    pub fn table(&mut self, words: Rc<[u64]>) -> *const u64 {
+        self.tables.insert(Rc::clone(&words));
+        self.tables.get(&words).expect("it has just been added").as_ptr()
     }
 
     pub fn count(&mut self, function: Symbol, equation: usize) -> *const u64 {
@@ -138,6 +144,7 @@ impl<'p> Native<'p> {
                 slots: FxHashMap::default(),
                 sites: Vec::new(),
                 constants: Vec::new(),
+                tables: FxHashSet::default(),
                 counts: FxHashMap::default(),
             },
             enters: FxHashMap::default(),
@@ -168,7 +175,7 @@ impl<'p> Native<'p> {
         let compiler = &mut *self.compiler.borrow_mut();
         let slots = &compiler.statics.slots;
         let is_set = |unit: &UnitId| slots.get(unit).is_some_and(|slot| slot.code.get() != 0);
-        let new: rustc_hash::FxHashSet<UnitId> = plans.iter().map(|(unit, ..)| *unit).collect();
+        let new: FxHashSet<UnitId> = plans.iter().map(|(unit, ..)| *unit).collect();
         let mut callees = plans.iter().flat_map(|(.., plan)| plan.callees());
         assert!(callees.all(|unit| new.contains(unit) || is_set(unit)), "every callee has code");
 

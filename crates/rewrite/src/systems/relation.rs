@@ -137,35 +137,35 @@ impl<'e, 'p> Relation<'e, 'p> {
         }
     }
 
-    /// The first rule that applies at the root of `term`, and what its first match gives.
-    #[inline]
-    pub(super) fn first_step(
-        &self,
-        sort: &Sort,
-        term: &Term,
-    ) -> Result<Option<(RuleId, Term)>, Halt> {
+    /// What the first match of the first rule that applies at the root of `term` gives.
+    #[inline(always)]
+    pub(super) fn first_step(&self, sort: &Sort, term: &Term) -> Result<Option<Term>, Halt> {
         if let Some(matcher) = self.matcher(sort, Matches::First) {
             self.engine.tally.forget();
             let result = self.engine.run(matcher, std::slice::from_ref(term), None)?;
             if result.word() == Signal::Nothing.term().word() {
                 return Ok(None);
             } else if result.word() != Signal::Unsure.term().word() {
-                return Ok(Some((sort.rules[self.engine.meter.registers.fired.get()], result)));
+                return Ok(Some(result));
             }
         }
         self.first_step_by_reference(sort, term)
     }
 
+    /// The rule of the last [`Self::first_step`].
+    #[inline]
+    pub(super) fn last_fired(&self, sort: &Sort) -> RuleId {
+        sort.rules[self.engine.meter.registers.fired.get()]
+    }
+
     #[cold]
-    fn first_step_by_reference(
-        &self,
-        sort: &Sort,
-        term: &Term,
-    ) -> Result<Option<(RuleId, Term)>, Halt> {
+    fn first_step_by_reference(&self, sort: &Sort, term: &Term) -> Result<Option<Term>, Halt> {
         let mut first = None;
         self.each_outcome(sort, term, |rule, outcome| {
             let Outcome::Step(result) = outcome else { return ControlFlow::Continue(()) };
-            first = Some((rule, result));
+            let place = sort.rules.iter().position(|&other| other == rule);
+            self.engine.meter.registers.fired.set(place.expect("it is a rule of the sort"));
+            first = Some(result);
             ControlFlow::Break(())
         })?;
         Ok(first)

@@ -7,18 +7,17 @@
 use lopper_heap::{Cursor, Term};
 use lopper_program::RuleId;
 
-use super::relation::Relation;
-use super::watchers::{Automaton, NodeId, StateId};
+use super::relation::{NORMAL, Relation};
+use super::watchers::{Automaton, Node, State};
 use crate::Stopped;
 use crate::meter::Halt;
 
 /// What is known of one level of the cursor's path.
 #[derive(Clone, Copy)]
 struct Level {
-    state: StateId,
-    node: NodeId,
-    /// Which of the node's children the path goes on to.
-    child: u32,
+    state: State,
+    /// Its `children` are those not yet visited.
+    node: Node,
     /// How many subterms lie above it. Tails of lists do not count.
     above: u32,
     /// How many lie above the outermost ancestor whose rules see all of it, if one does.
@@ -44,7 +43,7 @@ impl<'r, 'e, 'p> Stepper<'r, 'e, 'p> {
         let mut automaton = Automaton::new(relation.engine.program, &relation.sorts);
         let state = automaton.start(&relation.root);
         let node = automaton.enter(&relation.sorts, state, &term);
-        let levels = vec![Level { state, node, child: 0, above: 0, watched_from: u32::MAX }];
+        let levels = vec![Level { state, node, above: 0, watched_from: u32::MAX }];
         Self {
             relation,
             automaton,
@@ -68,64 +67,55 @@ impl<'r, 'e, 'p> Stepper<'r, 'e, 'p> {
     /// Takes the next step and returns its rule, or `None` if no rule applies anywhere.
     pub fn step(&mut self) -> Result<Option<RuleId>, Stopped> {
         self.relation.owner.claim();
-        self.relation.engine.enter(|| self.advance())
+        let engine = self.relation.engine;
+        engine.enter(|| Ok(self.advance()?.then(|| engine.meter.rule.get()).flatten()))
     }
 
     /// Takes steps until no rule applies.
     pub fn run(&mut self) -> Result<(), Stopped> {
         self.relation.owner.claim();
         self.relation.engine.enter(|| {
-            while self.advance()?.is_some() {}
+            while self.advance()? {}
             Ok(())
         })
     }
 
+    /// Returns whether it took a step.
     #[inline]
-    fn advance(&mut self) -> Result<Option<RuleId>, Halt> {
-        for ancestor in self.undisturbed..self.ancestors.len() {
-            if let Some(rule) = self.try_at(self.ancestors[ancestor])? {
-                return Ok(Some(rule));
-            }
-        }
-        self.undisturbed = usize::MAX;
+    fn advance(&mut self) -> Result<bool, Halt> {
+        let Some((depth, result)) = self.find()? else { return Ok(false) };
+        let Level { state, above, watched_from, .. } = self.levels[depth];
+        self.relation.count_step(self.relation.last_fired(self.automaton.sort(state)))?;
+        self.relation.engine.tally.commit();
+        self.ascend_to(depth);
+        let node = self.automaton.enter(&self.relation.sorts, state, &result);
+        self.levels[depth].node = node;
+        self.undisturbed = (above - node.disturbs).min(watched_from) as usize;
+        self.cursor.replace(result);
+        Ok(true)
+    }
+
+    /// The level of the next redex, and what it becomes.
+    #[inline]
+    fn find(&mut self) -> Result<Option<(usize, Term)>, Halt> {
         loop {
-            let depth = self.cursor.depth();
-            let node = self.automaton.node(self.levels[depth].node);
-            let normal = node.normal.is_some_and(|mark| self.cursor.focus().has_mark(mark));
-            let descends = !normal && !node.children.is_empty();
-            if (!normal || node.is_list)
-                && let Some(rule) = self.try_at(depth)?
-            {
-                return Ok(Some(rule));
+            let disturbed = self.ancestors.get(self.undisturbed).copied();
+            let depth = disturbed.unwrap_or(self.cursor.depth());
+            let level = &self.levels[depth];
+            if level.node.has_rules {
+                let (sort, term) = (self.automaton.sort(level.state), self.cursor.at(depth));
+                if let Some(result) = self.relation.first_step(sort, term)? {
+                    return Ok(Some((depth, result)));
+                }
             }
-            if descends {
-                self.descend(0);
-            } else if !self.move_right()? {
+            if disturbed.is_some() {
+                self.undisturbed += 1;
+            } else if self.move_on()? {
+                self.undisturbed = usize::MAX;
+            } else {
                 return Ok(None);
             }
         }
-    }
-
-    /// Takes a step at a level of the path, if a rule applies there.
-    #[inline]
-    fn try_at(&mut self, depth: usize) -> Result<Option<RuleId>, Halt> {
-        let node = self.automaton.node(self.levels[depth].node);
-        if !node.has_rules {
-            return Ok(None);
-        }
-        let Some((rule, result)) = self.relation.first_step(&node.sort, self.cursor.at(depth))?
-        else {
-            return Ok(None);
-        };
-        self.relation.count_step(rule)?;
-        self.relation.engine.tally.commit();
-        self.ascend_to(depth);
-        let level = &mut self.levels[depth];
-        level.node = self.automaton.enter(&self.relation.sorts, level.state, &result);
-        let disturbed = level.above as usize - self.automaton.node(level.node).disturbs;
-        self.undisturbed = disturbed.min(level.watched_from as usize);
-        self.cursor.replace(result);
-        Ok(Some(rule))
     }
 
     #[inline]
@@ -135,38 +125,45 @@ impl<'r, 'e, 'p> Stepper<'r, 'e, 'p> {
         self.ancestors.truncate(self.levels[depth].above as usize);
     }
 
+    /// Moves to the next position in pre-order at which a rule might match, if there is one.
     #[inline]
-    fn descend(&mut self, number: usize) {
-        let depth = self.cursor.depth();
-        let parent = &mut self.levels[depth];
-        parent.child = number as u32;
-        let node = self.automaton.node(parent.node);
-        let child = node.children[number];
-        if !node.sort.is_tail {
-            self.ancestors.push(depth);
-        }
-        let above = self.ancestors.len() as u32;
-        let whole =
-            if child.watched_whole > 0 { above - child.watched_whole as u32 } else { u32::MAX };
-        let watched_from = parent.watched_from.min(whole);
-        self.cursor.descend(child.index);
-        let node = self.automaton.enter(&self.relation.sorts, child.state, self.cursor.focus());
-        self.levels.push(Level { state: child.state, node, child: 0, above, watched_from });
-    }
-
-    /// Moves on from a focus that holds no redex. Returns false at the end of the term.
-    fn move_right(&mut self) -> Result<bool, Halt> {
-        self.relation.engine.work(None, 2)?;
-        while let Some(depth) = self.cursor.depth().checked_sub(1) {
-            self.ascend_to(depth);
-            let Level { node, child, .. } = self.levels[depth];
-            let node = self.automaton.node(node);
-            if child as usize + 1 < node.children.len() {
-                self.descend(child as usize + 1);
-                return Ok(true);
+    fn move_on(&mut self) -> Result<bool, Halt> {
+        let mut moves = 0;
+        let found = loop {
+            moves += 1;
+            let depth = self.cursor.depth();
+            let (level, focus) = (&mut self.levels[depth], self.cursor.focus());
+            let node = &mut level.node;
+            if node.children == node.end || (node.markable && focus.has_mark(NORMAL)) {
+                if node.markable {
+                    focus.set_mark(NORMAL);
+                }
+                let Some(depth) = depth.checked_sub(1) else { break false };
+                self.ascend_to(depth);
+                continue;
             }
-            node.normal.into_iter().for_each(|mark| self.cursor.focus().set_mark(mark));
-        }
-        Ok(false)
+            let child = self.automaton.child(node.children);
+            node.children += 1;
+            let term = focus.arg(child.index as usize);
+            let node = self.automaton.enter(&self.relation.sorts, child.state, &term);
+            let normal = node.markable && term.has_mark(NORMAL);
+            let may_match = node.has_rules && (!normal || node.is_list);
+            if !may_match && (normal || node.children == node.end) {
+                continue;
+            }
+            let above = level.above + u32::from(!level.node.is_tail);
+            if !level.node.is_tail {
+                self.ancestors.push(depth);
+            }
+            let whole =
+                if child.watched_whole > 0 { above - child.watched_whole } else { u32::MAX };
+            let watched_from = level.watched_from.min(whole);
+            self.cursor.descend(child.index as usize);
+            self.levels.push(Level { state: child.state, node, above, watched_from });
+            if may_match {
+                break true;
+            }
+        };
+        self.relation.engine.work(None, moves).map(|()| found)
     }
 }

@@ -7,20 +7,23 @@
 
 use std::rc::Rc;
 
-use lopper_heap::{Mark, Symbol, Term};
+use lopper_heap::{Symbol, Term};
 use lopper_program::{Pattern, Program, RuleId};
 use lopper_term::{CONS, TypeSymbol};
 use rustc_hash::FxHashMap;
 
 use super::reach::{Depth, Reach};
-use super::relation::NORMAL;
 use super::sorts::{Sort, Sorts};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct StateId(u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct NodeId(u32);
+/// A state, with all that is needed to find its [`Node`] for a term.
+#[derive(Clone, Copy)]
+pub(super) struct State {
+    number: u32,
+    /// Where its nodes start: one for each constructor of its type, and a last for other roots.
+    nodes: u32,
+    first_constructor: u32,
+    constructors: u32,
+}
 
 /// What a rule sees of a position.
 #[derive(Clone, Copy)]
@@ -44,44 +47,43 @@ enum SightKey {
     Levels(usize),
 }
 
-struct State<'p> {
-    sort: Rc<Sort>,
-    watchers: Vec<Watcher<'p>>,
-    /// The first constructor of its type. `nodes` has one for each, and a last for other roots.
-    first: usize,
-    nodes: Vec<Option<NodeId>>,
-}
-
 /// An argument in which there may be a redex.
 #[derive(Clone, Copy)]
 pub(super) struct Child {
-    pub index: usize,
-    pub state: StateId,
+    pub state: State,
+    pub index: u32,
     /// How far up from it is the farthest ancestor that starts to see all of it. 0 for none.
-    pub watched_whole: usize,
+    pub watched_whole: u32,
 }
 
-/// A state, with the root of the term that stands there.
+/// A state, with the root of the term that stands there. It is small, and the tables are flat,
+/// because each move of the stepper waits for these loads.
+#[derive(Clone, Copy)]
 pub(super) struct Node {
-    pub sort: Rc<Sort>,
+    /// Its children are those from `children` up to `end`.
+    pub children: u32,
+    pub end: u32,
+    /// How many ancestors need another look when a step has put this root here.
+    pub disturbs: u32,
     /// Whether a rule might match here.
     pub has_rules: bool,
-    /// How many ancestors need another look when a step has put this root here.
-    pub disturbs: usize,
-    pub children: Vec<Child>,
-    /// The mark for "holds no redex", if it may be used at this sort.
-    pub normal: Option<Mark>,
+    /// Whether it may carry the mark for "holds no redex".
+    pub markable: bool,
     /// A list's cell may also be a tail, so its mark leaves out a redex at its root.
     pub is_list: bool,
+    pub is_tail: bool,
 }
 
 pub(super) struct Automaton<'p> {
     program: &'p Program,
     /// By rule and then by variable.
     depths: FxHashMap<RuleId, Vec<Depth>>,
-    states: Vec<State<'p>>,
-    by_key: FxHashMap<(usize, Vec<(SightKey, usize)>), StateId>,
-    nodes: Vec<Node>,
+    /// By state.
+    sorts: Vec<Rc<Sort>>,
+    watchers: Vec<Vec<Watcher<'p>>>,
+    by_key: FxHashMap<(usize, Vec<(SightKey, usize)>), State>,
+    nodes: Vec<Option<Node>>,
+    children: Vec<Child>,
     /// Where a rule's type has arguments, one cell can hold a redex at one type and none at
     /// another. Each type's marks are then for the first of its instances that is met.
     marked: Option<FxHashMap<TypeSymbol, lopper_term::Type>>,
@@ -96,18 +98,20 @@ impl<'p> Automaton<'p> {
         Self {
             program,
             depths: depths.collect(),
-            states: Vec::new(),
+            sorts: Vec::new(),
+            watchers: Vec::new(),
+            children: Vec::new(),
             by_key: FxHashMap::default(),
             nodes: Vec::new(),
             marked: parametric.then(FxHashMap::default),
         }
     }
 
-    pub fn start(&mut self, sort: &Rc<Sort>) -> StateId {
+    pub fn start(&mut self, sort: &Rc<Sort>) -> State {
         self.state(sort, Vec::new())
     }
 
-    fn state(&mut self, sort: &Rc<Sort>, mut watchers: Vec<Watcher<'p>>) -> StateId {
+    fn state(&mut self, sort: &Rc<Sort>, mut watchers: Vec<Watcher<'p>>) -> State {
         let key = |watcher: &Watcher<'_>| match watcher.sight {
             Sight::Pattern(_, pattern) => {
                 (SightKey::Pattern(std::ptr::from_ref(pattern).addr()), watcher.distance)
@@ -122,38 +126,49 @@ impl<'p> Automaton<'p> {
                 .ty
                 .symbol()
                 .map_or(&[][..], |data| &self.program.signature()[data].constructors);
-            let first = constructors.first().map_or(0, |first| first.index());
-            let nodes = vec![None; constructors.len() + 1];
-            self.states.push(State { sort: Rc::clone(sort), watchers, first, nodes });
-            StateId(self.states.len() as u32 - 1)
+            let state = State {
+                number: self.sorts.len() as u32,
+                nodes: self.nodes.len() as u32,
+                first_constructor: constructors.first().map_or(0, |first| first.index() as u32),
+                constructors: constructors.len() as u32,
+            };
+            self.nodes.resize(self.nodes.len() + constructors.len() + 1, None);
+            self.sorts.push(Rc::clone(sort));
+            self.watchers.push(watchers);
+            state
         })
     }
 
     #[inline]
-    pub fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+    pub fn sort(&self, state: State) -> &Sort {
+        &self.sorts[state.number as usize]
     }
 
     #[inline]
-    pub fn enter(&mut self, sorts: &Sorts<'_>, id: StateId, term: &Term) -> NodeId {
-        let state = &self.states[id.0 as usize];
-        let other = state.nodes.len() - 1;
-        let place = term
-            .symbol()
-            .map_or(other, |symbol| symbol.index().wrapping_sub(state.first).min(other));
-        state.nodes[place].unwrap_or_else(|| self.add_node(sorts, id, place))
+    pub fn child(&self, number: u32) -> Child {
+        self.children[number as usize]
+    }
+
+    #[inline(always)]
+    pub fn enter(&mut self, sorts: &Sorts<'_>, state: State, term: &Term) -> Node {
+        let symbol = term.symbol().map_or(0, |symbol| symbol.index() as u32);
+        let place = symbol.wrapping_sub(state.first_constructor).min(state.constructors);
+        match self.nodes[(state.nodes + place) as usize] {
+            Some(node) => node,
+            None => self.add_node(sorts, state, place),
+        }
     }
 
     #[cold]
-    fn add_node(&mut self, sorts: &Sorts<'_>, id: StateId, place: usize) -> NodeId {
-        let state = &self.states[id.0 as usize];
-        let (sort, program) = (Rc::clone(&state.sort), self.program);
-        let constructor = (place + 1 < state.nodes.len()).then(|| Symbol::new(state.first + place));
+    fn add_node(&mut self, sorts: &Sorts<'_>, state: State, place: u32) -> Node {
+        let (sort, program) = (Rc::clone(&self.sorts[state.number as usize]), self.program);
+        let constructor = (place < state.constructors)
+            .then(|| Symbol::new((state.first_constructor + place) as usize));
         let below =
             constructor.map_or_else(Rc::default, |constructor| sorts.below(&sort, constructor));
         let own =
             sort.rules.iter().map(|&rule| Sight::Pattern(rule, &program[rule].clause.patterns[0]));
-        let mut pending = state.watchers.clone();
+        let mut pending = self.watchers[state.number as usize].clone();
         pending.extend(own.map(|sight| Watcher { sight, distance: 0 }));
 
         let mut passed = Passed {
@@ -170,34 +185,33 @@ impl<'p> Automaton<'p> {
             disturbs = disturbs.max(if fits { watcher.distance } else { 0 });
         }
 
-        let mut children = Vec::new();
+        let children = self.children.len() as u32;
         for (index, (sort, watchers)) in below.iter().zip(passed.watchers).enumerate() {
             if sort.is_active {
-                children.push(Child {
-                    index,
-                    state: self.state(sort, watchers),
-                    watched_whole: passed.whole,
+                let state = self.state(sort, watchers);
+                self.children.push(Child {
+                    state,
+                    index: index as u32,
+                    watched_whole: passed.whole as u32,
                 });
             }
         }
+        let end = self.children.len() as u32;
         let first_instance = |marked: &mut FxHashMap<_, _>| {
             sort.ty.symbol().is_some_and(|data| {
                 *marked.entry(data).or_insert_with(|| sort.ty.clone()) == sort.ty
             })
         };
-        let normal = self.marked.as_mut().is_none_or(first_instance) && !children.is_empty();
-        let is_list = constructor == Some(CONS.symbol());
-        self.nodes.push(Node {
-            sort,
-            has_rules,
-            disturbs,
+        let node = Node {
             children,
-            normal: normal.then_some(NORMAL),
-            is_list,
-        });
-        let node = NodeId(self.nodes.len() as u32 - 1);
-        self.states[id.0 as usize].nodes[place] = Some(node);
-        node
+            end,
+            disturbs: disturbs as u32,
+            has_rules,
+            markable: self.marked.as_mut().is_none_or(first_instance) && children < end,
+            is_list: constructor == Some(CONS.symbol()),
+            is_tail: sort.is_tail,
+        };
+        *self.nodes[(state.nodes + place) as usize].insert(node)
     }
 
     /// Gives the arguments their watchers. Returns whether the root matters to this one.
