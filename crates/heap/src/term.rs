@@ -214,7 +214,12 @@ impl Term {
     /// The symbol of the head.
     #[inline]
     pub fn symbol(&self) -> Option<Symbol> {
-        self.head().map(Head::symbol)
+        let symbol = match (self.cell_head(), self.as_tower()) {
+            (Some(head), _) => head.symbol(),
+            (None, Some((zero, height))) => if height == 0 { zero } else { zero.partner() },
+            (None, None) => Symbol::LITERAL,
+        };
+        (symbol != Symbol::LITERAL).then_some(symbol)
     }
 
     /// Whether the head is [`Kind::Opaque`].
@@ -287,9 +292,9 @@ impl<'a> TermRef<'a> {
     /// The number of arguments.
     #[inline]
     pub fn arity(self) -> usize {
-        match self.as_tower() {
-            Some((_, height)) => usize::from(height > 0),
-            None => self.cell_head().map_or(0, Head::arity),
+        match self.cell_head() {
+            Some(head) => head.arity(),
+            None => usize::from(self.as_tower().is_some_and(|(_, height)| height > 0)),
         }
     }
 

@@ -242,10 +242,12 @@ impl<'p> Native<'p> {
     }
 
     /// Runs a unit. The stack must have room for [`Self::largest_frame`] for each unit of fuel.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, entry: &Entry, args: &[Term], host: &(dyn Host<'p> + 'p)) -> Term {
         assert!(args.len() == entry.arity && Rc::ptr_eq(&entry.maker, &self.identity));
-        entry.owned.iter().for_each(|&at| std::mem::forget(args[at].clone()));
+        for &at in &entry.owned {
+            std::mem::forget(args[at].clone());
+        }
         let outer = self.context.host.replace(Some(NonNull::from(host)));
         // SAFETY: the code is ours, and so still mapped. It gets as many terms as it takes, with a
         // reference for each that it owns, and it returns one. The host outlives the call.

@@ -247,6 +247,7 @@ impl<'p> Engine<'p> {
     pub(crate) fn enter<T>(&self, work: impl FnOnce() -> Result<T, Halt>) -> Result<T, Stopped> {
         let checked = || {
             self.meter.running()?;
+            self.fit_stack(None)?;
             let result = work()?;
             self.meter.check_calls(None).map(|()| result)
         };
@@ -345,7 +346,7 @@ impl<'p> Engine<'p> {
         if self.options.memo == Memo::Auto {
             self.review_caches();
         }
-        self.meter.fit_stack(self.tiers.largest_frame.get(), function)
+        self.fit_stack(function)
     }
 
     #[inline]

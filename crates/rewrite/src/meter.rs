@@ -91,6 +91,11 @@ impl Meter {
         self.set_fuel(self.registers.fuel.get() - work as i64);
     }
 
+    /// Takes back the rest of the slice, so that the next call polls.
+    pub fn recall(&self) {
+        self.set_fuel(self.registers.fuel.get().min(0));
+    }
+
     /// Whether it is time to poll.
     #[inline]
     pub fn is_empty(&self) -> bool {

@@ -19,8 +19,8 @@ use crate::matching::suffix;
 use crate::meter::Halt;
 
 /// Compiling takes as long as this much heat does, and then this much more for each node.
-const HEAT_PER_UNIT: usize = 1500;
-const HEAT_PER_NODE: usize = 40;
+const HEAT_PER_UNIT: usize = 3000;
+const HEAT_PER_NODE: usize = 250;
 /// A callee this many times short of its threshold is compiled along with its caller. Code that is
 /// compiled together lies together.
 const WARM: usize = 16;
@@ -159,6 +159,8 @@ impl<'p> Engine<'p> {
             }
         }
         self.tiers.largest_frame.set(native.largest_frame());
+        // The fuel in hand was fitted to smaller frames.
+        self.meter.recall();
         self.tiers.time.set(self.tiers.time.get() + started.elapsed());
         entries
     }
@@ -184,16 +186,20 @@ impl<'p> Engine<'p> {
 
     /// Runs machine code.
     #[inline]
-    pub(crate) fn run(
-        &self,
-        entry: &Entry,
-        args: &[Term],
-        function: Option<Symbol>,
-    ) -> Result<Term, Halt> {
-        let Some(Some(compiler)) = self.tiers.compiler.get() else {
-            unreachable!("it made the entry")
-        };
-        self.meter.fit_stack(self.tiers.largest_frame.get(), function)?;
+    pub(crate) fn run(&self, entry: &Entry, args: &[Term], function: Option<Symbol>) -> Result<Term, Halt> {
+        self.fit_stack(function)?;
+        self.run_in_place(entry, args)
+    }
+
+    #[inline]
+    pub(crate) fn fit_stack(&self, function: Option<Symbol>) -> Result<(), Halt> {
+        self.meter.fit_stack(self.tiers.largest_frame.get(), function)
+    }
+
+    /// As [`Self::run`], for a loop that has fitted the fuel to the stack at its own depth.
+    #[inline(always)]
+    pub(crate) fn run_in_place(&self, entry: &Entry, args: &[Term]) -> Result<Term, Halt> {
+        let Some(Some(compiler)) = self.tiers.compiler.get() else { unreachable!("it made the entry") };
         let result = compiler.native.run(entry, args, self);
         self.meter.running().map(|()| result)
     }

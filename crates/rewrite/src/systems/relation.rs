@@ -141,8 +141,7 @@ impl<'e, 'p> Relation<'e, 'p> {
     #[inline(always)]
     pub(super) fn first_step(&self, sort: &Sort, term: &Term) -> Result<Option<Term>, Halt> {
         if let Some(matcher) = self.matcher(sort, Matches::First) {
-            self.engine.tally.forget();
-            let result = self.engine.run(matcher, std::slice::from_ref(term), None)?;
+            let result = self.engine.run_in_place(matcher, std::slice::from_ref(term))?;
             if result.word() == Signal::Nothing.term().word() {
                 return Ok(None);
             } else if result.word() != Signal::Unsure.term().word() {
