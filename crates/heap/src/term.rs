@@ -216,7 +216,13 @@ impl Term {
     pub fn symbol(&self) -> Option<Symbol> {
         let symbol = match (self.cell_head(), self.as_tower()) {
             (Some(head), _) => head.symbol(),
-            (None, Some((zero, height))) => if height == 0 { zero } else { zero.partner() },
+            (None, Some((zero, height))) => {
+                if height == 0 {
+                    zero
+                } else {
+                    zero.partner()
+                }
+            }
             (None, None) => Symbol::LITERAL,
         };
         (symbol != Symbol::LITERAL).then_some(symbol)

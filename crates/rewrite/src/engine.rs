@@ -190,9 +190,7 @@ impl<'p> Engine<'p> {
         self.enter(|| {
             let sharing =
                 Sharing::of_expr(&query.expr, |symbol| self.settings.shares(self.program, symbol));
-            let result = self.eval(&query.expr, &mut Frame::new(None, Some(&sharing)));
-            self.tally.forget();
-            result
+            self.eval(&query.expr, &mut Frame::new(None, Some(&sharing)))
         })
     }
 
@@ -248,6 +246,7 @@ impl<'p> Engine<'p> {
         let checked = || {
             self.meter.running()?;
             self.fit_stack(None)?;
+            self.tally.forget();
             let result = work()?;
             self.meter.check_calls(None).map(|()| result)
         };
@@ -321,7 +320,8 @@ impl<'p> Engine<'p> {
         const SLOWNESS: usize = 16;
         let heat = function.map_or(&self.tiers.rule_heat, |function| &self.state(function).heat);
         heat.set(heat.get() + work + 1);
-        self.work(function, SLOWNESS * work)
+        self.meter.charge_overhead(SLOWNESS * work);
+        self.work(function, 0)
     }
 
     /// Accounts for work that is no call, and polls if it is time.

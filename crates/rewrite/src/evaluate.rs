@@ -104,7 +104,8 @@ impl Engine<'_> {
                 Some(Verdict::Clog(_)) => break,
                 Some(Verdict::Apply) => {
                     self.count_equation(function, index);
-                    return self.tail(&equation.body, &mut frame);
+                    let tail = self.tail(&equation.body, &mut frame);
+                    return tail.map_err(|Halt| self.meter.blame(Some(function)));
                 }
             }
         }

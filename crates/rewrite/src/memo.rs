@@ -18,16 +18,18 @@ use crate::engine::{Engine, Memo, Options};
 use crate::meter::Halt;
 
 // Costs and credits are in the meter's unit of effort.
-/// A visit to a cache, and one cell of its arguments or its result.
-const VISIT: i64 = 100;
-const CELL: i64 = 40;
+/// A visit to a cache, and one cell of its arguments or its result. They are priced against the
+/// quickest calls, so that a cache which seems to pay does.
+const VISIT: i64 = 200;
+const CELL: i64 = 150;
 const FIRST_TRIAL: u64 = 1 << 20;
 /// Trials may cost one part in this many of the run so far.
 const TRIAL_SHARE: u64 = 64;
-const LEAST_CREDIT: i64 = 200 * VISIT;
-/// Bounds what a cache can waste after it has stopped paying, and so the stack that it can add to
-/// a loop of tail calls.
-const MOST_CREDIT: i64 = 40_000 * VISIT;
+const LEAST_CREDIT: i64 = 160 * VISIT;
+/// A loop of tail calls needs a frame for each visit, so a cache with no hits may not nest deeper.
+const MOST_NESTING: usize = 2048;
+/// Hits raise a credit no further. It bounds what a cache wastes once it has stopped paying.
+const MOST_CREDIT: i64 = 20_000 * VISIT;
 /// Under `auto`, the caches hold this much until they are seen to need more.
 const FIRST_BOUND: usize = 24 << 20;
 
@@ -55,6 +57,9 @@ struct Cache {
     credit: Option<i64>,
     /// Cheaper calls are not stored.
     threshold: u64,
+    /// How many of its misses are still being evaluated.
+    nesting: usize,
+    has_hit: bool,
 }
 
 pub(crate) struct Caches {
@@ -114,11 +119,13 @@ impl Cache {
     }
 
     fn earn(&mut self, amount: i64) {
-        self.credit = self.credit.map(|credit| credit.saturating_add(amount).min(MOST_CREDIT));
+        self.credit =
+            self.credit.map(|credit| credit.saturating_add(amount).min(MOST_CREDIT.max(credit)));
     }
 
     fn is_bankrupt(&self) -> bool {
-        self.credit.is_some_and(|credit| credit < 0)
+        let in_vain = !self.has_hit && self.nesting > MOST_NESTING;
+        self.credit.is_some_and(|credit| credit < 0 || in_vain)
     }
 }
 
@@ -201,11 +208,11 @@ impl Engine<'_> {
             let caches = self.caches.borrow();
             (caches.generation, caches.saved)
         };
-        let (effort, watched) = (self.meter.effort(), self.tally.calls.get());
+        let (before, watched) = (self.meter.cost(), self.tally.calls.get());
         // The canonical arguments share their parts with the keys of the calls within.
         let result = self.call_uncached(function, &key)?;
-        let cost = u128::from(self.meter.effort() - effort)
-            + self.caches.borrow().saved.wrapping_sub(saved);
+        let cost =
+            u128::from(self.meter.cost() - before) + self.caches.borrow().saved.wrapping_sub(saved);
         let cost = cost.min(MOST_CREDIT as u128) as u64;
         let watched = self.tally.calls.get().saturating_sub(watched);
         Ok(self.store(function, generation, Entry { args: key, result, cost, watched, hit: false }))
@@ -225,7 +232,9 @@ impl Engine<'_> {
             self.tally.calls.set(self.tally.calls.get().saturating_add(entry.watched));
             (entry.result.clone(), entry.cost)
         });
+        cache.nesting += usize::from(found.is_none());
         if let Some((_, cost)) = found {
+            cache.has_hit = true;
             cache.earn(cost as i64);
             caches.saved = caches.saved.wrapping_add(cost.into());
             caches.hits += 1;
@@ -245,9 +254,11 @@ impl Engine<'_> {
     /// Stores an entry if it is worth it, and returns its result.
     fn store(&self, function: Symbol, generation: u64, mut entry: Entry) -> Term {
         let caches = &mut *self.caches.borrow_mut();
-        let cache =
-            caches.by_function.get_mut(&function).filter(|cache| entry.cost >= cache.threshold);
-        let Some(cache) = cache else { return entry.result };
+        let Some(cache) = caches.by_function.get_mut(&function) else { return entry.result };
+        cache.nesting = cache.nesting.saturating_sub(1);
+        if entry.cost < cache.threshold {
+            return entry.result;
+        }
         if generation != caches.generation {
             let Some(args) = cache.intern(&mut caches.interner, &entry.args) else {
                 return entry.result;
@@ -291,7 +302,7 @@ impl Engine<'_> {
         let allowance = (effort / TRIAL_SHARE) as i64;
         candidates.truncate((allowance / LEAST_CREDIT).max(8) as usize);
         caches.next_candidate += candidates.len();
-        let credit = (allowance / candidates.len().max(1) as i64).clamp(LEAST_CREDIT, MOST_CREDIT);
+        let credit = (allowance / candidates.len().max(1) as i64).max(LEAST_CREDIT);
         for function in &candidates {
             let linearity =
                 function.equations.iter().map(|clause| self.linearity(function, clause)).max();

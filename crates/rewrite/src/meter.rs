@@ -42,6 +42,8 @@ pub(crate) struct Meter {
     issued: Cell<i64>,
     /// Work other than calls, in the same unit.
     charged: Cell<u64>,
+    /// The part of that which compiled code would not have had to do.
+    overhead: Cell<u64>,
     max_calls: Cell<u64>,
     stopped: Cell<Option<Stopped>>,
 }
@@ -56,6 +58,7 @@ impl Meter {
             slice,
             issued: Cell::new(0),
             charged: Cell::new(0),
+            overhead: Cell::new(0),
             stopped: Cell::new(None),
         }
     }
@@ -74,6 +77,11 @@ impl Meter {
         self.used() + self.charged.get()
     }
 
+    /// The effort that the work so far would have taken compiled code.
+    pub fn cost(&self) -> u64 {
+        self.effort() - self.overhead.get()
+    }
+
     fn set_fuel(&self, fuel: i64) {
         self.issued.set(self.issued.get() + fuel - self.registers.fuel.replace(fuel));
     }
@@ -89,6 +97,13 @@ impl Meter {
     pub fn charge(&self, work: usize) {
         self.charged.set(self.charged.get() + work as u64);
         self.set_fuel(self.registers.fuel.get() - work as i64);
+    }
+
+    /// As [`Self::charge`], for work that does not add to the [`Self::cost`].
+    #[inline]
+    pub fn charge_overhead(&self, work: usize) {
+        self.overhead.set(self.overhead.get() + work as u64);
+        self.charge(work);
     }
 
     /// Takes back the rest of the slice, so that the next call polls.
@@ -156,6 +171,17 @@ impl Meter {
             self.budget.heed();
         }
         self.set_fuel(-1);
+        Halt
+    }
+
+    /// Names the function at work, if a built-in was stopped without knowing it.
+    #[cold]
+    pub fn blame(&self, function: Option<Symbol>) -> Halt {
+        if let Some(stopped @ Stopped { function: None, .. }) =
+            self.stopped.get().filter(|_| function.is_some())
+        {
+            self.stopped.set(Some(Stopped { function, rule: None, ..stopped }));
+        }
         Halt
     }
 

@@ -186,9 +186,14 @@ impl<'p> Engine<'p> {
 
     /// Runs machine code.
     #[inline]
-    pub(crate) fn run(&self, entry: &Entry, args: &[Term], function: Option<Symbol>) -> Result<Term, Halt> {
+    pub(crate) fn run(
+        &self,
+        entry: &Entry,
+        args: &[Term],
+        function: Option<Symbol>,
+    ) -> Result<Term, Halt> {
         self.fit_stack(function)?;
-        self.run_in_place(entry, args)
+        self.run_in_place(entry, args).map_err(|Halt| self.meter.blame(function))
     }
 
     #[inline]
@@ -199,7 +204,9 @@ impl<'p> Engine<'p> {
     /// As [`Self::run`], for a loop that has fitted the fuel to the stack at its own depth.
     #[inline(always)]
     pub(crate) fn run_in_place(&self, entry: &Entry, args: &[Term]) -> Result<Term, Halt> {
-        let Some(Some(compiler)) = self.tiers.compiler.get() else { unreachable!("it made the entry") };
+        let Some(Some(compiler)) = self.tiers.compiler.get() else {
+            unreachable!("it made the entry")
+        };
         let result = compiler.native.run(entry, args, self);
         self.meter.running().map(|()| result)
     }
@@ -292,6 +299,11 @@ impl<'p> Engine<'p> {
 
 impl<'p> Host<'p> for Engine<'p> {
     fn serve(&self, request: &Request<'p>, args: &[Term]) -> Term {
-        self.answer(request, args).unwrap_or_else(|Halt| Signal::stopped())
+        self.answer(request, args).unwrap_or_else(|Halt| {
+            if let Request::Poll(function) = request {
+                self.meter.blame(*function);
+            }
+            Signal::stopped()
+        })
     }
 }

@@ -53,8 +53,9 @@ impl<'r, 'e, 'p> Innermost<'r, 'e, 'p> {
                 self.sorts.push(Rc::clone(sort));
                 next = 0;
             } else if !sort.rules.is_empty()
-                && let Some((rule, result)) = relation.first_step(sort, focus)?
+                && let Some(result) = relation.first_step(sort, focus)?
             {
+                let rule = relation.last_fired(sort);
                 relation.count_step(rule)?;
                 relation.engine.tally.commit();
                 self.cursor.replace(result);
