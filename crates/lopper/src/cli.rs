@@ -216,7 +216,7 @@ impl Settings {
 
     pub fn reading(&self) -> lopper_syntax::Options {
         let (algebra, rules) = (self.algebra.clone(), self.rules.clone());
-        lopper_syntax::Options { algebra, rules, run_meta: self.run_meta }
+        lopper_syntax::Options { algebra, rules, run_meta: self.run_meta, fill: false }
     }
 
     pub fn evaluation(&self) -> lopper_rewrite::Options {

@@ -5,12 +5,14 @@
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod calls;
+mod claims;
 mod expr;
 mod program;
 mod rules;
 mod sharing;
 
 pub use calls::CallGraph;
+pub use claims::{Binder, Claim, Demand, Formula, Property, Statement, SystemClaim};
 pub use expr::{Expr, Literal, Pattern, Var};
 pub use program::{Program, RuleId, SystemId};
 pub use rules::{Caching, Clause, Function, Guard, Query, Rule, System};

@@ -94,6 +94,8 @@ pub struct Rule {
     pub name: Box<str>,
     /// The most general type of both sides. The rule applies at subterms of its instances.
     pub ty: Type,
+    /// Whether it applies to the whole term only, as in a system that steps inside a context.
+    pub at_root: bool,
     /// It has one pattern.
     pub clause: Clause,
 }

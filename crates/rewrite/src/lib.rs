@@ -17,6 +17,7 @@ mod matching;
 mod memo;
 mod meter;
 mod opaque;
+mod probe;
 mod stats;
 mod systems;
 mod tiers;
@@ -24,7 +25,8 @@ mod tiers;
 pub use engine::{Backend, Engine, Memo, Options, Watch};
 pub use meter::Stopped;
 pub use opaque::stuck_call;
+pub use probe::{Probe, Valuation};
 pub use stats::{FunctionProfile, Profile, RuleProfile, Stats};
 pub use systems::{
-    Chooser, Clog, Exploration, Redex, Reducer, Relation, Stepper, Strategy, Survey,
+    Chooser, Clog, Exploration, Redex, Reducer, Relation, Stepper, Strategy, Successors, Survey,
 };

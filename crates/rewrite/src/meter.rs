@@ -145,6 +145,11 @@ impl Meter {
         }
     }
 
+    /// Starts the count of calls afresh, and allows this many.
+    pub fn allow(&self, calls: u64) {
+        self.max_calls.set(self.calls().saturating_add(calls));
+    }
+
     /// Takes back any fuel that the stack has no room for, at `frame` bytes a call.
     #[inline]
     pub fn fit_stack(&self, frame: usize, function: Option<Symbol>) -> Result<(), Halt> {

@@ -20,8 +20,11 @@ impl Bundled {
     pub const ALL: &[Self] = bundle![
         "prelude",
         "calculus",
+        "theorems",
         "algebra/min_max",
         "algebra/min_plus",
+        "examples/combinators",
+        "examples/lambda",
         "game/json_tree",
         "game/nim",
         "game/tic_tac_toe",
@@ -43,7 +46,7 @@ impl Bundled {
     pub(crate) fn suggest(name: &str) -> Option<String> {
         let names = || Self::ALL.iter().map(|bundled| bundled.name);
         let name = name.strip_suffix(".lop").unwrap_or(name);
-        let folders = ["", "game/", "algebra/"].into_iter();
+        let folders = ["", "game/", "algebra/", "examples/"].into_iter();
         let folded = name.replace('-', "_");
         match folders.filter_map(|folder| Self::find(&format!("{folder}{folded}"))).next() {
             Some(found) => Some(format!("did you mean `{}`?", found.name)),

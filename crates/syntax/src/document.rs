@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lopper_heap::Symbol;
-use lopper_program::{Program, Query, SystemId};
+use lopper_program::{Claim, Program, Query, SystemId};
 use lopper_term::{Role, Type};
 
 use crate::convert::{self, Target};
@@ -23,6 +23,35 @@ pub struct Options {
     pub rules: Vec<String>,
     /// Whether the awk programs in a REC file may be run.
     pub run_meta: bool,
+    /// Whether to supply a game and an algebra where the program requires them and has none.
+    pub fill: bool,
+}
+
+/// What [`Options::fill`] has supplied.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Filled {
+    /// Whether [`Self::GAME`] was imported.
+    pub game: bool,
+    /// Whether [`Self::ALGEBRA`] was.
+    pub algebra: bool,
+}
+
+impl Filled {
+    /// The bundled file of explicit trees.
+    pub const GAME: &str = "game/tree";
+    /// The default algebra.
+    pub const ALGEBRA: &str = "min_max";
+}
+
+/// What there is to check in a document, beside its systems.
+#[derive(Debug, Default)]
+pub struct Agenda {
+    /// The functions of the main file and of the user's other files, and whether each is private.
+    pub functions: Vec<(Symbol, bool)>,
+    /// The claims and laws of all files.
+    pub claims: Vec<Claim>,
+    /// What was supplied to complete the program.
+    pub filled: Filled,
 }
 
 /// The language of a file.
@@ -82,6 +111,7 @@ pub struct Document {
     pub(crate) format: Format,
     pub(crate) program: Arc<Program>,
     pub(crate) commands: Vec<Command>,
+    pub(crate) agenda: Agenda,
     pub(crate) warnings: Diagnostics,
     pub(crate) printer: Printer,
     pub(crate) language: Language,
@@ -124,6 +154,11 @@ impl Document {
     /// The commands of the main file, in order.
     pub fn commands(&self) -> &[Command] {
         &self.commands
+    }
+
+    /// What there is to check.
+    pub fn agenda(&self) -> &Agenda {
+        &self.agenda
     }
 
     /// What looks like a mistake, though the file is valid.

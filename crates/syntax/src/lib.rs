@@ -30,6 +30,8 @@ mod wording;
 pub use bundled::Bundled;
 pub use convert::Target;
 pub use diagnostic::Diagnostics;
-pub use document::{Command, CommandKind, Document, Format, Options, load, load_text};
+pub use document::{
+    Agenda, Command, CommandKind, Document, Filled, Format, Options, load, load_text,
+};
 pub use lop::GameNames;
 pub use print::Printer;

@@ -126,6 +126,30 @@ impl Relation<'_, '_> {
     }
 }
 
+/// The steps of single terms, for a search that has an order and bounds of its own.
+///
+/// The terms that it gives are canonical: while it lives, equal ones have the same word.
+pub struct Successors<'r, 'e, 'p>(Explorer<'r, 'e, 'p>);
+
+impl<'r, 'e, 'p> Successors<'r, 'e, 'p> {
+    /// It knows no term yet.
+    pub fn new(relation: &'r Relation<'e, 'p>) -> Self {
+        let (interner, remembered) = Default::default();
+        Self(Explorer { relation, interner, remembered, remembered_steps: 0 })
+    }
+
+    /// The canonical term that equals `term`.
+    pub fn canonical(&mut self, term: &Term) -> Term {
+        self.0.interner.intern(term)
+    }
+
+    /// Adds every step of a canonical term to `steps`. Returns whether a rule clogs in it.
+    pub fn of(&mut self, term: &Term, steps: &mut Steps) -> Result<bool, Stopped> {
+        let relation = self.0.relation;
+        relation.engine.enter(|| self.0.steps(&relation.root, term, steps))
+    }
+}
+
 impl Explorer<'_, '_, '_> {
     /// Adds what a canonical term steps to, as canonical terms. Returns whether a rule clogs in it.
     fn steps(&mut self, sort: &Sort, term: &Term, steps: &mut Steps) -> Result<bool, Halt> {

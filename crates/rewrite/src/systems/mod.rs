@@ -10,7 +10,7 @@ mod strategy;
 mod survey;
 mod watchers;
 
-pub use explore::Exploration;
+pub use explore::{Exploration, Successors};
 pub use relation::Relation;
 pub use stepper::Stepper;
 pub use strategy::{Chooser, Reducer, Strategy};

@@ -62,7 +62,7 @@ impl<'e, 'p> Relation<'e, 'p> {
             marks.extend(mark.map(|mark| (rule, mark)));
         }
         let sorts = Sorts::new(program, rules);
-        Self { engine, root: sorts.sort(ty, false), sorts, owner: MarkOwner::default(), marks }
+        Self { engine, root: sorts.root(ty), sorts, owner: MarkOwner::default(), marks }
     }
 
     /// The constructor at the root of a term that has positions below it.

@@ -20,6 +20,8 @@ pub(crate) struct Sort {
     pub ty: Type,
     /// The tail of a list is a position, but no subterm: no rule applies there.
     pub is_tail: bool,
+    /// Whether it is the root, set apart because some rules apply only there.
+    pub is_root: bool,
     pub rules: Vec<RuleId>,
     /// Whether a rule may apply here or anywhere below.
     pub is_active: bool,
@@ -28,12 +30,19 @@ pub(crate) struct Sort {
     pub matchers: [OnceCell<Option<Entry>>; 2],
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Root,
+    Subterm,
+    Tail,
+}
+
 /// The sorts met so far under one system.
 pub(crate) struct Sorts<'p> {
     program: &'p Program,
     pub rules: Vec<RuleId>,
-    known: RefCell<FxHashMap<(Type, bool), Rc<Sort>>>,
     below: RefCell<FxHashMap<(usize, Symbol), Arguments>>,
+    known: RefCell<FxHashMap<(Type, Place), Rc<Sort>>>,
 }
 
 /// The sorts of a constructor's arguments.
@@ -44,16 +53,24 @@ impl<'p> Sorts<'p> {
         Self { program, rules, known: RefCell::default(), below: RefCell::default() }
     }
 
-    pub fn sort(&self, ty: Type, is_tail: bool) -> Rc<Sort> {
+    /// The sort of a whole term.
+    pub fn root(&self, ty: Type) -> Rc<Sort> {
+        let is_special = self.rules.iter().any(|&rule| self.program[rule].at_root);
+        self.sort(ty, if is_special { Place::Root } else { Place::Subterm })
+    }
+
+    fn sort(&self, ty: Type, place: Place) -> Rc<Sort> {
         let known = &mut *self.known.borrow_mut();
         let number = known.len();
-        let sort = known.entry((ty.clone(), is_tail)).or_insert_with(|| {
-            let (rules, is_active) = match is_tail {
-                true => (Vec::new(), self.may_hold_redex(&ty.args()[0])),
-                false => (self.rules_at(&ty).collect(), self.may_hold_redex(&ty)),
+        let sort = known.entry((ty.clone(), place)).or_insert_with(|| {
+            let (rules, is_active) = match place {
+                Place::Tail => (Vec::new(), self.may_hold_redex(&ty.args()[0])),
+                Place::Subterm => (self.rules_at(&ty, place).collect(), self.may_hold_redex(&ty)),
+                Place::Root => (self.rules_at(&ty, place).collect(), true),
             };
             let (threshold, matchers) = Default::default();
-            Rc::new(Sort { number, ty, is_tail, rules, is_active, threshold, matchers })
+            let (is_tail, is_root) = (place == Place::Tail, place == Place::Root);
+            Rc::new(Sort { number, ty, is_tail, is_root, rules, is_active, threshold, matchers })
         });
         Rc::clone(sort)
     }
@@ -62,9 +79,12 @@ impl<'p> Sorts<'p> {
     pub fn below(&self, sort: &Sort, constructor: Symbol) -> Arguments {
         let below = &mut *self.below.borrow_mut();
         let sorts = below.entry((sort.number, constructor)).or_insert_with(|| {
-            let is_tail = |index| constructor == CONS.symbol() && index == 1;
+            let place = |index| match constructor == CONS.symbol() && index == 1 {
+                true => Place::Tail,
+                false => Place::Subterm,
+            };
             let types = self.argument_types(&sort.ty, constructor).enumerate();
-            types.map(|(index, ty)| self.sort(ty, is_tail(index))).collect()
+            types.map(|(index, ty)| self.sort(ty, place(index))).collect()
         });
         Rc::clone(sorts)
     }
@@ -76,14 +96,18 @@ impl<'p> Sorts<'p> {
             .map(|param| param.instantiate(ty.args()))
     }
 
-    fn rules_at(&self, ty: &Type) -> impl Iterator<Item = RuleId> {
-        self.rules.iter().copied().filter(|&rule| ty.is_instance_of(&self.program[rule].ty))
+    fn rules_at(&self, ty: &Type, place: Place) -> impl Iterator<Item = RuleId> {
+        self.rules.iter().copied().filter(move |&rule| {
+            let rule = &self.program[rule];
+            (place == Place::Root || !rule.at_root) && ty.is_instance_of(&rule.ty)
+        })
     }
 
     fn may_hold_redex(&self, ty: &Type) -> bool {
         let (mut pending, mut seen) = (vec![ty.clone()], FxHashSet::default());
         while let Some(ty) = pending.pop() {
-            if seen.len() > MAX_TYPES_INSIDE || self.rules_at(&ty).next().is_some() {
+            if seen.len() > MAX_TYPES_INSIDE || self.rules_at(&ty, Place::Subterm).next().is_some()
+            {
                 return true;
             }
             for &constructor in

@@ -207,7 +207,9 @@ impl<'p> Automaton<'p> {
             end,
             disturbs: disturbs as u32,
             has_rules,
-            markable: self.marked.as_mut().is_none_or(first_instance) && children < end,
+            markable: self.marked.as_mut().is_none_or(first_instance)
+                && children < end
+                && !sort.is_root,
             is_list: constructor == Some(CONS.symbol()),
             is_tail: sort.is_tail,
         };

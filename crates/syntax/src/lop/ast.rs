@@ -25,6 +25,8 @@ pub(super) enum Form {
     String,
     /// The first child, applied to the others.
     Call,
+    /// A context, and what is in its hole.
+    Plug,
     List,
     /// `..` in a list, with at most one child.
     Spread,
@@ -44,6 +46,8 @@ pub(super) struct File {
     pub types: Vec<TypeDeclaration>,
     pub functions: Vec<FunctionDeclaration>,
     pub systems: Vec<SystemDeclaration>,
+    pub contexts: Vec<ContextDeclaration>,
+    pub claims: Vec<ClaimDeclaration>,
     pub commands: Vec<Command>,
 }
 
@@ -99,7 +103,47 @@ pub(super) struct FunctionDeclaration {
 pub(super) struct SystemDeclaration {
     pub heading: Heading,
     pub extends: Vec<Span>,
+    /// The context in whose hole it steps.
+    pub inside: Option<Span>,
     pub rules: Vec<Rule>,
+}
+
+pub(super) struct ContextDeclaration {
+    pub heading: Heading,
+    /// The type of the whole term, and then that of the hole if it differs.
+    pub types: Vec<Node>,
+    pub alternatives: Vec<Domain>,
+}
+
+/// The terms that match a pattern and pass some guards.
+pub(super) struct Domain {
+    pub pattern: Node,
+    pub guards: Vec<Guard>,
+}
+
+pub(super) struct ClaimDeclaration {
+    pub name: Span,
+    pub body: ClaimBody,
+}
+
+pub(super) enum ClaimBody {
+    Formula(Formula),
+    System(SystemClaim),
+}
+
+pub(super) struct Formula {
+    /// Variables and their types.
+    pub binders: Vec<(Span, Node)>,
+    pub conclusion: Node,
+    pub premises: Vec<Guard>,
+    pub is_law: bool,
+}
+
+pub(super) struct SystemClaim {
+    pub system: Span,
+    pub verb: Span,
+    pub object: Span,
+    pub domain: Option<Domain>,
 }
 
 pub(super) struct Rule {

@@ -9,6 +9,7 @@ use lopper_term::{Inference, Signature, Slot, Type, TypeHead, TypeSymbol, TypeVa
 use rustc_hash::FxHashMap;
 
 use super::ast::{self, Form, Node};
+use super::contexts::Matched;
 use super::names::{Names, Scope};
 use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
 use crate::print::{Printer, variable_name};
@@ -32,6 +33,8 @@ pub(super) enum Setting {
     Equation,
     /// A list pattern may have several segments.
     Rule,
+    /// The pattern of an alternative of a context.
+    Context,
     /// Unknowns are allowed.
     Command,
     /// A term of a data file.
@@ -55,6 +58,10 @@ pub(super) struct Checker<'a> {
     /// The variables in scope, by their place in `variables`.
     pub bindings: FxHashMap<&'a str, usize>,
     pub unknowns: FxHashMap<&'a str, Slot>,
+    /// The contexts that patterns have matched, by the names written.
+    pub matched: FxHashMap<&'a str, Matched>,
+    /// The guards that the contexts of the current pattern stand for.
+    pub pending: Vec<Guard>,
     /// The number of the first variable, for a term that becomes part of a larger one.
     first_variable: usize,
     /// The names of the rigid type variables, by number.
@@ -72,6 +79,8 @@ impl<'a> Checker<'a> {
             variables: Vec::new(),
             bindings: FxHashMap::default(),
             unknowns: FxHashMap::default(),
+            matched: FxHashMap::default(),
+            pending: Vec::new(),
             first_variable: 0,
             type_variables: &[],
         }
@@ -145,12 +154,26 @@ impl<'a> Checker<'a> {
         result: Slot,
         log: &mut Diagnostics,
     ) -> Fallible<Clause> {
-        let guards =
-            clause.guards.iter().map(|guard| self.guard(guard)).collect::<Fallible<_>>()?;
+        let mut guards = self.splittings(&patterns);
+        guards.extend(self.guards(&clause.guards)?);
         let body = self.expr(&clause.right, result)?;
         self.check_occurs()?;
         self.warn_of_misspelt_booleans(log);
         Ok(Clause { patterns, guards, body, variables: self.variable_names().collect() })
+    }
+
+    pub fn guards(&mut self, written: &[ast::Guard]) -> Fallible<Vec<Guard>> {
+        let mut guards = Vec::with_capacity(written.len());
+        for guard in written {
+            let guard = self.guard(guard)?;
+            let splittings = match &guard {
+                Guard::Let(pattern, _) => self.splittings(std::slice::from_ref(pattern)),
+                Guard::Test(_) => Vec::new(),
+            };
+            guards.push(guard);
+            guards.extend(splittings);
+        }
+        Ok(guards)
     }
 
     fn guard(&mut self, guard: &ast::Guard) -> Fallible<Guard> {
@@ -167,7 +190,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn variable_names(&self) -> impl Iterator<Item = Box<str>> {
+    pub fn variable_names(&self) -> impl Iterator<Item = Box<str>> {
         self.variables.iter().map(|variable| self.source.slice(variable.name).into())
     }
 
@@ -271,7 +294,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn check_occurs(&mut self) -> Fallible<()> {
+    pub fn check_occurs(&mut self) -> Fallible<()> {
         self.inference.check_occurs().map_err(|circular| {
             let [found, expected] =
                 self.inference.sketch(circular.sides, SKETCH.0).map(|ty| self.show(&ty));

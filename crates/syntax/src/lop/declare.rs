@@ -4,7 +4,8 @@ use lopper_heap::Symbol;
 use lopper_program::SystemId;
 use lopper_term::{Builtin, Role, Signature, Type, TypeSymbol};
 
-use super::ast::{FunctionDeclaration, Heading, TypeBody, TypeDeclaration};
+use super::ast::{ClaimBody, FunctionDeclaration, Heading, TypeBody, TypeDeclaration};
+use super::contexts::{Context, ContextId};
 use super::modules::{Module, ModuleId, Modules};
 use super::names::{Entry, Files, Names, TypeName, repeated};
 use super::requirements::{self, Providers};
@@ -36,6 +37,8 @@ pub(super) struct Declared<'a> {
     pub names: Names,
     pub printer: Printer,
     pub functions: Vec<Pending<'a>>,
+    /// For each claim, the types of its variables.
+    pub binders: Vec<Vec<Type>>,
 }
 
 /// Fails only on errors that would cause others in the bodies. The rest stay in `log`.
@@ -58,6 +61,8 @@ pub(super) fn declare<'a>(
     }
     let functions = pass.functions()?;
     pass.systems();
+    pass.contexts()?;
+    let binders = pass.binders();
     let required = pass.required_functions();
     let Pass { signature, names, .. } = pass;
     let printer = names.printer(&signature);
@@ -67,7 +72,7 @@ pub(super) fn declare<'a>(
         }
         log.checkpoint()?;
     }
-    Ok(Declared { signature, names, printer, functions })
+    Ok(Declared { signature, names, printer, functions, binders })
 }
 
 struct Pass<'a, 'l> {
@@ -233,6 +238,40 @@ impl<'a> Pass<'a, '_> {
             required.push(Requirement { wanted, provided });
         }
         required
+    }
+
+    fn contexts(&mut self) -> Fallible<()> {
+        for (id, Module { source, .. }, declaration) in self.each(|module| &module.file.contexts) {
+            let (heading, mut site) = (declaration.heading, Site::of_function(id, source));
+            let types = self.resolver().resolve_all(&declaration.types, &mut site);
+            if !site.faulty && !site.variables.is_empty() {
+                self.log
+                    .push(source.error(heading.name, "a context's types cannot have variables"));
+            }
+            let (name, count) = (source.slice(heading.name), declaration.alternatives.len());
+            let types = [0, types.len() - 1].map(|index| types[index].clone());
+            let context = Context::declare(&mut self.signature, &self.names, name, types, count)
+                .map_err(|full| source.error(heading.name, full.to_string()))?;
+            let Names { files, contexts, context_table, .. } = &mut self.names;
+            let entry = entry(id, heading, ContextId(context_table.len()));
+            self.log.attempt(|| contexts.declare(files, name, entry));
+            context_table.push(context);
+        }
+        Ok(())
+    }
+
+    /// A claim is tested with `Int` for each type variable.
+    fn binders(&mut self) -> Vec<Vec<Type>> {
+        let claims = self.each(|module| &module.file.claims);
+        let of_claim = |(id, module, claim): (_, &'a Module, &super::ast::ClaimDeclaration)| {
+            let ClaimBody::Formula(formula) = &claim.body else { return Vec::new() };
+            let mut site = Site::of_function(id, &module.source);
+            let resolve = |(_, ty): &_| self.resolver().resolve(ty, &mut site);
+            let types: Vec<_> = formula.binders.iter().map(resolve).collect();
+            let ints = vec![Type::constant(TypeSymbol::INT); site.variables.len()];
+            types.iter().map(|ty| ty.instantiate(&ints)).collect()
+        };
+        claims.map(of_claim).collect()
     }
 
     fn systems(&mut self) {

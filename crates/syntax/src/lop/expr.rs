@@ -36,6 +36,7 @@ impl Checker<'_> {
             }
             Form::Builtin(builtin) => self.call(node, builtin.symbol(), children, expected),
             Form::List => self.list(node, expected),
+            Form::Plug => self.context_term(node, expected),
             Form::Let => self.binding(children, expected),
             Form::And | Form::Or => self.connective(node, expected),
             _ => self.application(node, expected),

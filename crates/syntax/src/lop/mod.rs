@@ -4,6 +4,8 @@
 
 mod ast;
 mod check;
+mod claims;
+mod contexts;
 mod declare;
 mod expr;
 mod game;
@@ -35,7 +37,7 @@ use self::names::Scope;
 pub(crate) use self::parse::is_identifier;
 pub(crate) use self::scan::string_length;
 use crate::diagnostic::{Diagnostics, Fallible};
-use crate::document::{Command, CommandKind, Document, Format, Language, Options};
+use crate::document::{Agenda, Command, CommandKind, Document, Format, Language, Options};
 use crate::print::Printer;
 use crate::source::{Source, Span};
 
@@ -47,6 +49,7 @@ pub(crate) struct Checked {
     pub functions: Vec<Function>,
     systems: Vec<System>,
     commands: Vec<Command>,
+    agenda: Agenda,
     warnings: Diagnostics,
 }
 
@@ -62,14 +65,22 @@ impl Checked {
         let modules = log.attempt(|| modules);
         log.checkpoint()?;
         let modules = modules.expect("there was no error");
-        let Declared { signature, names, printer, functions } =
+        let Declared { signature, names, printer, functions, binders } =
             declare::declare(&modules, &mut log)?;
         let env = Environment { signature: &signature, names: &names, printer: &printer };
-        let functions = functions.iter().map(|it| function(it, &modules, env, &mut log)).collect();
+        let is_own =
+            |it: &&Pending| it.module == modules.main || !names.files.is_bundled(it.module);
+        let own = functions.iter().filter(is_own);
+        let own = own.map(|it| (it.symbol, it.declaration.heading.private)).collect();
+        let mut functions: Vec<_> =
+            functions.iter().map(|it| function(it, &modules, env, &mut log)).collect();
+        functions.extend(contexts::check_all(&modules, env, &mut log));
         let systems = systems::check_all(&modules, env, &mut log);
+        let claims = claims::check_all(&modules, binders, &systems, env, &mut log);
+        let agenda = Agenda { functions: own, claims, filled: modules.filled };
         let commands = commands(&modules, env, &mut log);
         log.checkpoint()?;
-        Ok(Self { signature, names, printer, functions, systems, commands, warnings: log })
+        Ok(Self { signature, names, printer, functions, systems, commands, agenda, warnings: log })
     }
 
     pub fn environment(&self) -> Environment<'_> {
@@ -82,6 +93,7 @@ impl Checked {
             format,
             program: Program::new(self.signature, self.functions, self.systems).into(),
             commands: self.commands,
+            agenda: self.agenda,
             warnings: self.warnings,
             printer: self.printer,
             language: Language::Lop(self.names),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{ast, literal, parse};
 use crate::bundled::Bundled;
 use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
-use crate::document::Options;
+use crate::document::{Filled, Options};
 use crate::source::{Location, Source};
 use crate::wording::{quote, series};
 
@@ -93,6 +93,10 @@ impl Module {
         public.find(|it| self.source.slice(it.name) == name).map(|it| self.source.at(it.name))
     }
 
+    fn requires(&self, name: &str) -> bool {
+        self.file.headings().any(|it| it.required && self.source.slice(it.name) == name)
+    }
+
     pub fn is_algebra(&self) -> bool {
         ALGEBRA.iter().all(|name| self.definition(name).is_some())
     }
@@ -106,6 +110,7 @@ pub(super) struct Modules {
     pub algebra: Option<ModuleId>,
     /// From [`Options::rules`].
     pub extras: Vec<Import>,
+    pub filled: Filled,
 }
 
 impl Modules {
@@ -116,7 +121,13 @@ impl Modules {
         fallback: Option<&str>,
         log: &mut Diagnostics,
     ) -> Fallible<Self> {
-        let modules = Self { all: vec![], main: ModuleId::PRELUDE, algebra: None, extras: vec![] };
+        let modules = Self {
+            all: vec![],
+            main: ModuleId::PRELUDE,
+            algebra: None,
+            extras: vec![],
+            filled: Filled::default(),
+        };
         let mut loader = Loader { modules, known: FxHashMap::default(), chain: Vec::new(), log };
         loader.open(Origin::Bundled(Bundled::ALL[0]), None)?;
         let main = match loader.known.get(&main.0.canonical()) {
@@ -132,10 +143,10 @@ impl Modules {
         }
         loader.follow_imports(main);
         for rules in &options.rules {
-            let origin = Origin::of(Path::new(rules));
-            let import =
-                Import { qualifier: origin.qualifier(), module: loader.open(origin, None)? };
-            loader.modules.extras.push(import);
+            loader.add_extra(Origin::of(Path::new(rules)))?;
+        }
+        if options.fill {
+            loader.fill()?;
         }
         if let Some(algebra) =
             fallback.filter(|_| !loader.modules.all.iter().any(Module::is_algebra))
@@ -162,6 +173,40 @@ impl Loader<'_> {
     fn parse(&mut self, origin: Origin, source: Source, imported_at: Option<Location>) -> Module {
         let file = parse::file(&source, self.log);
         Module { origin, source, file, imports: Vec::new(), imported_at }
+    }
+
+    fn add_extra(&mut self, origin: Origin) -> Fallible<()> {
+        let import = Import { qualifier: origin.qualifier(), module: self.open(origin, None)? };
+        self.modules.extras.push(import);
+        Ok(())
+    }
+
+    /// Supplies the game and the algebra, if they are required and no part of them is defined.
+    fn fill(&mut self) -> Fallible<()> {
+        let lacks = |all: &[Module], names: &[&str]| {
+            names.iter().all(|name| {
+                all.iter().any(|module| module.requires(name))
+                    && all.iter().all(|module| module.definition(name).is_none())
+            })
+        };
+        if lacks(&self.modules.all, &["Position", "turn", "succ", "payoff"]) {
+            self.add_extra(Origin::Bundled(Bundled::find(Filled::GAME).expect("it is bundled")))?;
+            self.modules.filled.game = true;
+        }
+        if lacks(&self.modules.all, &ALGEBRA) {
+            self.supply_algebra(&format!("algebra/{}", Filled::ALGEBRA))?;
+            self.modules.filled.algebra = true;
+        }
+        Ok(())
+    }
+
+    /// A user's own calculus, which stands in for the bundled one where a bundled game imports it.
+    fn own_calculus(&self) -> Option<ModuleId> {
+        let is_calculus =
+            |module: &Module| module.requires("Position") && module.definition("Turn").is_some();
+        let mut found = self.modules.iter().filter(|(_, module)| is_calculus(module));
+        let only = found.next().filter(|_| found.next().is_none())?.0;
+        (!self.chain.contains(&only)).then_some(only)
     }
 
     fn register(&mut self, module: Module) -> ModuleId {
@@ -224,6 +269,12 @@ impl Loader<'_> {
             Origin::Bundled(_) => (None, imported_at.clone()),
         };
         let (target, folder) = (source.slice(import.target), folder.unwrap_or(Path::new("")));
+        if target == "calculus"
+            && matches!(origin, Origin::Bundled(it) if it.name.starts_with("game/"))
+            && let Some(module) = self.own_calculus()
+        {
+            return Ok(Import { qualifier: target.into(), module });
+        }
         let origin = if target.starts_with('"') {
             let path = folder.join(literal::string(source, import.target)?);
             let parts = path.components().filter(|part| *part != std::path::Component::CurDir);

@@ -6,6 +6,7 @@ use lopper_program::SystemId;
 use lopper_term::{Role, Signature, TypeSymbol};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::contexts::{Context, ContextId};
 use super::modules::{Import, ModuleId, Modules, Origin};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::print::{Constants, Printer};
@@ -261,7 +262,7 @@ impl<T: Copy + PartialEq> Namespace<T> {
     }
 }
 
-/// The four namespaces of a program.
+/// The namespaces of a program.
 #[derive(Debug)]
 pub(crate) struct Names {
     pub(super) files: Files,
@@ -269,6 +270,9 @@ pub(crate) struct Names {
     pub(super) constructors: Namespace<Symbol>,
     pub(super) functions: Namespace<Symbol>,
     pub(super) systems: Namespace<SystemId>,
+    pub(super) contexts: Namespace<ContextId>,
+    /// By [`ContextId`].
+    pub(super) context_table: Vec<Context>,
 }
 
 impl Names {
@@ -279,6 +283,8 @@ impl Names {
             constructors: Namespace::new("constructor"),
             functions: Namespace::new("function"),
             systems: Namespace::new("system"),
+            contexts: Namespace::new("context"),
+            context_table: Vec::new(),
         }
     }
 

@@ -192,6 +192,8 @@ impl Reader<'_> {
                 file.commands.push(ast::Command { kind, term });
             }
             Rule::system => file.systems.push(self.system(parts, heading)?),
+            Rule::context => file.contexts.push(self.context(parts, heading)?),
+            Rule::claim | Rule::law => file.claims.push(self.claim(parts, rule == Rule::law)?),
             _ if parts.0.clone().take(2).any(|pair| pair.as_rule() == Rule::profile) => {
                 file.functions.push(self.function(parts, heading, caching)?);
             }
@@ -253,25 +255,74 @@ impl Reader<'_> {
         heading: impl Fn(Span) -> Heading,
     ) -> Fallible<ast::SystemDeclaration> {
         let heading = heading(self.span(&parts.one(Rule::identifier)));
-        let (mut extends, mut rules) = (Vec::new(), Vec::new());
+        let (mut extends, mut inside, mut rules) = (Vec::new(), None, Vec::new());
         for pair in parts.0 {
             if pair.as_rule() == Rule::name {
                 extends.push(self.span(&pair));
+            } else if pair.as_rule() == Rule::inside {
+                inside = Some(self.span(&Parts::of(pair).one(Rule::name)));
             } else if pair.as_rule() == Rule::named_rule {
                 let mut parts = Parts::of(pair);
                 let name = self.span(&parts.one(Rule::identifier));
                 rules.push(ast::Rule { name, clause: self.clause(parts)? });
             }
         }
-        Ok(ast::SystemDeclaration { heading, extends, rules })
+        Ok(ast::SystemDeclaration { heading, extends, inside, rules })
+    }
+
+    fn context(
+        &self,
+        mut parts: Parts,
+        heading: impl Fn(Span) -> Heading,
+    ) -> Fallible<ast::ContextDeclaration> {
+        let heading = heading(self.new_name(&parts.one(Rule::identifier), "context", true)?);
+        let parameters = parts.one(Rule::parameters);
+        let (span, types) = (self.span(&parameters), self.parameters(parameters)?);
+        if !(1..=2).contains(&types.len()) {
+            let cure = "give the type of the whole term, and then that of the hole if it differs";
+            return Err(self.source.error(span, "a context has one type or two").help(cure));
+        }
+        let alternatives = parts.0.map(|pair| self.domain(pair)).collect::<Fallible<_>>()?;
+        Ok(ast::ContextDeclaration { heading, types, alternatives })
+    }
+
+    fn claim(&self, mut parts: Parts, is_law: bool) -> Fallible<ast::ClaimDeclaration> {
+        let name = self.span(&parts.one(Rule::identifier));
+        let statement = parts.0.next().expect("a claim says something");
+        let (rule, mut parts) = (statement.as_rule(), Parts::of(statement));
+        if rule == Rule::demand {
+            let [system, verb, object] =
+                [Rule::name, Rule::verb, Rule::name].map(|rule| self.span(&parts.one(rule)));
+            let domain = parts.optional(Rule::domain).map(|pair| self.domain(pair)).transpose()?;
+            let body = ast::ClaimBody::System(ast::SystemClaim { system, verb, object, domain });
+            return Ok(ast::ClaimDeclaration { name, body });
+        }
+        let binder = |pair| {
+            let mut parts = Parts::of(pair);
+            let name = self.new_name(&parts.one(Rule::identifier), "variable", false)?;
+            Ok((name, self.tree(parts.one(Rule::type_expression))?))
+        };
+        let binders = parts.one(Rule::binders).into_inner().map(binder).collect::<Fallible<_>>()?;
+        let conclusion = self.tree(parts.one(Rule::expression))?;
+        let formula = ast::Formula { binders, conclusion, premises: self.guards(parts)?, is_law };
+        Ok(ast::ClaimDeclaration { name, body: ast::ClaimBody::Formula(formula) })
+    }
+
+    fn domain(&self, pair: Pair<Rule>) -> Fallible<ast::Domain> {
+        let mut parts = Parts::of(pair);
+        let pattern = self.tree(parts.one(Rule::expression))?;
+        Ok(ast::Domain { pattern, guards: self.guards(parts)? })
     }
 
     fn clause(&self, mut parts: Parts) -> Fallible<ast::Clause> {
         let left = self.tree(parts.one(Rule::expression))?;
         let right = self.tree(parts.one(Rule::expression))?;
+        Ok(ast::Clause { left, right, guards: self.guards(parts)? })
+    }
+
+    fn guards(&self, parts: Parts) -> Fallible<Vec<ast::Guard>> {
         let guards = parts.0.filter(|pair| pair.as_rule() != Rule::when_word);
-        let guards = guards.map(|pair| self.guard(pair)).collect::<Fallible<_>>()?;
-        Ok(ast::Clause { left, right, guards })
+        guards.map(|pair| self.guard(pair)).collect()
     }
 
     fn guard(&self, pair: Pair<Rule>) -> Fallible<ast::Guard> {

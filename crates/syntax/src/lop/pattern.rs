@@ -24,6 +24,7 @@ impl Checker<'_> {
                 }
                 Ok(Pattern::App(symbol, args.into()))
             }),
+            Form::Plug => deep(|| self.context_pattern(node, expected, first)),
             Form::List => deep(|| self.list_pattern(node, expected, first)),
             _ => self.leaf_pattern(node, expected, first),
         }
@@ -92,7 +93,14 @@ impl Checker<'_> {
     fn list_pattern(&mut self, node: &Node, expected: Slot, first: usize) -> Fallible<Pattern> {
         let (element, items) = (self.element_type(node, expected)?, &node.children[..]);
         let second = items.iter().filter(|item| item.form == Form::Spread).nth(1);
-        if let Some(second) = second.filter(|_| self.setting != Setting::Rule) {
+        if let Some(second) = second.filter(|_| self.setting == Setting::Context) {
+            return Err(self
+                .source
+                .error(second.span, "a context's list pattern has at most one `..`")
+                .help(
+                    "give the list a context of its own: `| [E[hole], .._] | [_, ..Rest[hole]]`",
+                ));
+        } else if let Some(second) = second.filter(|_| self.setting != Setting::Rule) {
             return Err(self
                 .source
                 .error(second.span, "a function's list pattern has at most one `..`")

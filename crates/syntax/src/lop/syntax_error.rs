@@ -7,9 +7,9 @@ use crate::parsing::{Stop, first_token};
 use crate::source::{Source, Span};
 use crate::wording::{did_you_mean, quote};
 
-const DECLARATIONS: [&str; 11] = [
+const DECLARATIONS: [&str; 14] = [
     "import", "data", "type", "fun", "require", "system", "eval", "assert", "private", "memo",
-    "nomemo",
+    "nomemo", "claim", "law", "context",
 ];
 
 /// Explains why parsing `span` ended at `stop`.
@@ -51,6 +51,13 @@ fn describe(rule: Rule, stop: &Stop<Rule>) -> Option<&'static str> {
         Rule::name | Rule::identifier => "a name",
         Rule::bundled => "a bundled name or a path in quotes",
         Rule::parameters if !stop.expects(Rule::bar) => "`(`",
+        Rule::formula | Rule::binders => "`(`",
+        Rule::demand => "`:`",
+        Rule::alternative => "`|`",
+        Rule::binder => "a variable and its type",
+        Rule::verb => "a demand such as `has` or `preserves`",
+        Rule::for_word => "`for`",
+        Rule::context_word => "`context`",
         Rule::infix => "an operator",
         Rule::open_paren => "`)`",
         Rule::open_bracket => "`]`",
@@ -105,6 +112,10 @@ fn cure(token: &str, stop: &Stop<Rule>) -> Option<String> {
             return Some(format!("{} is reserved, so choose another name", quote(token)));
         }
         _ if expects(Rule::else_word) => "every `if` has an `else`",
+        _ if expects(Rule::binders) || expects(Rule::formula) || expects(Rule::verb) => {
+            "write `claim name(x: Int): x + 0 == x` or `claim name: my_system has termination`"
+        }
+        ")" | "," if expects(Rule::colon) => "a claim's variable has a type: `x: Int`",
         _ if expects(Rule::colon) => "a rule has a name: `| name: left => right`",
         _ if expects(Rule::arrow) && !in_brackets && !at_declaration => {
             "a function declares its result: `fun f(Int) -> Int`"

@@ -66,7 +66,7 @@ impl<'a> Yard<'a> {
 
     pub fn open(&mut self, rule: Rule, start: usize) -> Fallible<()> {
         if self.after_operand
-            && !matches!(rule, Rule::arguments | Rule::type_arguments | Rule::infix)
+            && !matches!(rule, Rule::arguments | Rule::type_arguments | Rule::filler | Rule::infix)
         {
             self.reduce(Precedence::Open)?;
         }
@@ -95,6 +95,7 @@ impl<'a> Yard<'a> {
             }
             Rule::spread => self.node(Form::Spread, 1, span.to(self.last().extent)),
             Rule::arguments | Rule::type_arguments => self.node(Form::Call, inside + 1, span),
+            Rule::filler => self.node(Form::Plug, 2, span),
             Rule::bracketed_type => self.bracketed_type(inside, span),
             // Marks the result, until the type around it closes.
             Rule::result_type => self.node(Form::Spread, 1, span.to(self.last().extent)),

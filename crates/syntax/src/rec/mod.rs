@@ -18,7 +18,7 @@ use self::line::Line;
 use self::spec::{Section, Spec};
 use self::vocabulary::{Checker, Item, Operation, Sort, Variables, Vocabulary};
 use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
-use crate::document::{Command, CommandKind, Document, Format, Language, Options};
+use crate::document::{Agenda, Command, CommandKind, Document, Format, Language, Options};
 use crate::print::{Constants, Printer};
 use crate::source::{Source, Span};
 use crate::wording::quote;
@@ -72,7 +72,7 @@ pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagn
     let commands = outermost.section(Section::Eval).iter().filter_map(command).collect();
     log.checkpoint()?;
 
-    let functions = (names.symbols.iter().zip(clauses))
+    let functions: Vec<_> = (names.symbols.iter().zip(clauses))
         .filter(|&(&symbol, _)| signature[symbol].role != Role::Constructor)
         .map(|(&symbol, equations)| Function { symbol, equations, caching: Caching::Default })
         .collect();
@@ -82,11 +82,13 @@ pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagn
         |symbol| signature[symbol].name.to_string(),
         |data| signature[data].name.to_string(),
     );
+    let own = functions.iter().map(|function| (function.symbol, false)).collect();
     Ok(Document {
         name: source.name().into(),
         format: Format::Rec,
         program: Program::new(signature, functions, Vec::new()).into(),
         commands,
+        agenda: Agenda { functions: own, ..Agenda::default() },
         warnings: log,
         printer,
         language: Language::Rec(names),

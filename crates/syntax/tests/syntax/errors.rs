@@ -213,3 +213,39 @@ fn errors_are_capped() {
     assert_eq!(text.matches("error:").count(), 20);
     assert!(text.ends_with("only the first 20 errors are shown\n"));
 }
+
+#[test]
+fn contexts_and_claims() {
+    let frame = "data T = A | N(T, T)\ncontext E(T) | hole | N(E[hole], _)\nsystem s | r: A => A\n";
+    let mistakes = [
+        "context e(T) | hole",
+        "context F() | hole",
+        "context F(List(a)) | hole",
+        "context F(T) | N(_, _)",
+        "context F(T) | N(hole, E[hole])",
+        "context F(T) | N(E[A], hole)",
+        "context F(T) | hole | F[hole]",
+        "context F(T, Int) | N(hole, _)",
+        "context F(List(T), T) | [.._, hole, .._]",
+        "fun f(T) -> T | f(E[x]) = x",
+        "system t | r: N(E[x], E[y]) => x",
+        "system t | r: x => E[x]",
+        "system t in F",
+        "system t in E | r: 1 => 2",
+        "eval min(abs [1])",
+        "claim c 1 == 1",
+        "claim c(x): x == x",
+        "claim c(x: Int): x + 1",
+        "claim c(x: Int, x: Int): true",
+        "claim c(): true claim c(): false",
+        "law l(x: Int): x <= x",
+        "claim c: s terminates",
+        "claim c: s is confluent",
+        "claim c: s has confluense",
+        "claim c: t has confluence",
+        "claim c: s decreases min",
+        "claim c: s ends_in abs",
+    ];
+    let files = mistakes.map(|mistake| format!("{frame}{mistake}"));
+    assert_snapshot!(messages("a.lop", &files.each_ref().map(String::as_str)));
+}

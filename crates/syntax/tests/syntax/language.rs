@@ -90,13 +90,14 @@ fn every_bundled_file_loads_without_warnings() {
         if !name.starts_with("algebra") {
             options.algebra = Some("min_plus".into());
         }
-        if *name == "calculus" {
+        let lacks_a_game = ["calculus", "theorems"].contains(name);
+        if lacks_a_game {
             options.rules.push("game/tree".into());
         }
         let document =
             lopper_syntax::load(name.as_ref(), &options).unwrap_or_else(|e| panic!("{e}"));
         assert!(document.warnings().is_empty());
-        assert_eq!(document.game().is_ok(), name.starts_with("game") || *name == "calculus");
+        assert_eq!(document.game().is_ok(), name.starts_with("game") || lacks_a_game);
     }
 }
 
