@@ -100,7 +100,7 @@ pub struct Command {
 /// How a document reads further terms and names.
 #[derive(Debug)]
 pub(crate) enum Language {
-    Lop(lop::Names),
+    Lop(Box<lop::Names>),
     Rec(rec::Names),
 }
 

@@ -96,7 +96,7 @@ impl Checked {
             agenda: self.agenda,
             warnings: self.warnings,
             printer: self.printer,
-            language: Language::Lop(self.names),
+            language: Language::Lop(self.names.into()),
         }
     }
 }
