@@ -5,6 +5,7 @@
 
 mod commands;
 mod limits;
+mod pictures;
 mod reports;
 mod scale;
 

@@ -32,10 +32,21 @@ pub fn solve(
     val: Symbol,
     start: Term,
 ) -> Result<Ending, Stopped> {
+    solve_by(engine, system, val, start, |stepper| stepper.run())
+}
+
+/// As [`solve`], for a caller that wants to see the steps: `run` is to take them all.
+pub fn solve_by(
+    engine: &Engine<'_>,
+    system: SystemId,
+    val: Symbol,
+    start: Term,
+    run: impl FnOnce(&mut Stepper<'_, '_, '_>) -> Result<(), Stopped>,
+) -> Result<Ending, Stopped> {
     let signature = engine.program().signature();
     let relation = Relation::new(engine, system, &signature[val].result);
     let mut stepper = Stepper::new(&relation, start);
-    stepper.run()?;
+    run(&mut stepper)?;
     let term = engine.unwrapped(stepper.term().clone());
     let call = stuck_call(signature, &term);
     if term.symbol() == Some(val) && call.is_none() {

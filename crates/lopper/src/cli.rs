@@ -38,7 +38,7 @@ pub enum Command {
         after_help = "Example:\n  lopper explore game/tree 'Pos(Node(P, [Leaf(3), Leaf(5)]))' \
                             --algebra min_max --system base"
     )]
-    Explore(Reduction),
+    Explore(Explore),
     /// Evaluate a game by executing the rules of a system
     #[command(after_help = "Example:\n  lopper solve game/tic_tac_toe --system alpha_beta")]
     Solve(Solve),
@@ -74,6 +74,21 @@ pub struct Trace {
     pub reduction: Reduction,
     #[command(flatten)]
     pub order: Order,
+    /// Write a page that steps back and forth through the reduction
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Explore {
+    #[command(flatten)]
+    pub reduction: Reduction,
+    /// Draw the reduction graph
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+    /// Write the reduction graph in the language of Graphviz
+    #[arg(long, value_name = "FILE")]
+    pub dot: Option<PathBuf>,
 }
 
 /// The flags that choose a strategy.
@@ -123,6 +138,9 @@ pub struct Solve {
     /// Start from this term, in place of Pos(start())
     #[arg(long, value_name = "TERM")]
     pub start: Option<String>,
+    /// Draw the game tree, with its values, its best line and what was pruned
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod failure;
 mod job;
+mod picture_file;
 mod stats;
 mod watchdog;
 

@@ -33,5 +33,5 @@ pub use diagnostic::Diagnostics;
 pub use document::{
     Agenda, Command, CommandKind, Document, Filled, Format, Options, load, load_text,
 };
-pub use lop::GameNames;
+pub use lop::{Calculus, GameNames};
 pub use print::Printer;

@@ -1,31 +1,54 @@
 //! `lopper explore`
 
 use lopper_heap::Term;
+use lopper_pictures::{GraphFormat, GraphRecorder};
 use lopper_rewrite::Relation;
 
-use crate::cli::Reduction;
+use crate::cli::Explore;
 use crate::failure::Status;
 use crate::job::{Job, Outcome};
+use crate::picture_file::{PictureFile, conclude};
 
-pub fn explore(job: &Job<'_>, args: &Reduction) -> Outcome {
+pub fn explore(job: &Job<'_>, Explore { reduction: args, svg, dot }: &Explore) -> Outcome {
     let system = job.system(args.system.as_deref())?;
     let query = job.document.query("TERM", &args.term, None)?;
-    job.perform(|report| {
+    let svg = PictureFile::check(svg.as_deref(), &args.file)?;
+    let dot = PictureFile::check(dot.as_deref(), &args.file)?;
+    svg.iter().zip(&dot).try_for_each(|(svg, dot)| svg.check_apart(dot))?;
+    let files = [(&svg, GraphFormat::Svg), (&dot, GraphFormat::Dot)];
+    let (mut recorders, mut found) = (Vec::new(), None);
+    let outcome = job.perform(|report| {
         let start = job.start(&query)?;
-        let graph = Relation::new(&job.engine, system, &query.ty).explore(&start, |_, _, _, _| {});
-        let texts = |terms: Vec<Term>| {
+        recorders.extend(files.into_iter().filter_map(|(file, format)| {
+            Some((file.as_ref()?, format, GraphRecorder::new(job.document, format, &start)))
+        }));
+        let relation = Relation::new(&job.engine, system, &query.ty);
+        let graph = found.insert(relation.explore(&start, |source, rule, target, term| {
+            recorders.iter_mut().for_each(|(.., it)| it.record(source, rule, target, term));
+        }));
+        let texts = |terms: &[Term]| {
             terms
-                .into_iter()
-                .map(|term| job.text(&job.engine.unwrapped(term)))
+                .iter()
+                .map(|term| job.text(&job.engine.unwrapped(term.clone())))
                 .collect::<Result<Vec<_>, _>>()
         };
         job.state(report, "states", graph.states)?;
         job.state(report, "edges", graph.edges)?;
-        job.state(report, "normal_forms", texts(graph.normal_forms)?)?;
+        job.state(report, "normal_forms", texts(&graph.normal_forms)?)?;
         if job.settings.json || !graph.stuck.is_empty() {
-            job.state(report, "stuck", texts(graph.stuck)?)?;
+            job.state(report, "stuck", texts(&graph.stuck)?)?;
         }
         job.state(report, "complete", graph.stopped.is_none())?;
         graph.stopped.map_or(Ok(Status::Done), |stopped| Err(job.stopped(stopped)))
-    })
+    });
+    let Some(found) = found else { return outcome };
+    let saved = recorders.into_iter().try_for_each(|(file, format, recorder)| {
+        let advice = match format {
+            GraphFormat::Svg => "start from a smaller term, or use --dot, which has room for more",
+            GraphFormat::Dot => "start from a smaller term",
+        };
+        let picture = recorder.finish(&job.document.program()[system].name, &found);
+        file.save(job.console, &picture, advice)
+    });
+    conclude(job.console, outcome, saved)
 }

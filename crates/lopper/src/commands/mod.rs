@@ -28,7 +28,7 @@ fn file(command: &Command) -> &Path {
     match command {
         Command::Run(args) => &args.file,
         Command::Trace(args) => &args.reduction.file,
-        Command::Explore(args) => &args.file,
+        Command::Explore(args) => &args.reduction.file,
         Command::Solve(args) => &args.game,
         Command::Convert(args) => &args.file,
     }

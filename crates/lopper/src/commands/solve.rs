@@ -2,14 +2,16 @@
 
 use lopper_game::Ending;
 use lopper_heap::Term;
+use lopper_pictures::GameRecorder;
 use lopper_program::{Expr, Query};
-use lopper_rewrite::{Clog, Watch};
+use lopper_rewrite::{Clog, Stopped, Watch};
 use lopper_syntax::{Document, Format, GameNames};
 
 use crate::cli::Solve;
 use crate::console::error_text;
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
+use crate::picture_file::{PictureFile, conclude};
 
 /// Leaves are the calls of `payoff`. Those of a JSON tree have numbers, which are worth keeping.
 pub fn watch(document: &Document) -> Result<Watch, Failure> {
@@ -20,9 +22,18 @@ pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
     let names = job.document.game()?;
     let system = job.system(Some(&args.system))?;
     let query = first_term(job.document, &names, args)?;
-    job.perform(|report| {
-        let ending = lopper_game::solve(&job.engine, system, names.val, job.start(&query)?);
-        if let Ok(Ending::Value(value)) = &ending {
+    let svg = PictureFile::check(args.svg.as_deref(), &args.game)?;
+    let (mut recorder, mut ended) = (None, None);
+    let outcome = job.perform(|report| {
+        let start = job.start(&query)?;
+        recorder = svg.as_ref().map(|_| GameRecorder::new(&job.engine, names, &start));
+        let ending = &*ended.insert(match &mut recorder {
+            Some(recorder) => {
+                lopper_game::solve_by(&job.engine, system, names.val, start, |it| recorder.run(it))
+            }
+            None => lopper_game::solve(&job.engine, system, names.val, start),
+        });
+        if let Ok(Ending::Value(value)) = ending {
             job.state(report, "value", job.text(value)?)?;
         }
         if job.settings.json || matches!(ending, Ok(Ending::Value(_))) {
@@ -36,16 +47,41 @@ pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
                 job.state(report, "visited", visited)?;
             }
         }
-        let Ending::Stuck { term, clog, call } = ending.map_err(|stopped| job.stopped(stopped))?
+        let Ending::Stuck { term, clog, call } =
+            ending.as_ref().map_err(|&stopped| job.stopped(stopped))?
         else {
             return Ok(Status::Done);
         };
         if job.settings.json {
-            report.insert("stuck".into(), job.text(call.as_ref().unwrap_or(&term))?);
+            report.insert("stuck".into(), job.text(call.as_ref().unwrap_or(term))?);
         }
-        job.console.message(&explain(job.document, &term, clog.as_ref(), call.as_ref()));
+        job.console.message(&explain(job.document, term, clog.as_ref(), call.as_ref()));
         Ok(Status::Refuted)
-    })
+    });
+    let (Some(file), Some(recorder), Some(ending)) = (svg, recorder, ended) else { return outcome };
+    conclude(job.console, outcome, draw(job, &file, recorder, &args.system, &ending))
+}
+
+fn draw(
+    job: &Job<'_>,
+    file: &PictureFile,
+    recorder: GameRecorder<'_, '_>,
+    system: &str,
+    ending: &Result<Ending, Stopped>,
+) -> Result<(), Failure> {
+    const ADVICE: &str = "draw a part of the game with --from POSITION";
+    let value = match ending {
+        Ok(Ending::Value(value)) => Ok(value),
+        Ok(Ending::Stuck { .. }) => Err("stuck, with no value".to_owned()),
+        Err(stopped) => Err(stopped.limit.to_string()),
+    };
+    match recorder.finish(job.document.printer(), system, value) {
+        Ok(picture) => file.save(job.console, &picture, ADVICE),
+        Err(cause) => {
+            let message = format!("the game is too large to draw: {cause}");
+            Err(Failure::Usage(message, vec![format!("help: {ADVICE}")]))
+        }
+    }
 }
 
 fn first_term(document: &Document, names: &GameNames, args: &Solve) -> Result<Query, Failure> {

@@ -2,22 +2,27 @@
 
 use std::io::Write;
 
+use lopper_pictures::TraceRecorder;
 use lopper_rewrite::{Chooser, Reducer, Relation, stuck_call};
 use serde_json::{Value, json};
 
 use crate::cli::Trace;
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
+use crate::picture_file::{PictureFile, conclude};
 
-pub fn trace(job: &Job<'_>, Trace { reduction: args, order }: &Trace) -> Outcome {
+pub fn trace(job: &Job<'_>, Trace { reduction: args, order, html }: &Trace) -> Outcome {
     let chooser = Chooser::new(order.strategy()?);
     let (program, printer) = (job.document.program(), job.document.printer());
     let system = job.system(args.system.as_deref())?;
     let query = job.document.query("TERM", &args.term, None)?;
     let names = program.rules_of(system).into_iter().map(|rule| program[rule].name.chars().count());
     let width = names.max().unwrap_or(0);
-    job.perform(|report| {
+    let html = PictureFile::check(html.as_deref(), &args.file)?;
+    let (mut recorder, mut ending) = (None, "normal form".to_owned());
+    let outcome = job.perform(|report| {
         let start = job.start(&query)?;
+        recorder = html.as_ref().map(|_| TraceRecorder::new(job.document, &start));
         if job.settings.json {
             report.insert("start".into(), job.text(&start)?);
         }
@@ -25,6 +30,9 @@ pub fn trace(job: &Job<'_>, Trace { reduction: args, order }: &Trace) -> Outcome
         let (mut stepper, mut steps) = (Reducer::new(&relation, start, chooser), Vec::new());
         let mut take_all = || -> Result<(), Failure> {
             while let Some(rule) = stepper.step().map_err(|stopped| job.stopped(stopped))? {
+                if let Some(recorder) = &mut recorder {
+                    recorder.record(rule, &stepper);
+                }
                 let rule = &program[rule].name;
                 if job.settings.json {
                     steps.push(json!({ "rule": rule, "term": job.text(stepper.term())? }));
@@ -43,6 +51,7 @@ pub fn trace(job: &Job<'_>, Trace { reduction: args, order }: &Trace) -> Outcome
         let survey = relation.survey(stepper.term()).map_err(|stopped| job.stopped(stopped))?;
         report.insert("stuck".into(), (!survey.clogs.is_empty()).into());
         if let Some(clog) = survey.clogs.first() {
+            ending = "stuck".into();
             let call = stuck_call(program.signature(), &clog.blocker)
                 .unwrap_or_else(|| clog.blocker.clone());
             let (rule, call) = (&program[clog.rule].name, printer.brief(&call));
@@ -50,5 +59,14 @@ pub fn trace(job: &Job<'_>, Trace { reduction: args, order }: &Trace) -> Outcome
                 .message(&format!("note: the last term is stuck: rule `{rule}` clogs on {call}\n"));
         }
         Ok(Status::Done)
-    })
+    });
+    let (Some(file), Some(recorder)) = (html, recorder) else { return outcome };
+    let ending = match &outcome {
+        Ok(_) => ending,
+        Err(Failure::Limit(limit, _)) => limit.to_string(),
+        Err(_) => "cut short: the output was closed".into(),
+    };
+    let picture = recorder.finish(&program[system].name, &ending);
+    let saved = file.save(job.console, &picture, "to see later steps, trace from a later term");
+    conclude(job.console, outcome, saved)
 }

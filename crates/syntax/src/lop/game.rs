@@ -19,6 +19,25 @@ pub struct GameNames {
     pub payoff: Symbol,
     /// `start() -> Position`, if the game has a `start` without parameters.
     pub start: Option<Symbol>,
+    /// The rest, unless a user's own calculus lacks some of it.
+    pub calculus: Option<Calculus>,
+}
+
+/// The symbols that give a game tree its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Calculus {
+    /// `Sum(List(Term)) -> Term`
+    pub sum: Symbol,
+    /// `Prod(List(Term)) -> Term`
+    pub prod: Symbol,
+    /// `plus(Value, Value) -> Value`
+    pub plus: Symbol,
+    /// `times(Value, Value) -> Value`
+    pub times: Symbol,
+    /// `succ(Position) -> List(Position)`
+    pub succ: Symbol,
+    /// `turn(Position) -> Turn`
+    pub turn: Symbol,
 }
 
 impl Environment<'_> {
@@ -28,7 +47,13 @@ impl Environment<'_> {
         let calculus = |module: ModuleId, pos| {
             let val = constructors.own(module, "Val")?.meaning;
             let payoff = functions.get(files, Scope::File(module), "payoff")?;
-            Some(GameNames { pos, val, payoff, start: None })
+            Some(GameNames {
+                pos,
+                val,
+                payoff,
+                start: None,
+                calculus: self.calculus(module, pos, val),
+            })
         };
         // A user's own calculus comes before the bundled one.
         let mut entries = constructors.named("Pos").to_vec();
@@ -51,6 +76,31 @@ impl Environment<'_> {
             });
         };
         Ok(GameNames { start: self.start(file, position)?, ..game })
+    }
+
+    fn calculus(&self, module: ModuleId, pos: Symbol, val: Symbol) -> Option<Calculus> {
+        let Names { files, constructors, functions, .. } = self.names;
+        let (term, position) = (&self.signature[pos].result, self.signature[pos].params.first()?);
+        let value = self.signature[val].params.first()?;
+        let typed = |symbol: Symbol, params: &[&Type], result: Option<&Type>| {
+            let info = &self.signature[symbol];
+            let declared = Type::function(info.params.iter().cloned(), info.result.clone());
+            let result = result.unwrap_or(&info.result).clone();
+            let needed = Type::function(params.iter().copied().cloned(), result);
+            needed.is_instance_of(&declared).then_some(symbol)
+        };
+        let terms = Type::list(term.clone());
+        let node = |name| typed(constructors.own(module, name)?.meaning, &[&terms], Some(term));
+        let function = |name| functions.get(files, Scope::File(module), name);
+        let operation = |name| typed(function(name)?, &[value, value], Some(value));
+        Some(Calculus {
+            sum: node("Sum")?,
+            prod: node("Prod")?,
+            plus: operation("plus")?,
+            times: operation("times")?,
+            succ: typed(function("succ")?, &[position], Some(&Type::list(position.clone())))?,
+            turn: typed(function("turn")?, &[position], None)?,
+        })
     }
 
     /// The type of positions, if the types of the three symbols agree.

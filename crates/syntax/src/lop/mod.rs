@@ -28,7 +28,7 @@ use lopper_term::{Signature, Type, TypeSymbol};
 pub(crate) use self::check::Environment;
 use self::check::{Checker, Setting};
 use self::declare::{Declared, Pending};
-pub use self::game::GameNames;
+pub use self::game::{Calculus, GameNames};
 pub(crate) use self::literal::integer;
 use self::modules::Modules;
 pub(crate) use self::modules::Origin;

@@ -77,10 +77,15 @@ impl Printer {
 
     /// The start of `term`, for a message. Takes constant time, however large the term is.
     pub fn brief(&self, term: &Term) -> String {
-        let mut bytes = [0; BRIEF];
+        self.abridged(term, BRIEF)
+    }
+
+    /// The first `most` bytes of `term`, and `...` if there are more.
+    pub fn abridged(&self, term: &Term, most: usize) -> String {
+        let mut bytes = vec![0; most];
         let mut room = &mut bytes[..];
-        let whole = layout::write(self, term.borrowed(), Output::new(&mut room, BRIEF)).is_ok();
-        let written = BRIEF - room.len();
+        let whole = layout::write(self, term.borrowed(), Output::new(&mut room, most)).is_ok();
+        let written = most - room.len();
         let text = bytes[..written].utf8_chunks().next().map_or("", |chunk| chunk.valid());
         format!("{text}{}", if whole { "" } else { "..." })
     }

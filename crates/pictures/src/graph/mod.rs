@@ -1,0 +1,180 @@
+//! The reduction graph, or as much of it as fits, from the first term outwards.
+
+mod dot;
+mod draw;
+
+use indexmap::IndexMap;
+use lopper_heap::Term;
+use lopper_program::RuleId;
+use lopper_rewrite::Exploration;
+use lopper_syntax::Document;
+use rustc_hash::FxHashMap;
+
+use crate::Picture;
+use crate::text::{count, grouped};
+
+/// How much of a term is kept, in bytes.
+const TERM_BYTES: usize = 2000;
+/// A picture has room for this many edges for each state.
+const EDGES_PER_STATE: usize = 4;
+
+/// The states drawn of a graph that does not fit: few enough to take in.
+const FOLDED_STATES: usize = 150;
+
+/// What a graph is written as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GraphFormat {
+    /// Laid out and drawn.
+    Svg,
+    /// For Graphviz and other tools.
+    Dot,
+}
+
+impl GraphFormat {
+    fn max_states(self) -> usize {
+        match self {
+            Self::Svg => 1500,
+            Self::Dot => 50_000,
+        }
+    }
+}
+
+/// Hears of the steps that [`lopper_rewrite::Relation::explore`] finds.
+pub struct GraphRecorder<'d> {
+    document: &'d Document,
+    format: GraphFormat,
+    /// In the order reached.
+    terms: Vec<Term>,
+    /// By source and target, in the order found.
+    rules: IndexMap<(usize, usize), Vec<RuleId>>,
+    /// The steps of the states before this one have all been heard of and kept.
+    finished: usize,
+    is_full: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Ordinary,
+    Normal,
+    Stuck,
+    /// It may have steps that are not shown.
+    Frontier,
+}
+
+struct State {
+    text: String,
+    kind: Kind,
+}
+
+struct Edge {
+    source: usize,
+    target: usize,
+    /// The names of the rules.
+    label: String,
+}
+
+/// The first state is the start.
+struct Graph {
+    states: Vec<State>,
+    edges: Vec<Edge>,
+    heading: String,
+    notes: Vec<String>,
+}
+
+impl<'d> GraphRecorder<'d> {
+    /// A recorder for the graph of `start`.
+    pub fn new(document: &'d Document, format: GraphFormat, start: &Term) -> Self {
+        let (terms, rules) = (vec![start.clone()], IndexMap::new());
+        Self { document, format, terms, rules, finished: 0, is_full: false }
+    }
+
+    /// Notes a step to `term`, between states that are numbered in the order reached.
+    pub fn record(&mut self, source: usize, rule: RuleId, target: usize, term: &Term) {
+        if self.is_full {
+            return;
+        }
+        let most = self.format.max_states();
+        self.finished = source;
+        self.is_full = target >= most || self.rules.len() >= EDGES_PER_STATE * most;
+        if self.is_full {
+            return;
+        } else if target == self.terms.len() {
+            self.terms.push(term.clone());
+        }
+        let rules = self.rules.entry((source, target)).or_default();
+        if !rules.contains(&rule) {
+            rules.push(rule);
+        }
+    }
+
+    /// The picture of what was `found` by the system with this name.
+    pub fn finish(mut self, system: &str, found: &Exploration) -> Picture {
+        if !self.is_full && found.stopped.is_none() {
+            self.finished = self.terms.len();
+        }
+        if self.is_full && self.format == GraphFormat::Svg {
+            self.keep(FOLDED_STATES);
+        }
+        loop {
+            let mut graph = self.graph(system, found);
+            let (states, edges) = (self.terms.len() as u64, self.rules.len() as u64);
+            let folded = self.is_full.then(|| {
+                let (states, edges) = (grouped(states), count(edges, "edge", "edges"));
+                format!("only the {states} states nearest the start are drawn, with {edges}")
+            });
+            graph.notes.extend(folded.clone());
+            let text = match self.format {
+                GraphFormat::Svg => draw::svg(&graph),
+                GraphFormat::Dot => Some(dot::dot(&graph)),
+            };
+            match text {
+                Some(text) => return Picture { text, folded },
+                None => self.keep(FOLDED_STATES.min(self.terms.len() * 2 / 3)),
+            }
+        }
+    }
+
+    /// Goes back to the moment at which there were only so many states.
+    fn keep(&mut self, states: usize) {
+        if let Some(first) = self.rules.keys().position(|&(_, target)| target >= states) {
+            self.finished = self.rules.get_index(first).map_or(0, |(&(source, _), _)| source);
+            self.rules.truncate(first);
+        }
+        self.terms.truncate(states);
+        self.is_full = true;
+    }
+
+    fn graph(&self, system: &str, found: &Exploration) -> Graph {
+        let normal = found.normal_forms.iter().map(|term| (term, Kind::Normal));
+        let ends = normal.chain(found.stuck.iter().map(|term| (term, Kind::Stuck)));
+        // States are interned, so their words tell them apart. Our copy of the first is not.
+        let numbers: FxHashMap<u64, usize> = self.terms.iter().map(Term::word).zip(0..).collect();
+        let mut kinds = vec![Kind::Ordinary; self.finished];
+        kinds.resize(self.terms.len(), Kind::Frontier);
+        for (term, kind) in ends {
+            let first = || (*term == self.terms[0]).then_some(0);
+            if let Some(number) = numbers.get(&term.word()).copied().or_else(first) {
+                kinds[number] = kind;
+            }
+        }
+        let (program, printer) = (self.document.program(), self.document.printer());
+        let state = |(term, kind)| State { text: printer.abridged(term, TERM_BYTES), kind };
+        let edge = |(&(source, target), rules): (&(usize, usize), &Vec<RuleId>)| {
+            let names: Vec<&str> = rules.iter().map(|&rule| &*program[rule].name).collect();
+            Edge { source, target, label: names.join(", ") }
+        };
+        let heading = format!(
+            "{system}: {}, {}, {}",
+            count(found.states as u64, "state", "states"),
+            count(found.edges, "edge", "edges"),
+            count(found.normal_forms.len() as u64, "normal form", "normal forms"),
+        );
+        let stopped = found.stopped.map(|stopped| format!("incomplete: {}", stopped.limit));
+        Graph {
+            states: self.terms.iter().zip(kinds).map(state).collect(),
+            edges: self.rules.iter().map(edge).collect(),
+            heading,
+            notes: stopped.into_iter().collect(),
+        }
+    }
+}

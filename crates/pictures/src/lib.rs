@@ -1,0 +1,27 @@
+//! Game trees, reduction graphs and traces as SVG, DOT and HTML.
+//!
+//! Each picture has a recorder that hears of the steps of a run and keeps a bounded amount of
+//! them: [`GameRecorder`], [`GraphRecorder`] and [`TraceRecorder`]. None knows a rule by name.
+//! Nothing here touches a file: a [`Picture`] is text.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.
+
+mod game;
+mod graph;
+mod layout;
+mod svg;
+mod text;
+mod trace;
+
+pub use game::{GameRecorder, TooLarge};
+pub use graph::{GraphFormat, GraphRecorder};
+pub use trace::TraceRecorder;
+
+/// The contents of a file.
+#[derive(Debug)]
+pub struct Picture {
+    /// SVG, DOT or HTML.
+    pub text: String,
+    /// What was left out for want of room, if anything was. The picture says so too.
+    pub folded: Option<String>,
+}
