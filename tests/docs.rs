@@ -4,11 +4,14 @@
 //! - A `console` block holds `$ lopper ...` commands, which run from the project's root with no
 //!   shell. Each is followed by `? STATUS` unless that is 0, and then by all that it prints. `...`
 //!   stands for any lines, and `[..]` for any part of one. `TRYCMD=overwrite` fills the output in.
+//! - A `repl` block is one session of `lopper`, from the project's root. Its inputs follow the two
+//!   prompts, and the other lines are all that it prints.
 //! - Blocks of other kinds, such as `sh` and `text`, are not run.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 const LOPPER: &str = env!("CARGO_BIN_EXE_lopper");
 
@@ -70,4 +73,26 @@ fn commands_print_what_they_show() {
     let cases = trycmd::TestCases::new();
     cases.register_bin("lopper", Path::new(LOPPER));
     pages().iter().fold(&cases, |cases, page| cases.case(page)).run();
+}
+
+#[test]
+fn sessions_print_what_they_show() {
+    let typed = |line: &str| {
+        let input = line.strip_prefix("lopper>").or(line.strip_prefix("   ...>"))?;
+        Some(format!("{}\n", input.strip_prefix(' ').unwrap_or(input)))
+    };
+    for Block { place, text } in blocks("repl") {
+        let (mut printed, (mut reader, writer)) = (String::new(), std::io::pipe().unwrap());
+        let mut command = Command::new(LOPPER);
+        command.current_dir(root()).stdin(Stdio::piped());
+        let mut session =
+            command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        drop(command);
+        let script: String = text.lines().filter_map(typed).collect();
+        session.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
+        reader.read_to_string(&mut printed).unwrap();
+        session.wait().unwrap();
+        let shown: Vec<_> = text.lines().filter(|line| typed(line).is_none()).collect();
+        assert!(printed.lines().eq(shown), "{place} prints\n{printed}");
+    }
 }

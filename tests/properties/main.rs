@@ -25,4 +25,5 @@ mod harness;
 mod regressions;
 mod source;
 mod specification;
+mod stepping;
 mod systems;

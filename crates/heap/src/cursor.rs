@@ -58,6 +58,11 @@ impl Cursor {
         self.path[level].index
     }
 
+    /// The arguments that lead from the root to the focus.
+    pub fn path(&self) -> Vec<usize> {
+        self.path[1..].iter().map(|level| level.index).collect()
+    }
+
     /// Moves to an argument of the focus, which must be a cell.
     #[inline]
     pub fn descend(&mut self, index: usize) {

@@ -17,11 +17,24 @@ const STATUSES: &str = "Exit status: 0 done; 1 an assertion failed or the result
 #[command(version, after_help = STATUSES)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub mode: Option<Mode>,
     #[command(flatten)]
     pub settings: Settings,
 }
 
+#[derive(Subcommand)]
+pub enum Mode {
+    /// Evaluate, step and question terms at a prompt; what `lopper` alone does
+    #[command(after_help = "Example:\n  lopper repl game/tic_tac_toe")]
+    Repl {
+        /// A .lop file, a REC specification, a JSON tree, or the name of a bundled file
+        file: Option<PathBuf>,
+    },
+    #[command(flatten)]
+    Once(Box<Command>),
+}
+
+// The first argument of each is its file. The prompt offers them all, on the file that it has.
 #[derive(Subcommand)]
 pub enum Command {
     /// Print the normal form of each `eval`, and check each `assert`
@@ -234,7 +247,12 @@ impl Settings {
 
     pub fn reading(&self) -> lopper_syntax::Options {
         let (algebra, rules) = (self.algebra.clone(), self.rules.clone());
-        lopper_syntax::Options { algebra, rules, run_meta: self.run_meta, fill: false }
+        lopper_syntax::Options { algebra, rules, run_meta: self.run_meta, ..Default::default() }
+    }
+
+    /// Whether a flag says how to read a file.
+    pub fn changes_reading(&self) -> bool {
+        self.algebra.is_some() || !self.rules.is_empty() || self.run_meta
     }
 
     pub fn evaluation(&self) -> lopper_rewrite::Options {

@@ -26,8 +26,14 @@ pub struct Console {
     progress: RefCell<Option<ProgressBar>>,
 }
 
+pub fn wants_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
 fn has_colour() -> bool {
-    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    wants_colour(&io::stderr())
 }
 
 /// An error with no place in a file, laid out like those that have one.

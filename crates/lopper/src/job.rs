@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use lopper_heap::Term;
+use lopper_limits::{Budget, Limits};
 use lopper_program::{Query, SystemId};
 use lopper_rewrite::{Engine, Stopped, Watch};
 use lopper_syntax::Document;
@@ -36,6 +37,12 @@ impl<'a> Job<'a> {
         let mut engine = Engine::new(document.program(), options, console.budget().clone());
         engine.observe(|stats| console.refresh(stats));
         Self { document, engine, console, settings }
+    }
+
+    /// An engine for work on the side, with a limit on steps of its own.
+    pub fn spare_engine(&self, max_steps: Option<u64>) -> Engine<'a> {
+        let budget = Budget::start(Limits { max_steps, ..self.engine.budget().limits().clone() });
+        Engine::new(self.engine.program(), self.settings.evaluation(), budget)
     }
 
     /// The system with this name, or the only one.

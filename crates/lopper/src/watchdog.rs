@@ -4,9 +4,10 @@
 //! multiplication cannot, so a thread ends the process if a limit goes unheeded.
 
 use std::io::Write;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use lopper_limits::Budget;
+use lopper_limits::{Budget, Interrupt, Limit};
 
 use crate::console::error_text;
 use crate::failure::{Status, cure};
@@ -39,11 +40,90 @@ fn watch(budget: &Budget) {
             continue;
         };
         if unheeded == GRACE {
-            let _ =
-                std::io::stderr().write_all(error_text(&limit.to_string(), cure(limit)).as_bytes());
-            std::process::exit(Status::Limited as i32);
+            give_up(limit);
         }
         unheeded += 1;
         std::thread::sleep(PERIOD);
+    }
+}
+
+fn give_up(limit: Limit) -> ! {
+    let _ = std::io::stderr().write_all(error_text(&limit.to_string(), cure(limit)).as_bytes());
+    std::process::exit(Status::Limited as i32);
+}
+
+/// The watchdog of a prompt, where a limit is to end one input and not the session.
+///
+/// If work goes on regardless, it says so, and only a Ctrl-C after that ends the process. A script
+/// has nobody to ask, so it ends as a command does if its time or its memory has run out.
+pub struct Sentry {
+    interrupt: Interrupt,
+    work: Arc<Mutex<Option<Work>>>,
+}
+
+/// The input that is being served.
+struct Work {
+    budget: Budget,
+    /// For how many periods a limit has gone unheeded.
+    unheeded: u32,
+}
+
+/// A session is worth more patience than a command.
+const SESSION_GRACE: u32 = 4 * GRACE;
+
+fn lock(work: &Mutex<Option<Work>>) -> MutexGuard<'_, Option<Work>> {
+    work.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Sentry {
+    pub fn start(is_interactive: bool) -> Self {
+        let sentry = Self { interrupt: Interrupt::default(), work: Arc::default() };
+        let (interrupt, work) = (sentry.interrupt(), Arc::clone(&sentry.work));
+        let _ = ctrlc::set_handler(move || match &*lock(&work) {
+            Some(work) if work.unheeded >= SESSION_GRACE && !work.budget.is_heeded() => {
+                give_up(Limit::Interrupt)
+            }
+            Some(_) => interrupt.raise(),
+            None => {}
+        });
+        let work = Arc::clone(&sentry.work);
+        let _ = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
+            loop {
+                std::thread::sleep(PERIOD);
+                lock(&work).iter_mut().for_each(|work| work.review(is_interactive));
+            }
+        });
+        sentry
+    }
+
+    /// The flag that Ctrl-C raises.
+    pub fn interrupt(&self) -> Interrupt {
+        self.interrupt.clone()
+    }
+
+    /// Watches over `budget` while `serve` runs.
+    pub fn watch<R>(&self, budget: &Budget, serve: impl FnOnce() -> R) -> R {
+        self.interrupt.clear();
+        *lock(&self.work) = Some(Work { budget: budget.clone(), unheeded: 0 });
+        let result = serve();
+        *lock(&self.work) = None;
+        result
+    }
+}
+
+impl Work {
+    fn review(&mut self, is_interactive: bool) {
+        let Some(limit) = self.budget.check().err().filter(|_| !self.budget.is_heeded()) else {
+            return;
+        };
+        self.unheeded = self.unheeded.saturating_add(1);
+        if self.unheeded == SESSION_GRACE && !is_interactive && limit != Limit::Interrupt {
+            give_up(limit);
+        } else if self.unheeded == SESSION_GRACE {
+            let note = format!(
+                "\nnote: {limit}, but this operation cannot be stopped midway; wait, or press Ctrl-C to leave Lopper\n"
+            );
+            let _ = std::io::stderr().write_all(note.as_bytes());
+        }
     }
 }

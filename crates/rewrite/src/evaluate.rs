@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use lopper_heap::{Symbol, Term};
-use lopper_program::{Clause, Expr, Guard, Pattern, Sharing, Var};
+use lopper_program::{Clause, Expr, Guard, Sharing, Var};
 use lopper_term::{Builtin, Role, as_bool, as_unknown, special, unknown};
 use smallvec::SmallVec;
 
@@ -11,6 +11,7 @@ use crate::builtins;
 use crate::engine::Engine;
 use crate::matching::{Bound, Match, Matches};
 use crate::meter::Halt;
+use crate::witness::{Event, Witness};
 
 pub(crate) type Args = SmallVec<[Term; 4]>;
 
@@ -43,7 +44,7 @@ impl<'a> Frame<'a> {
             .for_each(|(&var, value)| self.bind(var, Bound::Term(value.clone())));
     }
 
-    fn get(&self, var: Var) -> Term {
+    pub fn get(&self, var: Var) -> Term {
         self.variables[var.index()].as_ref().expect("a checked clause binds what it uses").to_term()
     }
 }
@@ -82,9 +83,27 @@ impl Engine<'_> {
         function: Symbol,
         args: &[Term],
         first: usize,
-        mut resumption: Option<Resumption<'_>>,
+        resumption: Option<Resumption<'_>>,
     ) -> Result<Tail, Halt> {
         let mut frame = Frame::new(Some(function), Some(self.sharing(function)));
+        let Some(index) = self.select(function, args, first, resumption, &mut frame)? else {
+            return Ok(Tail::Done(self.program.signature().app(function, args.iter().cloned())));
+        };
+        self.count_equation(function, index);
+        let tail = self.tail(&self.definition(function).equations[index].body, &mut frame);
+        tail.map_err(|Halt| self.meter.blame(Some(function)))
+    }
+
+    /// The first equation from `first` on that applies, unless one clogs before it.
+    #[inline]
+    pub(crate) fn select(
+        &self,
+        function: Symbol,
+        args: &[Term],
+        first: usize,
+        mut resumption: Option<Resumption<'_>>,
+        frame: &mut Frame<'_>,
+    ) -> Result<Option<usize>, Halt> {
         for (index, equation) in self.definition(function).equations.iter().enumerate().skip(first)
         {
             let mut outcome = None;
@@ -93,23 +112,19 @@ impl Engine<'_> {
                 Ok(ControlFlow::Break(()))
             };
             let _ = match resumption.take() {
-                None => self.attempt(equation, args, &mut frame, visit)?,
+                None => self.attempt(equation, args, frame, visit)?,
                 Some(Resumption { variables, values, guard, subject }) => {
                     frame.bind_all(variables, values);
-                    self.guards(equation, guard, subject.cloned(), &mut frame, visit)?
+                    self.guards(equation, guard, subject.cloned(), frame, visit, &mut ())?
                 }
             };
             match outcome {
                 None => {}
                 Some(Verdict::Clog(_)) => break,
-                Some(Verdict::Apply) => {
-                    self.count_equation(function, index);
-                    let tail = self.tail(&equation.body, &mut frame);
-                    return tail.map_err(|Halt| self.meter.blame(Some(function)));
-                }
+                Some(Verdict::Apply) => return Ok(Some(index)),
             }
         }
-        Ok(Tail::Done(self.program.signature().app(function, args.iter().cloned())))
+        Ok(None)
     }
 
     /// Tries a clause on terms, in every way that its segments allow.
@@ -120,33 +135,58 @@ impl Engine<'_> {
         frame: &mut Frame<'_>,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>, Halt> {
-        self.matches(clause, &clause.patterns, terms, 0, frame, visit)
+        self.witnessed_attempt(clause, terms, frame, visit, &mut ())
     }
 
-    /// Matches patterns of a clause, and after each match goes on from one of its guards.
+    /// As [`Self::attempt`], and tells `witness` how each way comes out.
+    #[inline]
+    pub(crate) fn witnessed_attempt(
+        &self,
+        clause: &Clause,
+        terms: &[Term],
+        frame: &mut Frame<'_>,
+        visit: &mut Visit<'_>,
+        witness: &mut impl Witness,
+    ) -> Result<ControlFlow<()>, Halt> {
+        self.matches(clause, terms, 0, frame, visit, witness)
+    }
+
+    /// Matches the patterns that come before a guard, and after each match goes on from that one.
     fn matches(
         &self,
         clause: &Clause,
-        patterns: &[Pattern],
         terms: &[Term],
         guard: usize,
         frame: &mut Frame<'_>,
         visit: &mut Visit<'_>,
+        witness: &mut impl Witness,
     ) -> Result<ControlFlow<()>, Halt> {
+        let patterns = match clause.guards[..guard].last() {
+            Some(Guard::Let(pattern, _)) => std::slice::from_ref(pattern),
+            _ => &clause.patterns,
+        };
         let mut matches = Matches::new(self.program.signature(), patterns, terms);
         loop {
-            let outcome = matches.next();
+            let outcome = matches.next(witness);
             self.interpreted(frame.function, std::mem::take(&mut matches.work))?;
             let flow = match outcome {
-                None if matches.is_exhausted() => return Ok(ControlFlow::Continue(())),
-                None => continue,
-                Some(Match::Clog(blocker)) => visit(frame, Verdict::Clog(blocker))?,
+                None => {
+                    witness.note(Event::Rejected(guard, frame));
+                    if matches.is_exhausted() {
+                        return Ok(ControlFlow::Continue(()));
+                    }
+                    continue;
+                }
+                Some(Match::Clog(blocker)) => {
+                    witness.note(Event::Clogged(guard, &blocker, frame));
+                    visit(frame, Verdict::Clog(blocker))?
+                }
                 Some(Match::Apply(bindings)) => {
                     bindings.into_iter().for_each(|(var, bound)| frame.bind(var, bound));
                     if frame.function.is_none() && guard == 0 {
                         self.tally.forget();
                     }
-                    self.guards(clause, guard, None, frame, visit)?
+                    self.guards(clause, guard, None, frame, visit, witness)?
                 }
             };
             if flow.is_break() {
@@ -163,23 +203,23 @@ impl Engine<'_> {
         mut known: Option<Term>,
         frame: &mut Frame<'_>,
         visit: &mut Visit<'_>,
+        witness: &mut impl Witness,
     ) -> Result<ControlFlow<()>, Halt> {
         for (index, guard) in clause.guards.iter().enumerate().skip(first) {
             let value = known.take().map_or_else(|| self.eval(guard.expr(), frame), Ok)?;
             match (guard, as_bool(&value)) {
-                (Guard::Let(pattern, _), _) => {
-                    return self.matches(
-                        clause,
-                        std::slice::from_ref(pattern),
-                        &[value],
-                        index + 1,
-                        frame,
-                        visit,
-                    );
+                (Guard::Let(..), _) => {
+                    witness.note(Event::Subject(index, &value));
+                    return self.matches(clause, &[value], index + 1, frame, visit, witness);
                 }
                 (Guard::Test(_), Some(true)) => {}
-                (Guard::Test(_), Some(false)) => return Ok(ControlFlow::Continue(())),
-                (Guard::Test(_), None) => return visit(frame, Verdict::Clog(value)),
+                (Guard::Test(_), truth) => {
+                    witness.note(Event::Failed(index, &value, frame));
+                    return match truth {
+                        Some(_) => Ok(ControlFlow::Continue(())),
+                        None => visit(frame, Verdict::Clog(value)),
+                    };
+                }
             }
         }
         // A variable that is applied must hold a symbol or an unknown, to head the new term.
@@ -189,6 +229,7 @@ impl Engine<'_> {
             frame.variables.iter().any(|v| matches!(v, Some(Bound::Term(t)) if t.is_opaque()));
         let heads = if may_clog { clause.applied_variables() } else { Vec::new() };
         let compound = heads.into_iter().map(|var| frame.get(var)).find(is_compound);
+        witness.note(Event::Passed(compound.as_ref(), frame));
         visit(frame, compound.map_or(Verdict::Apply, Verdict::Clog))
     }
 
@@ -289,15 +330,20 @@ impl Engine<'_> {
             Expr::App(symbol, args) => lopper_limits::deep(|| {
                 self.has_verbatims
                     .set(self.has_verbatims.get() || *symbol == Builtin::Verbatim.symbol());
-                let args: Args = args.iter().map(|arg| self.quote(arg, frame)).collect();
-                match Builtin::of(*symbol).filter(|&builtin| builtin == Builtin::Apply) {
-                    None => signature.app(*symbol, args),
-                    Some(apply) => match signature.as_unapplied(&args[0]) {
-                        Some(symbol) => signature.app(symbol, args.into_iter().skip(1)),
-                        None => special(apply, &args),
-                    },
-                }
+                self.unevaluated(*symbol, args.iter().map(|arg| self.quote(arg, frame)).collect())
             }),
+        }
+    }
+
+    /// `symbol` applied to `args`, and not evaluated. A symbol that is applied by name heads it.
+    pub(crate) fn unevaluated(&self, symbol: Symbol, args: Args) -> Term {
+        let signature = self.program.signature();
+        match Builtin::of(symbol).filter(|&builtin| builtin == Builtin::Apply) {
+            None => signature.app(symbol, args),
+            Some(apply) => match signature.as_unapplied(&args[0]) {
+                Some(symbol) => signature.app(symbol, args.into_iter().skip(1)),
+                None => special(apply, &args),
+            },
         }
     }
 }

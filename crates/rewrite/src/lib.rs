@@ -8,11 +8,16 @@
 //! and a [`Stepper`] and [`Relation::explore`] are the fast ways to take them. A [`Reducer`]
 //! takes them by any [`Strategy`].
 //!
+//! For debugging, [`Calls`] evaluates functions a step at a time, and a [`Trial`] says why a clause
+//! applies or does not.
+//!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod builtins;
+mod calls;
 mod engine;
 mod evaluate;
+mod explain;
 mod matching;
 mod memo;
 mod meter;
@@ -21,12 +26,16 @@ mod probe;
 mod stats;
 mod systems;
 mod tiers;
+mod witness;
 
+pub use calls::{CallReducer, Calls, Label};
 pub use engine::{Backend, Engine, Memo, Options, Watch};
+pub use explain::{Decision, Finding, Obstacle, Reason, Trial};
 pub use meter::Stopped;
 pub use opaque::stuck_call;
 pub use probe::{Probe, Valuation};
 pub use stats::{FunctionProfile, Profile, RuleProfile, Stats};
 pub use systems::{
-    Chooser, Clog, Exploration, Redex, Reducer, Relation, Stepper, Strategy, Successors, Survey,
+    Chooser, Clog, Exploration, Redex, Reducer, Relation, Site, Sites, Stepper, Strategy,
+    Successors, Survey,
 };

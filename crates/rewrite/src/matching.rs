@@ -9,6 +9,7 @@ use lopper_term::{Signature, as_cons, nil};
 use smallvec::SmallVec;
 
 use crate::builtins::splice;
+use crate::witness::{Event, Witness};
 
 /// What a variable has matched.
 #[derive(Clone)]
@@ -75,26 +76,32 @@ impl<'a> Matches<'a> {
     }
 
     /// The outcome for the next way to cut the segments. `None` is REJECT.
-    pub fn next(&mut self) -> Option<Match> {
+    pub fn next(&mut self, witness: &mut impl Witness) -> Option<Match> {
         let walk = self.walks.pop()?;
-        self.finish(walk)
+        self.finish(walk, witness)
     }
 
     pub fn is_exhausted(&self) -> bool {
         self.walks.is_empty()
     }
 
-    fn finish(&mut self, mut walk: Walk<'a>) -> Option<Match> {
+    fn finish(&mut self, mut walk: Walk<'a>, witness: &mut impl Witness) -> Option<Match> {
         while let Some(task) = walk.tasks.pop() {
             self.work += 1;
             match task {
-                Task::Match(pattern, term) => self.step(&mut walk, pattern, term)?,
+                Task::Match(pattern, term) => {
+                    if self.step(&mut walk, pattern, term, witness).is_none() {
+                        witness.note(Event::Clash(pattern, term));
+                        return None;
+                    }
+                }
                 Task::Cut { parts, list, rest } => {
                     let mut longer = walk.clone();
                     if let Some((_, rest)) = as_cons(rest) {
                         longer.tasks.push(Task::Cut { parts, list, rest });
                         self.walks.push(longer);
                     } else if rest.is_opaque() {
+                        witness.note(Event::Waits(None, rest));
                         longer.clog.get_or_insert(rest);
                         self.walks.push(longer);
                     }
@@ -106,13 +113,20 @@ impl<'a> Matches<'a> {
         walk.collected.sort_by_key(|(var, _)| *var);
         for group in walk.collected.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
             let terms: Vec<Term> = group.iter().map(|(_, bound)| bound.to_term()).collect();
+            witness.note(Event::Compares(group[0].0, &terms));
             self.agree(&terms, &mut clog)?;
         }
         Some(clog.map_or(Match::Apply(walk.collected), Match::Clog))
     }
 
     /// `None` rejects.
-    fn step(&mut self, walk: &mut Walk<'a>, pattern: &'a Pattern, term: TermRef<'a>) -> Option<()> {
+    fn step(
+        &mut self,
+        walk: &mut Walk<'a>,
+        pattern: &'a Pattern,
+        term: TermRef<'a>,
+        witness: &mut impl Witness,
+    ) -> Option<()> {
         match pattern {
             Pattern::Wildcard => {}
             Pattern::Var(var) => walk.collected.push((*var, Bound::Term(term.to_term()))),
@@ -124,7 +138,10 @@ impl<'a> Matches<'a> {
                     walk.cut(parts, term, rest);
                 }
             },
-            _ if term.is_opaque() => _ = walk.clog.get_or_insert(term),
+            _ if term.is_opaque() => {
+                witness.note(Event::Waits(Some(pattern), term));
+                walk.clog.get_or_insert(term);
+            }
             Pattern::Literal(literal) => (literal.to_term() == *term).then_some(())?,
             Pattern::Unapplied(symbol) => {
                 (self.signature.unapplied(*symbol) == *term).then_some(())?

@@ -4,7 +4,7 @@ use std::fmt;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::source::Location;
+use crate::source::{Location, Source};
 
 pub(crate) type Fallible<T> = Result<T, Diagnostic>;
 
@@ -136,6 +136,25 @@ impl Diagnostics {
             }
         }
         texts.join("\n")
+    }
+
+    /// These, less the warnings that `earlier` has too.
+    pub fn since(&self, earlier: &Self) -> Self {
+        let key =
+            |it: &Diagnostic| (it.0.cause.clone(), it.0.location.as_ref().map(Location::to_string));
+        let mut new = self.clone();
+        new.warnings.retain(|warning| earlier.warnings.iter().all(|old| key(old) != key(warning)));
+        new
+    }
+
+    /// The same messages, with each error as a warning.
+    pub fn into_warnings(mut self) -> Self {
+        std::mem::take(&mut self.errors).into_iter().for_each(|it| self.push(it.into_warning()));
+        self
+    }
+
+    pub(crate) fn points_into(&self, source: &Source) -> bool {
+        self.errors.iter().flat_map(|error| &error.0.location).any(|it| it.source.is(source))
     }
 
     pub(crate) fn push(&mut self, diagnostic: Diagnostic) {

@@ -9,9 +9,11 @@ use lopper_term::{Role, Type};
 
 use crate::convert::{self, Target};
 use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
+use crate::input::Input;
 use crate::lop::{self, Checked, Environment, GameNames, Origin};
+use crate::overlay::Overlay;
 use crate::print::Printer;
-use crate::source::{Location, Source};
+use crate::source::{Location, Source, Span};
 use crate::{json_tree, rec};
 
 /// What the command line adds to a file.
@@ -23,6 +25,8 @@ pub struct Options {
     pub rules: Vec<String>,
     /// Whether the awk programs in a REC file may be run.
     pub run_meta: bool,
+    /// What has been typed at a prompt, if there is one.
+    pub overlay: Option<Overlay>,
     /// Whether to supply a game and an algebra where the program requires them and has none.
     pub fill: bool,
 }
@@ -52,6 +56,12 @@ pub struct Agenda {
     pub claims: Vec<Claim>,
     /// What was supplied to complete the program.
     pub filled: Filled,
+}
+
+impl Options {
+    pub(crate) fn read(&self, origin: &Origin) -> Fallible<Source> {
+        self.overlay.as_ref().map_or_else(|| origin.read(), |overlay| overlay.read(origin))
+    }
 }
 
 /// The language of a file.
@@ -120,7 +130,7 @@ pub struct Document {
 /// Loads a file by its extension. A path where no file is may name a bundled one, like `game/nim`.
 pub fn load(path: &Path, options: &Options) -> Result<Document, Diagnostics> {
     let origin = Origin::of(path);
-    let source = origin.read()?;
+    let source = options.read(&origin)?;
     load_source(origin, source, options)
 }
 
@@ -181,10 +191,7 @@ impl Document {
         expected: Option<&Type>,
     ) -> Result<Query, Diagnostics> {
         let source = Source::new(label, text)?;
-        Ok(match &self.language {
-            Language::Lop(names) => self.environment(names).query(&source, expected)?,
-            Language::Rec(names) => names.query(&source, expected)?,
-        })
+        self.read(&Input { location: source.at(Span::new(0, source.text().len())) }, expected)
     }
 
     /// The system that `name` means on the command line.
@@ -241,7 +248,7 @@ impl Document {
         self.program.signature()[symbol].role == Role::Constructor
     }
 
-    fn lop_names(&self, otherwise: &str) -> Fallible<&lop::Names> {
+    pub(crate) fn lop_names(&self, otherwise: &str) -> Fallible<&lop::Names> {
         match &self.language {
             Language::Lop(names) => Ok(names),
             Language::Rec(_) => {
@@ -250,7 +257,7 @@ impl Document {
         }
     }
 
-    fn environment<'a>(&'a self, names: &'a lop::Names) -> Environment<'a> {
+    pub(crate) fn environment<'a>(&'a self, names: &'a lop::Names) -> Environment<'a> {
         Environment { signature: self.program.signature(), names, printer: &self.printer }
     }
 }

@@ -16,7 +16,7 @@ use crate::source::{Source, Span};
 use crate::wording::quote;
 
 /// The file that a tree is the `start()` of.
-const FRAME: &str = "import calculus\nimport game/json_tree\nfun start() -> Position\n";
+const FRAME: &str = "import calculus\nimport game/json_tree\nfun start() -> json_tree.Position\n";
 const SHAPE: &str =
     r#"a node is {"P": [...]}, {"O": [...]} or [...], and a leaf an integer or a string"#;
 
@@ -25,8 +25,10 @@ pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagn
     let frame = (Origin::Path(source.name().into()), Source::new("<JSON tree>", FRAME)?);
     let mut checked = Checked::load(frame, options, Some("min_max"))?;
     let (start, clause) = Reader::new(source, checked.environment()).read()?;
-    let start = checked.functions.iter_mut().find(|function| function.symbol == start);
-    start.expect("the frame declares it").equations.push(clause);
+    if !checked.environment().names.is_typed_function("start") {
+        let start = checked.functions.iter_mut().find(|function| function.symbol == start);
+        start.expect("the frame declares it").equations.push(clause);
+    }
     Ok(checked.into_document(source.name(), Format::JsonTree))
 }
 

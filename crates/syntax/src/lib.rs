@@ -18,8 +18,10 @@ mod bundled;
 mod convert;
 mod diagnostic;
 mod document;
+mod input;
 mod json_tree;
 mod lop;
+mod overlay;
 mod parsing;
 mod precedence;
 mod print;
@@ -33,5 +35,11 @@ pub use diagnostic::Diagnostics;
 pub use document::{
     Agenda, Command, CommandKind, Document, Filled, Format, Options, load, load_text,
 };
-pub use lop::{Calculus, GameNames};
-pub use print::Printer;
+pub use input::{Input, Reading};
+pub use lop::{
+    Calculus, Completeness, Contents, GameNames, Namespaces, bracket_balance, completeness,
+    is_declaration,
+};
+pub use overlay::Overlay;
+pub use print::{Excerpt, Focus, Printer, Viewport, wrap};
+pub use wording::did_you_mean;

@@ -55,11 +55,39 @@ struct Text {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
+    /// For text from a prompt, the number of its first line.
+    typed_at: Option<usize>,
+    /// The sources that it was joined from, if it was, each with its offset.
+    layers: Vec<(usize, Source)>,
 }
 
 impl Source {
     pub fn new(name: &str, text: impl Into<String>) -> Fallible<Self> {
-        let mut text = text.into();
+        Self::build(name, text.into(), None, Vec::new())
+    }
+
+    /// Text from a prompt, which starts at a line of the stream `name`.
+    pub fn typed(name: &str, line: usize, text: &str) -> Fallible<Self> {
+        Self::build(name, text.into(), Some(line), Vec::new())
+    }
+
+    /// Several texts, one after the other. A location in it is one in the text that it came from.
+    pub fn joined(name: &str, sources: Vec<Self>) -> Fallible<Self> {
+        let (mut text, mut layers) = (String::new(), Vec::new());
+        for source in sources {
+            let offset = text.len();
+            text.extend([source.text(), "\n"]);
+            layers.push((offset, source));
+        }
+        Self::build(name, text, None, layers)
+    }
+
+    fn build(
+        name: &str,
+        mut text: String,
+        typed_at: Option<usize>,
+        layers: Vec<(usize, Self)>,
+    ) -> Fallible<Self> {
         if text.len() > MAX_BYTES {
             return Err(too_large(name));
         }
@@ -67,7 +95,13 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Ok(Self(Arc::new(Text { name: name.into(), text, line_starts: OnceLock::new() })))
+        Ok(Self(Arc::new(Text {
+            name: name.into(),
+            text,
+            line_starts: OnceLock::new(),
+            typed_at,
+            layers,
+        })))
     }
 
     /// Reads a file in UTF-8 or UTF-16.
@@ -127,7 +161,26 @@ impl Source {
     }
 
     pub fn at(&self, span: Span) -> Location {
-        Location { source: self.clone(), span }
+        let layers = &self.0.layers;
+        let before = &layers[..layers.partition_point(|(offset, _)| *offset <= span.start())];
+        let Some((offset, layer)) = before.last() else {
+            return Location { source: self.clone(), span };
+        };
+        let within = |at: usize| (at - offset).min(layer.text().len());
+        layer.at(Span::new(within(span.start()), within(span.end())))
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn is_joined(&self) -> bool {
+        !self.0.layers.is_empty()
+    }
+
+    /// Whether the text at `span` came from a prompt.
+    pub fn is_typed(&self, span: Span) -> bool {
+        self.at(span).source.0.typed_at.is_some()
     }
 
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
@@ -142,7 +195,10 @@ impl Source {
         });
         let number = starts.partition_point(|&start| start as usize <= offset);
         let end = starts.get(number).map_or(self.text().len(), |&next| next as usize - 1);
-        (number, Span::new(starts[number - 1] as usize, end))
+        (
+            number + self.0.typed_at.map_or(0, |first| first - 1),
+            Span::new(starts[number - 1] as usize, end),
+        )
     }
 }
 

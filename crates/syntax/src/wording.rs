@@ -40,7 +40,7 @@ pub(crate) fn wrong_arity(name: &str, takes: usize, given: usize) -> String {
 }
 
 /// Offers the candidate that `name` is most likely a misspelling of.
-pub(crate) fn did_you_mean<'a>(
+pub fn did_you_mean<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {

@@ -60,8 +60,38 @@ pub fn unknown(name: &str) -> Term {
 
 /// The name of an unknown.
 pub fn as_unknown(term: TermRef<'_>) -> Option<&str> {
-    match (term.symbol() == Some(Builtin::Unknown.symbol())).then(|| term.arg(0).view()) {
+    match (term.symbol() == Some(Builtin::Unknown.symbol()) && term.arity() == 1)
+        .then(|| term.arg(0).view())
+    {
         Some(View::Str(name)) => Some(name),
         _ => None,
     }
+}
+
+// A term whose calls are stepped one at a time may hold a `let`, which no normal form does. It and
+// its variable are named things as an unknown is, so the three share a symbol and differ in arity.
+
+/// The variable of a `let`. `number` tells it from others of the same name.
+pub fn local(number: u32, name: &str) -> Term {
+    special(Builtin::Unknown, &[Term::int(number.into()), Term::string(name)])
+}
+
+/// The name of the variable of a `let`.
+pub fn as_local(term: TermRef<'_>) -> Option<&str> {
+    let is_local = term.symbol() == Some(Builtin::Unknown.symbol()) && term.arity() == 2;
+    match is_local.then(|| term.arg(1).view()) {
+        Some(View::Str(name)) => Some(name),
+        _ => None,
+    }
+}
+
+/// `let local = value in body`
+pub fn let_in(value: Term, body: Term, local: Term) -> Term {
+    special(Builtin::Unknown, &[value, body, local])
+}
+
+/// The value, the body and the variable of a `let`.
+pub fn as_let(term: TermRef<'_>) -> Option<[TermRef<'_>; 3]> {
+    let is_let = term.symbol() == Some(Builtin::Unknown.symbol()) && term.arity() == 3;
+    is_let.then(|| [0, 1, 2].map(|index| term.arg(index)))
 }

@@ -15,8 +15,8 @@ mod unify;
 pub use builtin::Builtin;
 pub use first_order::FirstOrder;
 pub use forms::{
-    CONS, FALSE, NIL, TRUE, as_bool, as_cons, as_unknown, boolean, cons, list, nil, special,
-    unknown,
+    CONS, FALSE, NIL, TRUE, as_bool, as_cons, as_let, as_local, as_unknown, boolean, cons, let_in,
+    list, local, nil, special, unknown,
 };
 pub use inference::{Circular, Inference, Slot};
 pub use reconstruct::{Typing, has_type, reconstruct};

@@ -42,7 +42,11 @@ impl Generator {
             // Half of the functions lack equations, so this is often stuck.
             let constants = self.earlier.iter().filter(|f| f.result == *ty).cloned();
             let function = constants.min_by_key(|f| f.params.len())?;
+            // Calls in the arguments of calls must get rarer, or they may nest for ever.
+            let opacity = self.opacity;
+            self.opacity /= 2;
             let args: Vec<_> = function.params.iter().map(|ty| self.value(ty, 0)).collect();
+            self.opacity = opacity;
             return Some(app(&function.name, &args));
         }
         Some(match self.rng.usize(..if self.unknowns.is_some() { 8 } else { 2 }) {

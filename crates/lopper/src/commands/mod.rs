@@ -10,6 +10,7 @@ use std::path::Path;
 
 use lopper_syntax::Document;
 
+pub use self::run::perform;
 use crate::cli::{Command, Settings};
 use crate::console::Console;
 use crate::job::{Job, Outcome};

@@ -16,6 +16,11 @@ pub fn run(job: &Job<'_>, terms: &[String]) -> Outcome {
     let queries = terms.iter().map(|term| job.document.query("-e", term, None));
     let queries = queries.collect::<Result<Vec<_>, _>>()?;
     let commands = if terms.is_empty() { job.document.commands() } else { &[] };
+    perform(job, &queries, commands)
+}
+
+/// Prints the normal forms of `queries`, and then carries out `commands`.
+pub fn perform(job: &Job<'_>, queries: &[Query], commands: &[Command]) -> Outcome {
     job.perform(|report| {
         let (mut results, mut failed) = (Vec::new(), 0);
         let mut eval = |query| -> Result<(), Failure> {

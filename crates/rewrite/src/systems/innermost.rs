@@ -30,7 +30,7 @@ impl<'r, 'e, 'p> Innermost<'r, 'e, 'p> {
     }
 
     pub fn path(&self) -> Vec<usize> {
-        (1..=self.cursor.depth()).map(|level| self.cursor.index_at(level)).collect()
+        self.cursor.path()
     }
 
     pub fn step(&mut self) -> Result<Option<RuleId>, Stopped> {

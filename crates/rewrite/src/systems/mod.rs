@@ -2,6 +2,7 @@
 
 mod explore;
 mod innermost;
+mod misses;
 mod reach;
 mod relation;
 mod sorts;
@@ -11,6 +12,7 @@ mod survey;
 mod watchers;
 
 pub use explore::{Exploration, Successors};
+pub use misses::{Site, Sites};
 pub use relation::Relation;
 pub use stepper::Stepper;
 pub use strategy::{Chooser, Reducer, Strategy};

@@ -61,7 +61,7 @@ impl<'r, 'e, 'p> Stepper<'r, 'e, 'p> {
 
     /// The [`crate::Redex::path`] of the step that [`Self::step`] has just taken.
     pub fn path(&self) -> Vec<usize> {
-        (1..=self.cursor.depth()).map(|level| self.cursor.index_at(level)).collect()
+        self.cursor.path()
     }
 
     /// Takes the next step and returns its rule, or `None` if no rule applies anywhere.

@@ -13,9 +13,9 @@ use crate::meter::Halt;
 
 /// One step that can be taken.
 #[derive(Clone, Debug)]
-pub struct Redex {
+pub struct Redex<R = RuleId> {
     /// The rule.
-    pub rule: RuleId,
+    pub rule: R,
     /// The arguments that lead from the root to the subterm. A list's are its head and its tail.
     pub path: Vec<usize>,
     /// What the subterm becomes.
@@ -42,7 +42,7 @@ pub struct Survey {
     pub clogs: Vec<Clog>,
 }
 
-impl Redex {
+impl<R> Redex<R> {
     /// The term after this step.
     pub fn apply(&self, term: &Term) -> Term {
         let mut above = vec![term.borrowed()];
@@ -56,35 +56,46 @@ impl Relation<'_, '_> {
     /// Tries every rule everywhere in `term`, by the reference matcher.
     pub fn survey(&self, term: &Term) -> Result<Survey, Stopped> {
         let mut survey = Survey::default();
-        self.engine.enter(|| self.survey_at(&self.root, term, &mut Vec::new(), &mut survey))?;
+        self.each_position(term, |sort, term, path| {
+            self.each_outcome(sort, term, |rule, outcome| {
+                match outcome {
+                    Outcome::Step(contractum) => {
+                        survey.redexes.push(Redex { rule, path: path.to_vec(), contractum })
+                    }
+                    Outcome::Clog(blocker) => {
+                        survey.clogs.push(Clog { rule, subterm: term.clone(), blocker })
+                    }
+                }
+                ControlFlow::Continue(())
+            })
+        })?;
         Ok(survey)
     }
 
-    fn survey_at(
+    /// Visits in pre-order the positions of `term` at or below which a rule may apply.
+    pub(super) fn each_position(
+        &self,
+        term: &Term,
+        mut visit: impl FnMut(&Sort, &Term, &[usize]) -> Result<(), Halt>,
+    ) -> Result<(), Stopped> {
+        self.engine.enter(|| self.visit_from(&self.root, term, &mut Vec::new(), &mut visit))
+    }
+
+    fn visit_from(
         &self,
         sort: &Sort,
         term: &Term,
         path: &mut Vec<usize>,
-        survey: &mut Survey,
+        visit: &mut impl FnMut(&Sort, &Term, &[usize]) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         self.engine.meter.begin_step();
         self.engine.work(None, 1)?;
-        self.each_outcome(sort, term, |rule, outcome| {
-            match outcome {
-                Outcome::Step(contractum) => {
-                    survey.redexes.push(Redex { rule, path: path.clone(), contractum })
-                }
-                Outcome::Clog(blocker) => {
-                    survey.clogs.push(Clog { rule, subterm: term.clone(), blocker })
-                }
-            }
-            ControlFlow::Continue(())
-        })?;
+        visit(sort, term, path)?;
         let Some(constructor) = Self::constructor(term) else { return Ok(()) };
         for (index, sort) in self.sorts.below(sort, constructor).iter().enumerate() {
             if sort.is_active {
                 path.push(index);
-                deep(|| self.survey_at(sort, &term.arg(index), path, survey))?;
+                deep(|| self.visit_from(sort, &term.arg(index), path, visit))?;
                 path.pop();
             }
         }

@@ -5,13 +5,14 @@
 
 use lopper_heap::Symbol;
 use lopper_program::{Clause, Guard, Pattern, Query, Var};
-use lopper_term::{Inference, Signature, Slot, Type, TypeHead, TypeSymbol, TypeVar};
+use lopper_term::{Inference, Signature, Slot, Type, TypeHead, TypeSymbol, TypeVar, Typing};
 use rustc_hash::FxHashMap;
 
 use super::ast::{self, Form, Node};
 use super::contexts::Matched;
 use super::names::{Names, Scope};
 use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
+use crate::input::Reading;
 use crate::print::{Printer, variable_name};
 use crate::source::{Source, Span};
 use crate::wording::{quote, wrong_arity};
@@ -145,6 +146,29 @@ impl<'a> Checker<'a> {
         self.check_occurs()?;
         variables.extend(self.variable_names());
         Ok(Query { expr, variables: variables.len(), ty: self.inference.solutions([ty]).remove(0) })
+    }
+
+    /// Terms of one type that share their unknowns.
+    pub fn alike(mut self, terms: &[Node]) -> Fallible<Reading> {
+        let ty = self.inference.fresh();
+        let exprs: Vec<_> =
+            terms.iter().map(|term| self.expr(term, ty)).collect::<Fallible<_>>()?;
+        self.check_occurs()?;
+        let variables: Vec<_> = self.variable_names().collect();
+        // Each name is the slice of the source at which it first occurs.
+        let mut unknowns: Vec<_> = self.unknowns.into_iter().collect();
+        unknowns.sort_by_key(|(name, _)| name.as_ptr());
+        let mut types =
+            self.inference.solutions([ty].into_iter().chain(unknowns.iter().map(|it| it.1)));
+        let unknowns =
+            unknowns.iter().map(|(name, _)| name[1..].into()).zip(types.split_off(1)).collect();
+        let ty = types.remove(0);
+        let queries = exprs.into_iter().map(|expr| Query {
+            expr,
+            variables: variables.len(),
+            ty: ty.clone(),
+        });
+        Ok(Reading { queries: queries.collect(), variables, typing: Typing { ty, unknowns } })
     }
 
     fn right_side(

@@ -64,7 +64,8 @@ pub(super) fn declare<'a>(
     pass.contexts()?;
     let binders = pass.binders();
     let required = pass.required_functions();
-    let Pass { signature, names, .. } = pass;
+    let Pass { signature, mut names, aliases, .. } = pass;
+    names.aliases = aliases.into_iter().map(Into::into).collect();
     let printer = names.printer(&signature);
     if !log.has_errors() {
         for requirement in required {
@@ -138,8 +139,8 @@ impl<'a> Pass<'a, '_> {
                     TypeName::Data(symbol)
                 }
                 TypeBody::Alias(body) => {
-                    let expansion = Expansion::Pending;
-                    self.aliases.push(Alias { module: id, source, params, body, expansion });
+                    let expansion = Expansion::Pending { module: id, source, params, body };
+                    self.aliases.push(Alias { arity: params.len(), expansion });
                     TypeName::Alias(self.aliases.len() - 1)
                 }
                 TypeBody::Required => {

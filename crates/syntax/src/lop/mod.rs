@@ -15,6 +15,7 @@ mod names;
 mod parse;
 mod pattern;
 mod plain;
+mod prompt;
 mod requirements;
 mod scan;
 mod syntax_error;
@@ -33,13 +34,16 @@ pub(crate) use self::literal::integer;
 use self::modules::Modules;
 pub(crate) use self::modules::Origin;
 pub(crate) use self::names::Names;
+pub use self::names::Namespaces;
 use self::names::Scope;
 pub(crate) use self::parse::is_identifier;
+pub(crate) use self::prompt::separator;
+pub use self::prompt::{Completeness, Contents, bracket_balance, completeness, is_declaration};
 pub(crate) use self::scan::string_length;
 use crate::diagnostic::{Diagnostics, Fallible};
 use crate::document::{Agenda, Command, CommandKind, Document, Format, Language, Options};
 use crate::print::Printer;
-use crate::source::{Source, Span};
+use crate::source::{Location, Source, Span};
 
 /// A checked program, to which a reader of data may still add equations.
 pub(crate) struct Checked {
@@ -124,7 +128,13 @@ fn commands(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<C
         for &ast::Command { kind, ref term } in &module.file.commands {
             let checker = Checker::new(env, &module.source, Scope::File(id), Setting::Command);
             let expected = (kind == CommandKind::Assert).then_some(&bool);
-            let query = log.attempt(|| checker.query(term, expected, &mut Vec::new()));
+            let query = log.attempt(|| match checker.query(term, expected, &mut Vec::new()) {
+                // A command that no longer fits is no reason to refuse a redefinition.
+                Err(error) if module.source.is_joined() => {
+                    Err(error.into_warning().note("this command is left out"))
+                }
+                checked => checked,
+            });
             if let Some(query) = query.filter(|_| id == modules.main) {
                 commands.push(Command { kind, query, location: module.source.at(term.span) });
             }
@@ -134,9 +144,13 @@ fn commands(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<C
 }
 
 impl Environment<'_> {
-    /// The term that is all of `source`, in the scope of the command line.
-    pub fn query(self, source: &Source, expected: Option<&Type>) -> Fallible<Query> {
-        let term = parse::term(source, Span::new(0, source.text().len()))?;
+    /// The term that is all of a location, in the scope of the command line.
+    pub fn query(
+        self,
+        Location { source, span }: &Location,
+        expected: Option<&Type>,
+    ) -> Fallible<Query> {
+        let term = parse::term(source, *span)?;
         let checker = Checker::new(self, source, Scope::CommandLine, Setting::Command);
         checker.query(&term, expected, &mut Vec::new())
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lopper_limits::deep;
 use rustc_hash::FxHashMap;
 
-use super::{ast, literal, parse};
+use super::{ast, literal, parse, prompt};
 use crate::bundled::Bundled;
 use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
 use crate::document::{Filled, Options};
@@ -128,11 +128,23 @@ impl Modules {
             extras: vec![],
             filled: Filled::default(),
         };
-        let mut loader = Loader { modules, known: FxHashMap::default(), chain: Vec::new(), log };
+        let mut loader =
+            Loader { modules, known: FxHashMap::default(), chain: Vec::new(), options, log };
         loader.open(Origin::Bundled(Bundled::ALL[0]), None)?;
-        let main = match loader.known.get(&main.0.canonical()) {
-            Some(&prelude) => prelude,
-            None => {
+        let overlay = options.overlay.as_ref().filter(|overlay| !overlay.is_empty());
+        let main = match (loader.known.get(&main.0.canonical()), overlay) {
+            (Some(&prelude), None) => prelude,
+            (prelude, Some(overlay)) => {
+                // Every file needs the prelude as it is, so what is typed goes beside it.
+                let (origin, source) = match prelude {
+                    Some(_) => (Origin::Path("prompt".into()), Source::new("prompt", "")?),
+                    None => main,
+                };
+                let (source, file) =
+                    prompt::amended(source.clone(), overlay.layers(&source), loader.log);
+                loader.register(Module { origin, source, file, imports: vec![], imported_at: None })
+            }
+            (None, None) => {
                 let module = loader.parse(main.0, main.1, None);
                 loader.register(module)
             }
@@ -166,6 +178,7 @@ struct Loader<'a> {
     known: FxHashMap<Origin, ModuleId>,
     /// The files whose imports are being followed, outermost first.
     chain: Vec<ModuleId>,
+    options: &'a Options,
     log: &'a mut Diagnostics,
 }
 
@@ -229,7 +242,7 @@ impl Loader<'_> {
             }
             return Ok(self.replacement(&self.modules.all[id.0])?.unwrap_or(id));
         }
-        let source = origin.read()?;
+        let source = self.options.read(&origin)?;
         let module = self.parse(origin, source, imported_at);
         if let Some(algebra) = self.replacement(&module)? {
             return Ok(algebra);
@@ -265,6 +278,7 @@ impl Loader<'_> {
     fn import(&mut self, importer: ModuleId, import: ast::Import) -> Fallible<Import> {
         let Module { origin, source, imported_at, .. } = &self.modules.all[importer.0];
         let (folder, at) = match origin {
+            _ if source.is_typed(import.target) => (None, Some(source.at(import.target))),
             Origin::Path(path) => (path.parent(), Some(source.at(import.target))),
             Origin::Bundled(_) => (None, imported_at.clone()),
         };

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::contexts::{Context, ContextId};
 use super::modules::{Import, ModuleId, Modules, Origin};
+use super::types::Expanded;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::print::{Constants, Printer};
 use crate::source::{Location, Source, Span};
@@ -273,6 +274,16 @@ pub(crate) struct Names {
     pub(super) contexts: Namespace<ContextId>,
     /// By [`ContextId`].
     pub(super) context_table: Vec<Context>,
+    pub(super) aliases: Vec<Expanded>,
+}
+
+/// The names of a program, for completion.
+#[derive(Clone, Debug, Default)]
+pub struct Namespaces {
+    /// Those of types and aliases.
+    pub types: Vec<String>,
+    /// Those of constructors and functions.
+    pub symbols: Vec<String>,
 }
 
 impl Names {
@@ -285,7 +296,29 @@ impl Names {
             systems: Namespace::new("system"),
             contexts: Namespace::new("context"),
             context_table: Vec::new(),
+            aliases: Vec::new(),
         }
+    }
+
+    pub fn all(&self) -> Namespaces {
+        let (files, scope) = (&self.files, Scope::CommandLine);
+        let symbols =
+            self.constructors.visible(files, scope).chain(self.functions.visible(files, scope));
+        Namespaces {
+            types: self.types.visible(files, scope).map(String::from).collect(),
+            symbols: symbols.map(String::from).collect(),
+        }
+    }
+
+    /// Whether the main file has `function` under this name.
+    pub fn is_own_function(&self, name: &str, function: Symbol) -> bool {
+        self.functions.own(self.files.main, name).is_some_and(|entry| entry.meaning == function)
+    }
+
+    /// Whether the main file's function of this name was typed at a prompt.
+    pub fn is_typed_function(&self, name: &str) -> bool {
+        let (main, source) = (self.files.main, &self.files.all[self.files.main.0].source);
+        self.functions.own(main, name).is_some_and(|entry| source.is_typed(entry.span))
     }
 
     pub fn function(&self, name: &str) -> Option<Symbol> {
@@ -298,8 +331,8 @@ impl Names {
 
     /// `Leaf`, `Node`, `P` and `O`, where the main file imports `calculus` and `game/json_tree`.
     pub fn tree_constructors(&self) -> [Symbol; 4] {
-        let main = Scope::File(self.files.main);
-        let find = |name| self.constructors.get(&self.files, main, name);
+        let is_framed = |entry: &&Entry<Symbol>| matches!(self.files.all[entry.module.0].origin, Origin::Bundled(it) if ["calculus", "game/json_tree"].contains(&it.name));
+        let find = |name| self.constructors.named(name).iter().find(is_framed).map(|it| it.meaning);
         ["Leaf", "Node", "P", "O"].map(|name| find(name).expect("the bundled files declare it"))
     }
 

@@ -76,9 +76,31 @@ pub(super) fn term(source: &Source, span: Span) -> Fallible<Node> {
 }
 
 pub(super) fn term_by_grammar(source: &Source, span: Span) -> Fallible<Node> {
+    whole(Rule::whole_term, source, span)
+}
+
+/// The type that is all of `span`.
+pub(super) fn type_alone(source: &Source, span: Span) -> Fallible<Node> {
+    whole(Rule::whole_type, source, span)
+}
+
+/// Where reading all of `source` by repeating `rule` fails, if it does.
+pub(super) fn first_fault(source: &Source, rule: Rule) -> Option<usize> {
+    let (text, mut base) = (source.text(), 0);
+    let Ok(nesting) = scan::nesting(source, Span::new(0, text.len())) else { return Some(0) };
+    while base < text.len() {
+        match with_stack_for(nesting, || Grammar::parse(rule, &text[base..])) {
+            Ok(mut pairs) => base += pairs.next_back()?.as_span().end(),
+            Err(error) => return Some(Stop::new(error, base).offset),
+        }
+    }
+    None
+}
+
+fn whole(rule: Rule, source: &Source, span: Span) -> Fallible<Node> {
     let (base, nesting) = (span.start(), scan::nesting(source, span)?);
-    match with_stack_for(nesting, || Grammar::parse(Rule::whole_term, source.slice(span))) {
-        Ok(mut pairs) => tree::build(source, base, pairs.next().expect("an expression")),
+    match with_stack_for(nesting, || Grammar::parse(rule, source.slice(span))) {
+        Ok(mut pairs) => tree::build(source, base, pairs.next().expect("a term or a type")),
         Err(error) => Err(syntax_error::explain(source, span, &Stop::new(error, base))),
     }
 }

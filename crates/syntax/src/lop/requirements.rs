@@ -52,10 +52,15 @@ pub(super) fn providers<'a>(modules: &'a Modules, log: &mut Diagnostics) -> Prov
     providers
 }
 
-/// The prelude gives way to any file, and an algebra to the one that was asked for.
+/// The prelude gives way to any file, an algebra to the one that was asked for, and every file to
+/// what was typed at a prompt.
 fn candidates(modules: &Modules, all: &[Definition]) -> Vec<Definition> {
     let mut found: Vec<_> = all.iter().copied().filter(|it| !it.private).collect();
     found.dedup_by_key(|it| it.module);
+    if let Some(&typed) = found.iter().find(|it| modules.all[it.module.0].source.is_typed(it.name))
+    {
+        return vec![typed];
+    }
     if found.len() > 1 {
         let chosen = modules.algebra.filter(|&id| found.iter().any(|it| it.module == id));
         let replaced = |id| chosen.is_some_and(|it| it != id) && modules.all[id.0].is_algebra();

@@ -37,6 +37,15 @@ pub(crate) fn string_length(bytes: &[u8]) -> usize {
     }
 }
 
+/// 1 for a token that opens a bracket, -1 for one that closes it, and 0 for any other.
+pub(super) fn bracket(token: &[u8]) -> isize {
+    match token {
+        b"(" | b"[" | b"<|" => 1,
+        b")" | b"]" | b"|>" => -1,
+        _ => 0,
+    }
+}
+
 /// Whether `text` holds only blanks and comments.
 pub(super) fn is_blank(text: &str) -> bool {
     tokens(text).next().is_none()

@@ -16,7 +16,7 @@ const MAX_EXPANSION: usize = 10_000;
 
 /// The declaration that a type is written in.
 pub(super) struct Site<'a> {
-    module: ModuleId,
+    scope: Scope,
     source: &'a Source,
     /// By number.
     pub variables: IndexSet<&'a str>,
@@ -28,12 +28,22 @@ pub(super) struct Site<'a> {
 
 impl<'a> Site<'a> {
     pub fn of_function(module: ModuleId, source: &'a Source) -> Self {
-        Self { module, source, variables: IndexSet::new(), open: true, faulty: false }
+        Self { scope: Scope::File(module), ..Self::of_command_line(source) }
+    }
+
+    pub fn of_command_line(source: &'a Source) -> Self {
+        Self {
+            scope: Scope::CommandLine,
+            source,
+            variables: IndexSet::new(),
+            open: true,
+            faulty: false,
+        }
     }
 
     pub fn of_type(module: ModuleId, source: &'a Source, params: &[Span]) -> Self {
         let variables = params.iter().map(|&param| source.slice(param)).collect();
-        Self { module, source, variables, open: false, faulty: false }
+        Self { scope: Scope::File(module), source, variables, open: false, faulty: false }
     }
 
     fn stand_in(&mut self, node: &Node) -> Type {
@@ -43,16 +53,32 @@ impl<'a> Site<'a> {
 }
 
 pub(super) struct Alias<'a> {
-    pub module: ModuleId,
-    pub source: &'a Source,
-    pub params: &'a [Span],
-    pub body: &'a Node,
-    pub expansion: Expansion,
+    pub arity: usize,
+    pub expansion: Expansion<'a>,
+}
+
+/// An alias of a program that has been checked.
+#[derive(Debug)]
+pub(super) struct Expanded {
+    arity: usize,
+    body: Option<Type>,
+}
+
+impl From<Alias<'_>> for Expanded {
+    fn from(Alias { arity, expansion }: Alias<'_>) -> Self {
+        Self { arity, body: if let Expansion::Done(body) = expansion { Some(body) } else { None } }
+    }
+}
+
+impl From<&Expanded> for Alias<'_> {
+    fn from(Expanded { arity, body }: &Expanded) -> Self {
+        Self { arity: *arity, expansion: body.clone().map_or(Expansion::Faulty, Expansion::Done) }
+    }
 }
 
 #[derive(Clone)]
-pub(super) enum Expansion {
-    Pending,
+pub(super) enum Expansion<'a> {
+    Pending { module: ModuleId, source: &'a Source, params: &'a [Span], body: &'a Node },
     Underway,
     Done(Type),
     Faulty,
@@ -92,7 +118,7 @@ impl<'a> TypeResolver<'a, '_> {
     pub fn arity(&self, name: TypeName) -> usize {
         match name {
             TypeName::Data(data) => self.signature[data].arity,
-            TypeName::Alias(alias) => self.aliases[alias].params.len(),
+            TypeName::Alias(alias) => self.aliases[alias].arity,
         }
     }
 
@@ -103,7 +129,7 @@ impl<'a> TypeResolver<'a, '_> {
         args: Vec<Type>,
         site: &mut Site<'a>,
     ) -> Result<Option<Type>, Diagnostic> {
-        let (name, scope) = (site.source.slice(name), Scope::File(site.module));
+        let (name, scope) = (site.source.slice(name), site.scope);
         let Names { files, types, .. } = self.names;
         if !is_capitalised(name) && !name.contains('.') {
             let near = || did_you_mean(name, types.visible(files, scope));
@@ -140,13 +166,13 @@ impl<'a> TypeResolver<'a, '_> {
                 let cause = format!("the alias {} is defined in terms of itself", quote(name));
                 Err(Diagnostic::error(cause).help("a recursive type is declared with `data`"))
             }
-            Expansion::Pending | Expansion::Faulty => Ok(None),
+            Expansion::Pending { .. } | Expansion::Faulty => Ok(None),
         }
     }
 
-    pub fn expand(&mut self, alias: usize) -> Expansion {
-        let Alias { module, source, params, body, ref mut expansion, .. } = self.aliases[alias];
-        if let Expansion::Pending = expansion {
+    pub fn expand(&mut self, alias: usize) -> Expansion<'a> {
+        let expansion = &mut self.aliases[alias].expansion;
+        if let Expansion::Pending { module, source, params, body } = *expansion {
             *expansion = Expansion::Underway;
             let mut site = Site::of_type(module, source, params);
             let ty = deep(|| self.resolve(body, &mut site));

@@ -22,6 +22,17 @@ impl Printer {
         self.text(Named(pattern, variables))
     }
 
+    /// A guard. `variables` has the name of each variable, by its number.
+    pub fn show_guard(&self, guard: &Guard, variables: &[Box<str>]) -> String {
+        match guard {
+            Guard::Test(test) => self.show_expr(test, variables),
+            Guard::Let(pattern, value) => {
+                let pattern = self.show_pattern(pattern, variables);
+                format!("let {pattern} = {}", self.show_expr(value, variables))
+            }
+        }
+    }
+
     /// `f(x) = y when g`
     pub fn show_equation(&self, function: Symbol, clause: &Clause) -> String {
         let names = self.distinct_variables(clause);
@@ -82,20 +93,13 @@ impl Printer {
     }
 
     fn right(&self, clause: &Clause, names: &[Box<str>]) -> String {
-        let show = |guard: &Guard| match guard {
-            Guard::Test(test) => self.show_expr(test, names),
-            Guard::Let(pattern, value) => {
-                let pattern = self.show_pattern(pattern, names);
-                format!("let {pattern} = {}", self.show_expr(value, names))
-            }
-        };
-        let guards: Vec<_> = clause.guards.iter().map(show).collect();
+        let guards: Vec<_> = clause.guards.iter().map(|it| self.show_guard(it, names)).collect();
         let when = if guards.is_empty() { "" } else { " when " };
         format!("{}{when}{}", self.show_expr(&clause.body, names), guards.join(", "))
     }
 
     /// Names for the variables that hide neither each other nor a function that the clause uses.
-    fn distinct_variables(&self, clause: &Clause) -> Vec<Box<str>> {
+    pub fn distinct_variables(&self, clause: &Clause) -> Vec<Box<str>> {
         let guards = clause.guards.iter().map(|(Guard::Test(expr) | Guard::Let(_, expr))| expr);
         let used = guards.chain([&clause.body]).flat_map(Expr::descendants);
         let mut taken: FxHashSet<Box<str>> = used

@@ -9,6 +9,7 @@ use lopper_heap::Symbol;
 use lopper_term::{Builtin, CONS, NIL};
 
 use super::Printer;
+use super::excerpt::{DOTS, MARKS};
 use super::output::Output;
 use super::tree::{Root, Tree};
 use crate::precedence::Precedence;
@@ -87,6 +88,13 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
             Root::Str(text) => self.out.string(text)?,
             Root::Variable(name) => self.out.text(name),
             Root::Unknown(name) => ["?", name].into_iter().for_each(|text| self.out.text(text)),
+            Root::Connective(precedence) => return Ok(self.connective(tree, precedence, context)),
+            Root::Elided => self.out.text(DOTS),
+            Root::Marked => {
+                self.out.text(MARKS[0]);
+                self.tasks.push(Task::Text(MARKS[1]));
+                return Ok(Some((tree.child(0), context)));
+            }
             Root::Let(name) => {
                 self.bracket_if(context.followed);
                 ["let ", name, " = "].into_iter().for_each(|text| self.out.text(text));
@@ -170,8 +178,8 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
                     _ => Task::Tail(rest.child(1)),
                 });
             }
-            _ => {
-                self.out.text("..");
+            root => {
+                self.out.text(if let Root::Elided = root { "" } else { ".." });
                 self.tasks.push(Task::Text("]"));
                 return Some((rest, FREE));
             }
@@ -206,6 +214,16 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
             (_, Precedence::Primary) => self.call(node, builtin.symbol(), arity),
             _ => self.operator(node, builtin, context),
         }
+    }
+
+    fn connective(&mut self, node: T, precedence: Precedence, context: Context) -> Next<T> {
+        let followed = !self.bracket_if(precedence < context.at_least) && context.followed;
+        let (sign, at_least) = match precedence {
+            Precedence::And => (" && ", Precedence::Comparison),
+            _ => (" || ", Precedence::And),
+        };
+        self.tasks.push(Task::Then(sign, node.child(1), Context { at_least, followed }));
+        Some((node.child(0), Context { at_least: precedence, followed: true }))
     }
 
     fn operator(&mut self, node: T, builtin: Builtin, context: Context) -> Next<T> {

@@ -1,19 +1,23 @@
 //! Terms, types and declarations as text that reads back.
 
 mod declarations;
+mod excerpt;
 mod layout;
 mod output;
 mod tree;
 mod types;
+mod wrap;
 
 use std::io;
 
 use lopper_heap::{Symbol, Term};
 use lopper_term::{Role, Signature, TypeSymbol};
 
+pub use self::excerpt::{Excerpt, Focus, Viewport};
 use self::output::{Output, Piece};
 use self::tree::Tree;
 pub(crate) use self::types::variable_name;
+pub use self::wrap::wrap;
 
 /// How many bytes of a term [`Printer::brief`] shows.
 const BRIEF: usize = 240;
@@ -82,12 +86,18 @@ impl Printer {
 
     /// The first `most` bytes of `term`, and `...` if there are more.
     pub fn abridged(&self, term: &Term, most: usize) -> String {
-        let mut bytes = vec![0; most];
+        let (text, whole) = self.start_of(term, most);
+        text + if whole { "" } else { "..." }
+    }
+
+    /// At most `length` bytes of `term`, and whether they are all of it.
+    fn start_of(&self, term: &Term, length: usize) -> (String, bool) {
+        let mut bytes = vec![0; length];
         let mut room = &mut bytes[..];
-        let whole = layout::write(self, term.borrowed(), Output::new(&mut room, most)).is_ok();
-        let written = most - room.len();
+        let whole = layout::write(self, term.borrowed(), Output::new(&mut room, length)).is_ok();
+        let written = length - room.len();
         let text = bytes[..written].utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        format!("{text}{}", if whole { "" } else { "..." })
+        (text.into(), whole)
     }
 
     /// The name of `symbol`, qualified if the bare name means something else.

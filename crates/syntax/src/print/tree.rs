@@ -3,7 +3,9 @@
 use dashu_int::IBig;
 use lopper_heap::{Symbol, TermRef, View};
 use lopper_program::{Expr, Literal, Pattern};
-use lopper_term::Builtin;
+use lopper_term::{Builtin, FALSE, TRUE, as_let, as_local, as_unknown};
+
+use crate::precedence::Precedence;
 
 /// What stands at the root of a tree.
 #[derive(Clone, Copy)]
@@ -19,6 +21,12 @@ pub(super) enum Root<'a> {
     App(Symbol, usize),
     /// `let name = child 0 in child 1`
     Let(&'a str),
+    /// `child 0 && child 1`, or `||`. A term shows the `if` that these stand for.
+    Connective(Precedence),
+    /// What an excerpt leaves out.
+    Elided,
+    /// Its one child, between marks.
+    Marked,
 }
 
 pub(super) trait Tree<'a>: Copy {
@@ -38,9 +46,7 @@ impl<'a> Tree<'a> for TermRef<'a> {
             View::Int(value) => Root::Int(value),
             View::BigInt(value) => Root::BigInt(value),
             View::Str(text) => Root::Str(text),
-            View::App(head) if head.symbol() == Builtin::Unknown.symbol() => {
-                Root::Unknown(lopper_term::as_unknown(self).unwrap_or_default())
-            }
+            View::App(head) if head.symbol() == Builtin::Unknown.symbol() => named(self),
             View::App(head) => Root::App(head.symbol(), head.arity()),
         }
     }
@@ -48,6 +54,16 @@ impl<'a> Tree<'a> for TermRef<'a> {
     #[inline]
     fn child(self, index: usize) -> Self {
         self.arg(index)
+    }
+}
+
+/// An unknown, or a `let` or its variable in a term whose calls are being stepped.
+#[cold]
+fn named(term: TermRef<'_>) -> Root<'_> {
+    match (as_let(term), as_local(term)) {
+        (Some([.., local]), _) => Root::Let(as_local(local).unwrap_or_default()),
+        (_, Some(name)) => Root::Variable(name),
+        _ => Root::Unknown(as_unknown(term).unwrap_or_default()),
     }
 }
 
@@ -69,6 +85,14 @@ fn literal(literal: &Literal) -> Root<'_> {
     }
 }
 
+fn connective(expr: &Expr) -> Option<Precedence> {
+    match expr.as_builtin()? {
+        (Builtin::If, [_, _, Expr::App(FALSE, _)]) => Some(Precedence::And),
+        (Builtin::If, [_, Expr::App(TRUE, _), _]) => Some(Precedence::Or),
+        _ => None,
+    }
+}
+
 impl<'a> Tree<'a> for Named<'a, Expr> {
     fn root(self) -> Root<'a> {
         match self.0 {
@@ -76,13 +100,16 @@ impl<'a> Tree<'a> for Named<'a, Expr> {
             Expr::Unknown(name) => Root::Unknown(name),
             Expr::Literal(value) => literal(value),
             Expr::Unapplied(symbol) => Root::App(*symbol, 0),
-            Expr::App(symbol, args) => Root::App(*symbol, args.len()),
+            Expr::App(symbol, args) => {
+                connective(self.0).map_or(Root::App(*symbol, args.len()), Root::Connective)
+            }
             Expr::Let(var, _) => Root::Let(&self.1[var.index()]),
         }
     }
 
     fn child(self, index: usize) -> Self {
-        Self(&self.0.children()[index], self.1)
+        let is_skipped = index == 1 && connective(self.0) == Some(Precedence::Or);
+        Self(&self.0.children()[index + usize::from(is_skipped)], self.1)
     }
 }
 

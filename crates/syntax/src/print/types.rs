@@ -19,6 +19,11 @@ impl Printer {
         self.type_text(ty, LONGEST, variable_name)
     }
 
+    /// The start of a type whose variables have these names, by number.
+    pub fn named_type(&self, ty: &Type, variables: &[String]) -> String {
+        self.type_text(ty, 16 * super::BRIEF, |var| variables[var.0 as usize].clone())
+    }
+
     /// The start of a type, for a message.
     pub fn brief_type(&self, ty: &Type) -> String {
         self.type_text(ty, super::BRIEF, variable_name)

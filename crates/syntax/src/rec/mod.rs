@@ -20,7 +20,7 @@ use self::vocabulary::{Checker, Item, Operation, Sort, Variables, Vocabulary};
 use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
 use crate::document::{Agenda, Command, CommandKind, Document, Format, Language, Options};
 use crate::print::{Constants, Printer};
-use crate::source::{Source, Span};
+use crate::source::{Location, Source, Span};
 use crate::wording::quote;
 
 /// What the names of a REC document mean.
@@ -266,8 +266,12 @@ impl Names {
     }
 
     /// The term that is all of `source`.
-    pub fn query(&self, source: &Source, expected: Option<&Type>) -> Fallible<Query> {
-        let line = Line { source: source.clone(), span: Span::new(0, source.text().len()) };
+    pub fn query(
+        &self,
+        Location { source, span }: &Location,
+        expected: Option<&Type>,
+    ) -> Fallible<Query> {
+        let line = Line { source: source.clone(), span: *span };
         let sort = self.types.iter().position(|ty| Some(ty) == expected).map(Sort);
         let query = self.line_query(&line, sort)?;
         if expected.is_some_and(|expected| !query.ty.is_instance_of(expected)) {

@@ -1,0 +1,238 @@
+//! Gathers lines into inputs, by the same rules for a terminal and for a script.
+
+use std::collections::{HashSet, VecDeque};
+use std::io::{self, BufRead, Read};
+use std::rc::Rc;
+
+use lopper_syntax::{Completeness, Document, Input, bracket_balance, completeness, is_declaration};
+
+use super::refusal;
+use crate::failure::Failure;
+
+/// What messages call the stream of inputs.
+const STREAM: &str = "<input>";
+/// The most bytes in a line of a script.
+const LONGEST_LINE: u64 = 64 << 20;
+/// A longer input is not parsed again for each line while it has a bracket open.
+const LONG_INPUT: usize = 4 << 10;
+
+/// What comes of asking for a line.
+pub enum Line {
+    /// One line, or several that were pasted or recalled together.
+    Text(String),
+    /// A line that cannot be read.
+    Faulty(&'static str),
+    /// Ctrl-C
+    Cancelled,
+    End,
+}
+
+/// Where lines come from.
+pub trait Lines {
+    fn read(&mut self, is_continuation: bool) -> Line;
+
+    /// Hears of the program that the next input is for.
+    fn prepare(&mut self, _: &Rc<Document>) {}
+
+    /// Hears of each whole input.
+    fn remember(&mut self, _: &str) {}
+
+    /// The width of the output, if that has one.
+    fn columns(&mut self) -> Option<usize> {
+        None
+    }
+}
+
+/// Standard input, with no prompts.
+#[derive(Default)]
+pub struct Script {
+    has_failed: bool,
+}
+
+impl Lines for Script {
+    fn read(&mut self, _: bool) -> Line {
+        let mut bytes = Vec::new();
+        if self.has_failed {
+            return Line::End;
+        }
+        let cause = match io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut bytes) {
+            Ok(0) => return Line::End,
+            Ok(length) if length as u64 == LONGEST_LINE => "is longer than the limit of 64 MiB",
+            Ok(_) if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") => {
+                "is in UTF-16"
+            }
+            Ok(_) => {
+                return match String::from_utf8(bytes) {
+                    Ok(text) => Line::Text(text.trim_start_matches('\u{feff}').into()),
+                    Err(_) => Line::Faulty("is not UTF-8 text"),
+                };
+            }
+            Err(_) => "cannot be read",
+        };
+        self.has_failed = true;
+        Line::Faulty(cause)
+    }
+}
+
+/// The lines of an input so far.
+struct Draft {
+    text: String,
+    indent: usize,
+    open_brackets: isize,
+    /// Of the declarations that start its lines.
+    headings: HashSet<String>,
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+fn starts_with(text: &str, start: &str) -> bool {
+    text.trim_start().starts_with(start)
+}
+
+/// The keyword and the name of the declaration that `line` starts, if it starts one.
+fn heading(line: &str) -> Option<String> {
+    let words = line.split(|c: char| c.is_whitespace() || "(=|:".contains(c));
+    let mut words = words.filter(|word| !["", "private", "memo", "nomemo"].contains(word));
+    let keyword =
+        words.next().filter(|&word| is_declaration(line) && word != "eval" && word != "assert")?;
+    Some(format!(
+        "{keyword} {}",
+        words.take(1 + usize::from(keyword == "require")).collect::<String>()
+    ))
+}
+
+impl Draft {
+    fn new(line: String) -> Self {
+        Self {
+            indent: indent(&line),
+            open_brackets: bracket_balance(&line),
+            headings: heading(&line).into_iter().collect(),
+            text: line,
+        }
+    }
+
+    fn declares(&self) -> bool {
+        starts_with(&self.text, "|") || heading(&self.text).is_some()
+    }
+
+    fn completeness(&self, text: &str) -> Completeness {
+        match self.text.trim_start().chars().next() {
+            Some(':') if self.open_brackets > 0 => Completeness::Unfinished,
+            Some(':') => Completeness::Complete,
+            // An equation or a rule, to be added to the last declaration.
+            Some('|') => ["fun f() -> T", "system s", "data T = C"]
+                .into_iter()
+                .map(|heading| completeness(&format!("{heading} {text}")))
+                .find(|&it| it != Completeness::Broken)
+                .unwrap_or(Completeness::Broken),
+            _ => completeness(text),
+        }
+    }
+
+    /// Declarations that take several lines go on until a line shows that they have ended.
+    fn is_open(&self) -> bool {
+        let is_block = self.declares() && self.text.contains('\n');
+        is_block
+            || (self.open_brackets > 0 && self.text.len() > LONG_INPUT)
+            || matches!(
+                self.completeness(&self.text),
+                Completeness::Unfinished | Completeness::Heading
+            )
+    }
+
+    /// Whether `line` belongs to this input, which is open. A redefinition starts another.
+    fn takes(&self, line: &str) -> bool {
+        if line.trim().is_empty() || starts_with(line, ":") {
+            return false;
+        }
+        let goes_on = ["|", "//", "when ", "=>"].iter().any(|start| starts_with(line, start));
+        indent(line) > self.indent
+            || (self.declares()
+                && (goes_on || heading(line).is_some_and(|it| !self.headings.contains(&it))))
+            || (self.open_brackets > 0 && self.text.len() > LONG_INPUT)
+            || (self.completeness(&self.text) == Completeness::Unfinished
+                && self.completeness(&format!("{}\n{line}", self.text)) != Completeness::Broken)
+    }
+
+    fn push(&mut self, line: &str) {
+        self.text.extend(["\n", line]);
+        self.headings.extend(heading(line));
+        self.open_brackets += bracket_balance(line);
+    }
+}
+
+/// The inputs of a session.
+pub struct Entries {
+    lines: Box<dyn Lines>,
+    /// Lines that have been read and not yet used.
+    pending: VecDeque<Line>,
+    /// The number of the last line that was used.
+    number: usize,
+}
+
+impl Entries {
+    pub fn new(lines: Box<dyn Lines>) -> Self {
+        Self { lines, pending: VecDeque::new(), number: 0 }
+    }
+
+    pub fn lines(&mut self) -> &mut dyn Lines {
+        &mut *self.lines
+    }
+
+    fn line(&mut self, is_continuation: bool) -> Line {
+        match self.pending.pop_front().ok_or_else(|| self.lines.read(is_continuation)) {
+            Ok(line) => line,
+            Err(Line::Text(text)) => {
+                let text = text.replace("\r\n", "\n");
+                let text = text.strip_suffix(['\n', '\r']).unwrap_or(&text);
+                self.pending.extend(text.split(['\n', '\r']).map(|line| Line::Text(line.into())));
+                self.line(is_continuation)
+            }
+            Err(other) => other,
+        }
+    }
+
+    /// Adds the lines that belong to `draft`. Returns false if it is cancelled.
+    fn complete(&mut self, draft: &mut Draft) -> bool {
+        while draft.is_open() {
+            match self.line(true) {
+                Line::Text(line) if draft.takes(&line) => draft.push(&line),
+                Line::Cancelled => return false,
+                other => {
+                    self.pending.push_front(other);
+                    break;
+                }
+            }
+            self.number += 1;
+        }
+        true
+    }
+}
+
+impl Iterator for Entries {
+    type Item = Result<Input, Failure>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let line = self.line(false);
+            self.number += 1;
+            let (first, mut draft) = match line {
+                Line::End => return None,
+                Line::Faulty(cause) => {
+                    let cause = format!("line {} of the input {cause}", self.number);
+                    return Some(Err(refusal(cause, "a script is a text in UTF-8")));
+                }
+                Line::Text(line) if !line.trim().is_empty() && !starts_with(&line, "//") => {
+                    (self.number, Draft::new(line))
+                }
+                Line::Text(_) | Line::Cancelled => continue,
+            };
+            if self.complete(&mut draft) {
+                self.lines.remember(&draft.text);
+                return Some(Input::new(STREAM, first, &draft.text).map_err(Failure::from));
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Declarations that were typed at a prompt, laid over the files of a program.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::Fallible;
+use crate::input::Input;
+use crate::lop::Origin;
+use crate::source::Source;
+
+/// What a prompt adds to a program, and the text of the files as they were when it read them.
+///
+/// Typed declarations count as the main file's, and replace earlier ones of the same name.
+/// Loading again with the same overlay reads no file again, so a file that is being edited changes
+/// nothing until [`Self::refresh`].
+#[derive(Clone, Debug, Default)]
+pub struct Overlay {
+    files: RefCell<FxHashMap<Origin, Source>>,
+    typed: Vec<Source>,
+    /// How many of those were typed before the main file was last read, and so give way to it.
+    older: usize,
+}
+
+impl Overlay {
+    /// Adds the declarations of `input`. Its commands are left out of the program.
+    pub fn declare(&mut self, input: &Input) {
+        self.typed.push(input.location.source.clone());
+    }
+
+    /// Takes back the last input that was added.
+    pub fn retract(&mut self) {
+        self.typed.pop();
+        self.older = self.older.min(self.typed.len());
+    }
+
+    /// Whether nothing has been typed.
+    pub fn is_empty(&self) -> bool {
+        self.typed.is_empty()
+    }
+
+    /// Has the files read again. The main one then replaces what has been typed so far.
+    pub fn refresh(&mut self) {
+        self.files.get_mut().clear();
+        self.older = self.typed.len();
+    }
+
+    pub(crate) fn read(&self, origin: &Origin) -> Fallible<Source> {
+        if let Some(source) = self.files.borrow().get(origin) {
+            return Ok(source.clone());
+        }
+        let source = origin.read()?;
+        self.files.borrow_mut().insert(origin.clone(), source.clone());
+        Ok(source)
+    }
+
+    /// The texts that make up the main file, of which the later replace the earlier.
+    pub(crate) fn layers(&self, main: &Source) -> Vec<Source> {
+        let (older, newer) = self.typed.split_at(self.older);
+        older.iter().chain([main]).chain(newer).cloned().collect()
+    }
+}
