@@ -79,12 +79,16 @@ impl Sentry {
     pub fn start(is_interactive: bool) -> Self {
         let sentry = Self { interrupt: Interrupt::default(), work: Arc::default() };
         let (interrupt, work) = (sentry.interrupt(), Arc::clone(&sentry.work));
-        let _ = ctrlc::set_handler(move || match &*lock(&work) {
+        let _ = ctrlc::set_handler(move || match &mut *lock(&work) {
+            // The first Ctrl-C only asks, however long another limit has gone unheeded.
+            Some(work) if !interrupt.is_raised() => {
+                work.unheeded = 0;
+                interrupt.raise();
+            }
             Some(work) if work.unheeded >= SESSION_GRACE && !work.budget.is_heeded() => {
                 give_up(Limit::Interrupt)
             }
-            Some(_) => interrupt.raise(),
-            None => {}
+            _ => {}
         });
         let work = Arc::clone(&sentry.work);
         let _ = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
@@ -120,9 +124,13 @@ impl Work {
         if self.unheeded == SESSION_GRACE && !is_interactive && limit != Limit::Interrupt {
             give_up(limit);
         } else if self.unheeded == SESSION_GRACE {
-            let note = format!(
-                "\nnote: {limit}, but this operation cannot be stopped midway; wait, or press Ctrl-C to leave Lopper\n"
-            );
+            let cure = if limit == Limit::Interrupt {
+                "; wait, or press Ctrl-C to leave Lopper"
+            } else {
+                ""
+            };
+            let note =
+                format!("\nnote: {limit}, but this operation cannot be stopped midway{cure}\n");
             let _ = std::io::stderr().write_all(note.as_bytes());
         }
     }
