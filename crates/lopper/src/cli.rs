@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use lopper_limits::{Limits, Mebibytes};
 use lopper_rewrite::{Backend, Memo, Strategy};
 
+use crate::commands::Check;
 use crate::failure::Failure;
 
 const STATUSES: &str = "Exit status: 0 done; 1 an assertion failed or the result is stuck; \
@@ -55,6 +56,9 @@ pub enum Command {
     /// Evaluate a game by executing the rules of a system
     #[command(after_help = "Example:\n  lopper solve game/tic_tac_toe --system alpha_beta")]
     Solve(Solve),
+    /// Test and prove a file's functions, systems and claims
+    #[command(after_help = "Example:\n  lopper check calculus --system tropical --cases 100")]
+    Check(Check),
     /// Write a REC specification in another language
     #[command(after_help = "Example:\n  lopper convert fibonacci.rec --to maude")]
     Convert(Convert),
@@ -234,7 +238,7 @@ pub struct Settings {
     max_memory: u32,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.ok_or("expected a number of seconds, such as 10 or 0.5")
 }

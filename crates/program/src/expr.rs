@@ -17,7 +17,7 @@ impl Var {
 }
 
 /// A number or a string.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Literal {
     /// A number.
     Int(IBig),

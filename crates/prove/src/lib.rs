@@ -1,1 +1,19 @@
-//! Tests and proofs.
+//! Lopper's tests and proofs of functions, systems and claims.
+//!
+//! [`check`] examines a program and gives a [`Finding`] for each question. Proofs come from
+//! `proofs`, which reasons about rules as open terms. Refutations come only from `testing`, which
+//! runs the rules on generated terms, so that each of them can be replayed.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.
+
+mod checks;
+mod finding;
+mod open;
+mod proofs;
+mod testing;
+
+pub use checks::{Plan, check};
+pub use finding::{
+    Counterexample, Exhibit, Finding, Replay, Section, Step, Subject, Verdict, Weight,
+};
+pub use testing::{Conventions, Effort, Game};

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod check;
 mod convert;
 mod explore;
 mod run;
@@ -10,6 +11,7 @@ use std::path::Path;
 
 use lopper_syntax::Document;
 
+pub use self::check::Check;
 pub use self::run::perform;
 use crate::cli::{Command, Settings};
 use crate::console::Console;
@@ -17,7 +19,9 @@ use crate::job::{Job, Outcome};
 
 /// Loads a command's file, and carries the command out.
 pub fn execute(command: &Command, settings: &Settings, console: &Console) -> Outcome {
-    let document = lopper_syntax::load(file(command), &settings.reading())?;
+    let fill = matches!(command, Command::Check(_));
+    let document =
+        lopper_syntax::load(file(command), &lopper_syntax::Options { fill, ..settings.reading() })?;
     console.diagnose(document.warnings());
     let outcome = execute_on(&document, command, settings, console);
     // The process is about to end, and a large program takes time to free.
@@ -31,6 +35,7 @@ fn file(command: &Command) -> &Path {
         Command::Trace(args) => &args.reduction.file,
         Command::Explore(args) => &args.reduction.file,
         Command::Solve(args) => &args.game,
+        Command::Check(args) => &args.file,
         Command::Convert(args) => &args.file,
     }
 }
@@ -48,6 +53,7 @@ pub fn execute_on(
         Command::Trace(args) => trace::trace(&job(None), args),
         Command::Explore(args) => explore::explore(&job(None), args),
         Command::Solve(args) => solve::solve(&job(Some(solve::watch(document)?)), args),
+        Command::Check(args) => check::check(&job(None), args),
         Command::Convert(args) => convert::convert(&job(None), args.to),
     }
 }

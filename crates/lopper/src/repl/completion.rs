@@ -10,9 +10,9 @@ use rustyline::hint::Hinter;
 use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 
-const KEYWORDS: [&str; 13] = [
-    "assert", "data", "else", "eval", "extends", "false", "fun", "import", "system", "then",
-    "true", "type", "when",
+const KEYWORDS: [&str; 16] = [
+    "assert", "claim", "context", "data", "else", "eval", "extends", "false", "fun", "import",
+    "law", "system", "then", "true", "type", "when",
 ];
 
 pub struct Completion {

@@ -110,11 +110,14 @@ impl<'g> Session<'g> {
         let document = Rc::clone(self.document());
         let page = Page { console, printer: document.printer(), screen };
         let job = || Job::new(&document, settings, console, None);
-        let (action, operand) = match request {
+        let (mut action, operand) = match request {
             Request::Quit => return Ok(Status::Done),
             Request::Source(input) => return self.take_source(input, settings, page),
             Request::Action(action, operand) => (*action, operand),
         };
+        if let Action::Command(crate::cli::Command::Check(check)) = &mut action {
+            check.at_prompt = true;
+        }
         match action {
             Action::Program(loading) => self.load(loading, settings, console),
             Action::Command(command) if settings.changes_reading() => {

@@ -1,0 +1,77 @@
+//! Claims and laws over typed variables.
+
+use indexmap::IndexMap;
+use lopper_heap::Term;
+use lopper_limits::Limit;
+use lopper_program::{Expr, Formula};
+use lopper_rewrite::{Probe, Valuation};
+use lopper_term::{Builtin, as_bool};
+
+use super::Checker;
+use crate::finding::{Counterexample, Exhibit, Finding, Replay, Weight};
+use crate::testing::{Carriers, Effort, Judgement, within_limits};
+
+impl Checker<'_, '_, '_> {
+    pub(super) fn formula(
+        &self,
+        name: &str,
+        formula: &Formula,
+        effort: Effort,
+    ) -> Result<Finding, Limit> {
+        let mut finding = Finding { is_claim: true, ..Finding::new(name, Weight::Required) };
+        let types: Vec<_> = formula.binders.iter().map(|binder| binder.ty.clone()).collect();
+        let is_plain = formula.binders.iter().all(|binder| binder.is_plain);
+        let carriers =
+            if is_plain { Carriers::default() } else { self.carriers.unambiguous(self.lab) };
+        let mut generator = self.generator(carriers, &[&formula.clause]);
+        generator
+            .examine(&types, &[], effort, &mut finding, |values| self.instance(formula, values))?;
+        Ok(finding)
+    }
+
+    /// `None` if the values don't meet the premises.
+    fn instance(&self, formula: &Formula, values: &[Term]) -> Result<Option<Judgement>, Limit> {
+        let (clause, lab) = (&formula.clause, self.lab);
+        let named = clause.variables.iter().cloned().zip(values.iter().cloned());
+        let example = |fault: &str, expr: &Expr, valuation: &Valuation, calls| {
+            let bound = valuation.variables.iter().zip(&valuation.values);
+            let used = bound.filter(|(var, _)| expr.variables().any(|it| it == **var));
+            let values: IndexMap<_, _> =
+                used.map(|(var, value)| (var.index(), value.clone())).collect();
+            let (expr, variables) = (expr.clone(), clause.variables.clone());
+            Counterexample {
+                fault: fault.into(),
+                exhibits: vec![("values", Exhibit::Values(named.clone().collect()))],
+                replay: Replay::Formula {
+                    expr,
+                    variables,
+                    values: values.into_iter().collect(),
+                    calls,
+                },
+            }
+        };
+        let valuation = match within_limits(lab.probe(clause, values))? {
+            Some(Probe::Applies(valuation)) => valuation,
+            Some(Probe::Rejects | Probe::Clogs) => return Ok(None),
+            None => return Ok(Some(Judgement::Undecided)),
+        };
+        let Some(result) = within_limits(lab.evaluate(&clause.body, &valuation))? else {
+            let example = example("it did not return", &clause.body, &valuation, Some(lab.calls()));
+            return Ok(Some(Judgement::RunsAway(example)));
+        };
+        let fault = match as_bool(&result) {
+            Some(true) => return Ok(Some(Judgement::Holds)),
+            Some(false) => "it is false",
+            None => "it is stuck",
+        };
+        let mut example = example(fault, &clause.body, &valuation, None);
+        example.exhibits.extend(lab.stuck_call(&result).map(|call| ("call", Exhibit::Term(call))));
+        if let Some((Builtin::Equal, sides)) = clause.body.as_builtin() {
+            for (key, side) in ["left", "right"].into_iter().zip(sides) {
+                let value = within_limits(lab.evaluate(side, &valuation))?;
+                example.exhibits.extend(value.map(|value| (key, Exhibit::Term(value))));
+            }
+        }
+        Ok(Some(Judgement::Fails(example)))
+    }
+}

@@ -1,0 +1,128 @@
+//! Which questions are asked of a program, and how proofs and tests combine to answer them.
+
+mod formulas;
+mod functions;
+mod loops;
+mod systems;
+
+use lopper_heap::Symbol;
+use lopper_limits::{Budget, Limit};
+use lopper_program::{Claim, Clause, Program, Query, Statement, SystemId};
+use lopper_rewrite::Options;
+use rustc_hash::FxHashMap;
+use typed_arena::Arena;
+
+use crate::finding::{Finding, Section, Subject, Verdict};
+use crate::proofs::Law;
+use crate::proofs::size_change::{Descent, terminating};
+use crate::testing::{Carriers, Conventions, Effort, Generator, Lab};
+
+/// What to check, and how hard.
+#[derive(Clone)]
+pub struct Plan<'a> {
+    /// The functions, and whether each is private. A private one is run only through its callers.
+    pub functions: &'a [(Symbol, bool)],
+    /// The claims. Those on other systems than `systems` are passed over.
+    pub claims: &'a [Claim],
+    /// The systems.
+    pub systems: &'a [SystemId],
+    /// Whether to ask of the systems only what the claims do.
+    pub claims_only: bool,
+    /// The one first term to try, in place of generated ones.
+    pub case: Option<&'a Query>,
+    /// What the program's names mean to the harness.
+    pub conventions: Conventions,
+    /// The cases of each search, and the time of all together.
+    pub effort: Effort,
+    /// The same seed gives the same cases.
+    pub seed: u64,
+    /// Whether to stop at the first finding that fails the check.
+    pub fail_fast: bool,
+}
+
+struct Checker<'a, 'e, 'p> {
+    lab: &'a Lab<'e, 'p>,
+    plan: &'a Plan<'p>,
+    carriers: Carriers,
+    terminating: FxHashMap<Symbol, Descent>,
+    /// Those that have passed their tests.
+    laws: Vec<Law>,
+    /// For one subject.
+    effort: Effort,
+}
+
+impl<'a, 'e, 'p> Checker<'a, 'e, 'p> {
+    fn generator(&self, carriers: Carriers, clauses: &[&Clause]) -> Generator<'a, 'e, 'p> {
+        Generator::new(self.lab, carriers, clauses, self.plan.seed)
+    }
+
+    /// The effort of one of `count` searches on a subject.
+    fn share(&self, count: usize) -> Effort {
+        Effort { time: self.effort.time.map(|time| time / count.max(1) as u32), ..self.effort }
+    }
+}
+
+/// Carries out a plan, and tells `report` of each subject as it is finished.
+///
+/// The budget's limit on steps is that on the calls of one evaluation. Its other limits end the run.
+pub fn check<'p>(
+    program: &'p Program,
+    plan: &Plan<'p>,
+    options: Options,
+    budget: &Budget,
+    mut report: impl FnMut(Section),
+) -> Result<(), Limit> {
+    let engines = Arena::new();
+    let lab = Lab::new(program, options, budget, &engines);
+    let formulas = plan.claims.iter().filter_map(|claim| match &claim.statement {
+        Statement::Formula(formula) if plan.case.is_none() => Some((&*claim.name, formula)),
+        _ => None,
+    });
+    let formulas: Vec<_> = formulas.collect();
+    let subjects = plan.systems.len()
+        + usize::from(!formulas.is_empty())
+        + usize::from(!plan.functions.is_empty());
+    let mut checker = Checker {
+        lab: &lab,
+        plan,
+        carriers: Carriers::new(&lab, plan.conventions, plan.seed),
+        terminating: terminating(program),
+        laws: Vec::new(),
+        effort: Effort {
+            time: plan.effort.time.map(|time| time / subjects.max(1) as u32),
+            ..plan.effort
+        },
+    };
+    // Returns whether to stop.
+    let mut tell = |section: Section| {
+        let fails = section.findings.iter().any(Finding::is_failure);
+        if !section.findings.is_empty() {
+            report(section);
+        }
+        fails && plan.fail_fast
+    };
+    let section = |subject, findings| Section { subject, findings, fired: Vec::new() };
+
+    for &(function, is_private) in plan.functions {
+        if tell(section(Subject::Function(function), checker.function(function, is_private)?)) {
+            return Ok(());
+        }
+    }
+    let mut findings = Vec::new();
+    for &(name, formula) in &formulas {
+        let finding = checker.formula(name, formula, checker.share(formulas.len()))?;
+        if formula.is_law && finding.verdict >= Verdict::Tested {
+            checker.laws.extend(Law::new(name, formula));
+        }
+        findings.push(finding);
+    }
+    if tell(section(Subject::Formulas, findings)) {
+        return Ok(());
+    }
+    for &system in plan.systems {
+        if tell(checker.system(system)?) {
+            break;
+        }
+    }
+    budget.check()
+}

@@ -1,0 +1,172 @@
+//! What a check reports.
+
+use lopper_heap::{Symbol, Term};
+use lopper_program::{Expr, RuleId, SystemId};
+
+/// How a question came out, from the worst answer to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// There is a counterexample.
+    Refuted,
+    /// A limit was hit, or no case could be tried.
+    Unknown,
+    /// It held in every case that was followed to its end.
+    Tested,
+    /// It holds in every case.
+    Proved,
+}
+
+impl Verdict {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Refuted => "refuted",
+            Self::Unknown => "unknown",
+            Self::Tested => "tested",
+            Self::Proved => "proved",
+        }
+    }
+}
+
+/// How much a finding counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    /// The check fails unless it is proved or tested.
+    Required,
+    /// The check fails if it is refuted. Many good functions run long on arguments not meant for them.
+    Expected,
+    /// A correct file may well lack the property.
+    Note,
+}
+
+/// The answer to one question.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The name of a property or of a claim.
+    pub name: Box<str>,
+    /// Whether it is a claim's.
+    pub is_claim: bool,
+    /// How much it counts.
+    pub weight: Weight,
+    /// The answer.
+    pub verdict: Verdict,
+    /// The cases that were followed to their end and passed.
+    pub cases: u64,
+    /// The cases that showed no fault, but were too large or too stuck to follow to their end.
+    pub undecided: u64,
+    /// How it was proved, or why it was not.
+    pub reason: Option<String>,
+    /// What refutes it, what a limit stopped, or what proves that a system lacks a property.
+    pub example: Option<Counterexample>,
+}
+
+impl Finding {
+    /// A question that nothing is known of yet.
+    pub(crate) fn new(name: &str, weight: Weight) -> Self {
+        let (verdict, reason, example) = (Verdict::Unknown, None, None);
+        let name = name.into();
+        Self { name, is_claim: false, weight, verdict, cases: 0, undecided: 0, reason, example }
+    }
+
+    pub(crate) fn prove(&mut self, reason: impl Into<String>) {
+        (self.verdict, self.reason, self.example) = (Verdict::Proved, Some(reason.into()), None);
+    }
+
+    pub(crate) fn refute(&mut self, example: Counterexample) {
+        (self.verdict, self.reason, self.example) = (Verdict::Refuted, None, Some(example));
+    }
+
+    /// Settles the verdict after a search that refuted nothing. An example is a case that ran away.
+    pub(crate) fn conclude(&mut self, was_exhaustive: bool) {
+        if self.verdict != Verdict::Unknown || self.example.is_some() {
+        } else if self.cases == 0 {
+            self.reason = Some("no case could be followed to its end".into());
+        } else if was_exhaustive && self.undecided == 0 {
+            self.prove("every case was tried");
+        } else {
+            self.verdict = Verdict::Tested;
+        }
+    }
+
+    /// Whether it makes the check fail.
+    pub fn is_failure(&self) -> bool {
+        self.verdict == Verdict::Refuted && self.weight != Weight::Note
+    }
+}
+
+/// A case, and what happens in it.
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    /// What is wrong, in a few words.
+    pub fault: String,
+    /// The terms that show it, each under a key.
+    pub exhibits: Vec<(&'static str, Exhibit)>,
+    /// How to see it again.
+    pub replay: Replay,
+}
+
+/// A part of a [`Counterexample`].
+#[derive(Clone, Debug)]
+pub enum Exhibit {
+    /// A term.
+    Term(Term),
+    /// Several terms.
+    Terms(Vec<Term>),
+    /// A reduction.
+    Steps(Vec<Step>),
+    /// Variables and their values.
+    Values(Vec<(Box<str>, Term)>),
+}
+
+/// One step of a reduction.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The rule.
+    pub rule: RuleId,
+    /// The term reached.
+    pub term: Term,
+}
+
+/// The command that shows a counterexample.
+#[derive(Clone, Debug)]
+pub enum Replay {
+    /// Evaluate a term, within so many calls if it would not end.
+    Call(Term, Option<u64>),
+    /// Evaluate an expression.
+    Formula {
+        /// The expression.
+        expr: Expr,
+        /// The name of each variable, by its number.
+        variables: Vec<Box<str>>,
+        /// The numbers and the values of the free ones.
+        values: Vec<(usize, Term)>,
+        /// The limit on calls, if it would not end.
+        calls: Option<u64>,
+    },
+    /// Explore the finite reduction graph of a term.
+    Explore(SystemId, Term),
+    /// Check a system on one term.
+    Case(SystemId, Term),
+}
+
+/// What some findings are about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// A function.
+    Function(Symbol),
+    /// The claims and laws over variables.
+    Formulas,
+    /// A system.
+    System(SystemId),
+}
+
+/// The findings on one subject.
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// The subject.
+    pub subject: Subject,
+    /// The findings.
+    pub findings: Vec<Finding>,
+    /// For a system: how many steps each rule took in the tests.
+    pub fired: Vec<(RuleId, u64)>,
+}
