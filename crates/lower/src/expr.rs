@@ -338,7 +338,7 @@ impl<'p> Builder<'_, 'p> {
         value
     }
 
-    fn known_name(&self, value: Value) -> Option<Symbol> {
+    pub(crate) fn known_name(&self, value: Value) -> Option<Symbol> {
         self.lowerer.program.signature().as_unapplied(&self.known_constant(value)?)
     }
 

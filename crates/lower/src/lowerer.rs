@@ -40,6 +40,16 @@ pub enum Matches {
     All,
 }
 
+impl Unit {
+    /// The function whose equations it runs.
+    pub fn function(&self) -> Option<Symbol> {
+        match self {
+            Self::Function(function) | Self::Specialised(function, _) => Some(*function),
+            Self::Matcher(..) => None,
+        }
+    }
+}
+
 /// A unit, by the order in which it was first named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct UnitId(usize);
@@ -132,14 +142,11 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(crate) fn owned(&self, id: UnitId) -> &[bool] {
-        match self.unit(id) {
-            Unit::Function(symbol) | Unit::Specialised(symbol, _) => self.ownership.of(*symbol),
-            Unit::Matcher(..) => &[false],
-        }
+        self.unit(id).function().map_or(&[false], |function| self.ownership.of(function))
     }
 
     /// The unit to call, given which arguments are known to be symbols passed by name.
-    pub(crate) fn callee(&mut self, function: Symbol, names: Vec<Option<Symbol>>) -> UnitId {
+    pub fn callee(&mut self, function: Symbol, names: Vec<Option<Symbol>>) -> UnitId {
         if names.iter().any(Option::is_some) && self.may_copy(function) {
             let unit = Unit::Specialised(function, names);
             if let Some(index) = self.units.get_index_of(&unit) {

@@ -145,6 +145,11 @@ impl Inference<'_> {
                 self.expr(&children[1], usage);
             }
             Expr::App(symbol, args) => self.app(*symbol, args, usage),
+            // It may come to be called in a loop, with any arguments.
+            Expr::Unapplied(function) if self.calls.are_mutual(self.function, *function) => {
+                (0..self.owned[function.index()].len())
+                    .for_each(|param| self.own(*function, param));
+            }
             Expr::Unknown(_) | Expr::Literal(_) | Expr::Unapplied(_) => {}
         });
     }
@@ -164,6 +169,9 @@ impl Inference<'_> {
             Role::Builtin(Builtin::If) => {
                 self.expr(&args[0], Use::Read);
                 args[1..].iter().for_each(|branch| self.expr(branch, usage));
+            }
+            Role::Builtin(Builtin::Apply) if usage == Use::Returned => {
+                args.iter().for_each(|arg| self.expr(arg, Use::Passed));
             }
             Role::Builtin(_) | Role::Unused => {
                 args.iter().for_each(|arg| self.expr(arg, Use::Read))

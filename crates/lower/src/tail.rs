@@ -2,13 +2,13 @@
 
 use lopper_heap::Symbol;
 use lopper_program::Expr;
-use lopper_term::Role;
+use lopper_term::{Builtin, Role};
 
 use crate::builder::{Builder, Destination, Shape, Shared};
 use crate::expr::Scope;
 use crate::plan::Source;
 use crate::weight::is_successor;
-use crate::{Accumulator, Exit, Op, Repeat, Signal, Stride, Unit, Value, Wrap};
+use crate::{Accumulator, Exit, Op, Repeat, Signal, Stride, Value, Wrap};
 
 /// A constructor on the way down to a recursive call.
 struct Layer<'p> {
@@ -36,6 +36,14 @@ impl<'p> Builder<'_, 'p> {
                 None => call(self),
             };
         }
+        if let Some((Builtin::Apply, [head @ Expr::Var(_), args @ ..])) = expr.as_builtin()
+            && scope.frame.summary.sharing.slot(expr).is_none()
+            && let head = self.value(head, scope)
+            && let Some(function) = self.known_name(head)
+            && self.lowerer.program.function(function).is_some()
+        {
+            return self.tail_call(function, args, scope);
+        }
         match self.layers(expr, scope) {
             Some((layers, function, args)) => self.recur_under(&layers, function, args, scope),
             None => Exit::Return(self.value(expr, scope)),
@@ -60,7 +68,7 @@ impl<'p> Builder<'_, 'p> {
 
     /// Whether the unit's own equations are calling their own function, which needs no cache.
     fn may_loop(&self, callee: Symbol, scope: &Scope<'_>) -> bool {
-        let own = matches!(self.lowerer.unit(self.unit), Unit::Function(f) | Unit::Specialised(f, _) if *f == callee);
+        let own = self.lowerer.unit(self.unit).function() == Some(callee);
         own && scope.frame.function == Some(callee)
             && !self.lowerer.settings.cached.contains(&callee)
     }

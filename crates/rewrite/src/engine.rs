@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use lopper_heap::{Symbol, Term};
 use lopper_limits::{Budget, with_deep_stack};
-use lopper_lower::Settings;
+use lopper_lower::{Settings, UnitId};
 use lopper_native::Entry;
 use lopper_program::{Caching, CallGraph, Function, Program, Query, Sharing};
+use lopper_term::TypeHead;
+use rustc_hash::FxHashMap;
 
 use crate::evaluate::{Frame, Tail};
 use crate::memo::Caches;
@@ -75,7 +77,10 @@ pub(crate) struct FunctionState {
     pub heat: Cell<usize>,
     /// The heat at which it is compiled.
     pub threshold: OnceCell<usize>,
-    pub entry: OnceCell<Entry>,
+    pub entry: OnceCell<Rc<Entry>>,
+    /// That entry, and those of its specialised copies.
+    pub units: RefCell<FxHashMap<UnitId, Rc<Entry>>>,
+    pub takes_functions: bool,
     /// Whether its calls go to its cache now.
     pub cached: Cell<bool>,
     sharing: OnceCell<Sharing>,
@@ -162,7 +167,10 @@ impl<'p> Engine<'p> {
             let always = function.caching == Caching::Always;
             engine.settings.cached.extend(always.then_some(function.symbol));
             let cached = always || (options.memo == Memo::All && engine.may_cache(function));
-            engine.state(function.symbol).cached.set(cached);
+            let mut params = program.signature()[function.symbol].params.iter();
+            let state = &mut engine.functions[function.symbol.index()];
+            state.cached.set(cached);
+            state.takes_functions = params.any(|ty| ty.head() == TypeHead::Function);
         }
         if let Some(profile) = &engine.profile {
             profile.borrow_mut().sample(engine.meter.budget.elapsed(), None, None);
@@ -284,8 +292,8 @@ impl<'p> Engine<'p> {
     }
 
     pub(crate) fn call_uncached(&self, function: Symbol, args: &[Term]) -> Result<Term, Halt> {
-        match self.compiled(function) {
-            Some(entry) => self.run(entry, args, Some(function)),
+        match self.compiled(function, args) {
+            Some(entry) => self.run(&entry, args, Some(function)),
             None => {
                 self.meter.tick();
                 self.finish(function, self.rewrite(function, args, 0, None)?)
@@ -305,8 +313,10 @@ impl<'p> Engine<'p> {
             if self.state(function).cached.get() && !loops {
                 return self.call_cached(function, &args);
             }
-            if let Some(entry) = self.compiled(function).filter(|_| !self.tiers.is_bouncing()) {
-                return self.run(entry, &args, Some(function));
+            if let Some(entry) =
+                self.compiled(function, &args).filter(|_| !self.tiers.is_bouncing())
+            {
+                return self.run(&entry, &args, Some(function));
             }
             self.meter.tick();
             (caller, tail) = (function, self.rewrite(function, &args, 0, None)?);

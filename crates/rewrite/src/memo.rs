@@ -286,7 +286,7 @@ impl Engine<'_> {
         }
         let is_candidate = |function: &&Function| {
             let state = self.state(function.symbol);
-            (state.heat.get() > 0 || state.entry.get().is_some())
+            (state.heat.get() > 0 || !state.units.borrow().is_empty())
                 && !state.cached.get()
                 && self.may_cache(function)
                 && self.call_graph().callees(function.symbol).next().is_some()

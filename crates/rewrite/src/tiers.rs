@@ -86,14 +86,24 @@ impl<'p> Engine<'p> {
         state.heat.get().saturating_mul(factor) >= *threshold
     }
 
-    /// A function's machine code, if it has it or has now earned it.
+    /// The machine code for a call, if its function has some or has now earned it.
     #[inline]
-    pub(crate) fn compiled(&self, function: Symbol) -> Option<&Entry> {
-        let entry = &self.state(function).entry;
-        if entry.get().is_none() && self.is_within(function, 1) {
+    pub(crate) fn compiled(&self, function: Symbol, args: &[Term]) -> Option<Rc<Entry>> {
+        let state = self.state(function);
+        if state.entry.get().is_none() && self.is_within(function, 1) {
             self.compile(Unit::Function(function));
         }
-        entry.get()
+        let general = state.entry.get()?;
+        let specialised =
+            if state.takes_functions { self.specialised(function, args) } else { None };
+        specialised.or_else(|| Some(Rc::clone(general)))
+    }
+
+    fn specialised(&self, function: Symbol, args: &[Term]) -> Option<Rc<Entry>> {
+        let names = args.iter().map(|arg| self.program.signature().as_unapplied(arg)).collect();
+        let id = self.compiler()?.lowerer.borrow_mut().callee(function, names);
+        let known = self.state(function).units.borrow().get(&id).cloned();
+        known.or_else(|| self.compile_all(IndexSet::from([(id, Route::Direct)])).map(Rc::new))
     }
 
     fn compiler(&self) -> Option<&Compiler<'p>> {
@@ -110,34 +120,26 @@ impl<'p> Engine<'p> {
     #[cold]
     pub(crate) fn compile(&self, unit: Unit) -> Option<Entry> {
         let id = self.compiler()?.lowerer.borrow_mut().id(unit);
-        self.compile_all(IndexSet::from([(id, Route::Direct)]))?.into_iter().next()
+        self.compile_all(IndexSet::from([(id, Route::Direct)]))
     }
 
-    fn compile_all(&self, mut wanted: IndexSet<(UnitId, Route)>) -> Option<Vec<Entry>> {
+    /// Returns the entry of the first.
+    fn compile_all(&self, mut wanted: IndexSet<(UnitId, Route)>) -> Option<Entry> {
         let started = Instant::now();
         let Compiler { lowerer, native } = self.compiler()?;
         let lowerer = &mut *lowerer.borrow_mut();
-        let function_of = |lowerer: &Lowerer<'_>, id| match lowerer.unit(id) {
-            Unit::Function(function) => Some(*function),
-            Unit::Specialised(..) | Unit::Matcher(..) => None,
-        };
         let mut plans = Vec::new();
         while let Some(&(id, route)) = wanted.get_index(plans.len()) {
-            let function = function_of(lowerer, id);
+            let function = lowerer.unit(id).function();
             let plan = match (route, function) {
                 (Route::StandIn, Some(function)) => lowerer.stand_in(function),
                 _ => lowerer.lower(id),
             };
             let callees = plan.callees().iter().map(|&callee| {
-                let warm = function_of(lowerer, callee).is_none_or(|f| self.is_within(f, WARM));
-                (
-                    callee,
-                    if warm || native.has(callee, Route::Direct) {
-                        Route::Direct
-                    } else {
-                        Route::StandIn
-                    },
-                )
+                let cold =
+                    matches!(lowerer.unit(callee), Unit::Function(f) if !self.is_within(*f, WARM));
+                let waits = cold && !native.has(callee, Route::Direct);
+                (callee, if waits { Route::StandIn } else { Route::Direct })
             });
             let cached =
                 function.filter(|&f| self.state(f).cached.get()).map(|_| (id, Route::StandIn));
@@ -148,36 +150,38 @@ impl<'p> Engine<'p> {
         let entries = native.compile(&plans);
         self.tiers.failed.set(entries.is_none());
         for ((id, route, _), entry) in plans.iter().zip(entries.iter().flatten()) {
-            self.tiers
-                .compiled
-                .set(self.tiers.compiled.get() + usize::from(*route == Route::Direct));
-            if let Some(state) = function_of(lowerer, *id).map(|function| self.state(function)) {
-                if *route == Route::Direct {
-                    state.entry.get_or_init(|| entry.clone());
+            let (unit, direct) = (lowerer.unit(*id), *route == Route::Direct);
+            self.tiers.compiled.update(|count| count + usize::from(direct));
+            let Some(state) = unit.function().map(|function| self.state(function)) else {
+                continue;
+            };
+            if direct {
+                let entry = Rc::new(entry.clone());
+                state.units.borrow_mut().insert(*id, Rc::clone(&entry));
+                if matches!(unit, Unit::Function(_)) {
+                    state.entry.get_or_init(|| entry);
                 }
-                native.route(*id, if state.cached.get() { Route::StandIn } else { Route::Direct });
             }
+            native.route(*id, if state.cached.get() { Route::StandIn } else { Route::Direct });
         }
         self.tiers.largest_frame.set(native.largest_frame());
         // The fuel in hand was fitted to smaller frames.
         self.meter.recall();
         self.tiers.time.set(self.tiers.time.get() + started.elapsed());
-        entries
+        entries?.into_iter().next()
     }
 
     /// Sends the calls of functions to their caches, or no longer.
     pub(crate) fn set_cached(&self, functions: &[Symbol], cached: bool) {
         functions.iter().for_each(|&function| self.state(function).cached.set(cached));
-        let Some(Some(Compiler { lowerer, native })) = self.tiers.compiler.get() else { return };
+        let Some(Some(Compiler { native, .. })) = self.tiers.compiler.get() else { return };
         let mut wanted = IndexSet::new();
-        for &function in
-            functions.iter().filter(|&&function| self.state(function).entry.get().is_some())
-        {
-            let id = lowerer.borrow_mut().id(Unit::Function(function));
-            native.route(id, if cached { Route::StandIn } else { Route::Direct });
-            wanted.extend(
-                (cached && !native.has(id, Route::StandIn)).then_some((id, Route::StandIn)),
-            );
+        for &function in functions {
+            for &id in self.state(function).units.borrow().keys() {
+                native.route(id, if cached { Route::StandIn } else { Route::Direct });
+                let lacking = cached && !native.has(id, Route::StandIn);
+                wanted.extend(lacking.then_some((id, Route::StandIn)));
+            }
         }
         if !wanted.is_empty() {
             self.compile_all(wanted);
@@ -239,18 +243,18 @@ impl<'p> Engine<'p> {
                     self.rewrite(*function, args, *equation, Some(resumption))
                 });
             }
+            Request::Builtin(Builtin::Apply)
+                if let Some(function) = self.program.signature().as_unapplied(&args[0])
+                    && self.program.function(function).is_some() =>
+            {
+                self.note_call(None, function, &args[1..]);
+                self.work(Some(function), 8)?;
+                return self.call(function, &args[1..]);
+            }
             Request::Builtin(Builtin::Apply) => {
-                return match self.apply(
-                    None,
-                    Builtin::Apply.symbol(),
-                    args.iter().cloned().collect(),
-                )? {
-                    Tail::Done(term) => Ok(term),
-                    Tail::Call(function, args) => {
-                        self.work(Some(function), 8)?;
-                        self.call(function, &args)
-                    }
-                };
+                let args = args.iter().cloned().collect();
+                let apply = Builtin::Apply.symbol();
+                return self.finish(apply, self.apply(None, apply, args)?);
             }
             Request::Builtin(builtin) => return builtins::evaluate(&self.meter, *builtin, args),
             Request::Quote(expr, variables) => {

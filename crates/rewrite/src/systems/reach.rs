@@ -18,6 +18,14 @@ pub(super) enum Depth {
 
 impl Depth {
     pub const NONE: Self = Self::Levels(0);
+    const ROOT: Self = Self::Levels(1);
+
+    fn of_arguments(self) -> Self {
+        match self {
+            Self::Levels(levels) => Self::Levels(levels.saturating_sub(1)),
+            Self::Unbounded => self,
+        }
+    }
 
     fn under_a_constructor(self) -> Self {
         match self {
@@ -29,17 +37,18 @@ impl Depth {
 
 pub(super) struct Reach<'p> {
     program: &'p Program,
-    /// For a Boolean function, by parameter.
-    tests: FxHashMap<Symbol, Vec<Depth>>,
+    /// For a function and so much of its result: how much of each argument decides that.
+    calls: FxHashMap<(Symbol, Depth), Vec<Depth>>,
 }
 
 impl<'p> Reach<'p> {
     pub fn new(program: &'p Program) -> Self {
-        Self { program, tests: FxHashMap::default() }
+        Self { program, calls: FxHashMap::default() }
     }
 
-    /// By variable: how deep the clause looks into it before it applies.
-    pub fn of_variables(&mut self, clause: &Clause) -> Vec<Depth> {
+    /// By variable: how deep the clause looks into it to decide whether it applies, and to make
+    /// so much of its result.
+    pub fn of_variables(&mut self, clause: &Clause, result: Depth) -> Vec<Depth> {
         let mut depths = vec![Depth::NONE; clause.variables.len()];
         let mut seen = FxHashSet::default();
         let repeated =
@@ -47,64 +56,70 @@ impl<'p> Reach<'p> {
         repeated
             .chain(clause.applied_variables())
             .for_each(|var| depths[var.index()] = Depth::Unbounded);
-        for guard in &clause.guards {
-            match guard {
-                Guard::Test(test) => self.test(test, &mut depths),
-                Guard::Let(_, expr) => read_whole(expr, &mut depths),
-            }
+        self.demand(&clause.body, result, &mut depths);
+        for guard in clause.guards.iter().rev() {
+            let depth = match guard {
+                Guard::Test(_) => Depth::ROOT,
+                Guard::Let(pattern, _) => of_pattern(pattern, &depths),
+            };
+            self.demand(guard.expr(), depth, &mut depths);
         }
         depths
     }
 
-    /// Records what decides whether a Boolean is true, false or stuck.
-    fn test(&mut self, test: &Expr, depths: &mut [Depth]) {
-        let Expr::App(symbol, args) = test else { return read_whole(test, depths) };
-        let mut read =
-            |var: &Var, depth: Depth| depths[var.index()] = depths[var.index()].max(depth);
-        match (self.program.signature()[*symbol].role, &args[..]) {
-            (Role::Builtin(Builtin::Not | Builtin::If), _) => {
-                args.iter().for_each(|arg| deep(|| self.test(arg, depths)));
-            }
-            (
-                Role::Builtin(Builtin::Equal | Builtin::NotEqual),
-                [Expr::Var(var), Expr::App(c, none)],
-            ) if none.is_empty() && self.program.signature()[*c].role == Role::Constructor => {
-                read(var, Depth::Levels(1));
-            }
-            (Role::Function, _) => {
-                for (arg, depth) in args.iter().zip(deep(|| self.of_parameters(*symbol))) {
-                    match arg {
-                        Expr::Var(var) => read(var, depth),
-                        _ => arg.variables().for_each(|var| read(&var, Depth::Unbounded)),
-                    }
+    /// Records what decides so much of the value of `expr`. Only a reader without bound can tell
+    /// one stuck term from another.
+    fn demand(&mut self, expr: &Expr, depth: Depth, depths: &mut [Depth]) {
+        match expr {
+            _ if depth == Depth::NONE => {}
+            Expr::Var(var) => depths[var.index()] = depths[var.index()].max(depth),
+            Expr::Let(var, children) => deep(|| {
+                self.demand(&children[1], depth, depths);
+                self.demand(&children[0], depths[var.index()], depths);
+            }),
+            Expr::App(symbol, args) => deep(|| {
+                for (arg, depth) in args.iter().zip(self.of_arguments(*symbol, args, depth)) {
+                    self.demand(arg, depth, depths);
                 }
-            }
-            _ => read_whole(test, depths),
+            }),
+            Expr::Unknown(_) | Expr::Literal(_) | Expr::Unapplied(_) => {}
         }
     }
 
-    fn of_parameters(&mut self, function: Symbol) -> Vec<Depth> {
-        if let Some(depths) = self.tests.get(&function) {
+    fn of_arguments(&mut self, symbol: Symbol, args: &[Expr], depth: Depth) -> Vec<Depth> {
+        let signature = self.program.signature();
+        let all = |depth| vec![depth; args.len()];
+        let is_constant = |arg: &Expr| matches!(arg, Expr::App(c, none) if none.is_empty() && signature[*c].role == Role::Constructor);
+        match signature[symbol].role {
+            _ if depth == Depth::Unbounded => all(depth),
+            Role::Constructor => all(depth.of_arguments()),
+            Role::Function => self.of_parameters(symbol, depth),
+            Role::Builtin(Builtin::If) => vec![Depth::ROOT, depth, depth],
+            Role::Builtin(Builtin::Not) => all(Depth::ROOT),
+            Role::Builtin(Builtin::Equal | Builtin::NotEqual) if args.iter().any(is_constant) => {
+                all(Depth::ROOT)
+            }
+            _ => all(Depth::Unbounded),
+        }
+    }
+
+    fn of_parameters(&mut self, function: Symbol, result: Depth) -> Vec<Depth> {
+        if let Some(depths) = self.calls.get(&(function, result)) {
             return depths.clone();
         }
         // This is what a recursive call finds.
         let arity = self.program.signature()[function].params.len();
-        self.tests.insert(function, vec![Depth::Unbounded; arity]);
+        self.calls.insert((function, result), vec![Depth::Unbounded; arity]);
         let mut params = vec![Depth::NONE; arity];
         for equation in self.program.function(function).iter().flat_map(|f| &f.equations) {
-            let mut depths = self.of_variables(equation);
-            self.test(&equation.body, &mut depths);
+            let depths = self.of_variables(equation, result);
             for (param, pattern) in params.iter_mut().zip(&equation.patterns) {
                 *param = of_pattern(pattern, &depths).max(*param);
             }
         }
-        self.tests.insert(function, params.clone());
+        self.calls.insert((function, result), params.clone());
         params
     }
-}
-
-fn read_whole(expr: &Expr, depths: &mut [Depth]) {
-    expr.variables().for_each(|var| depths[var.index()] = Depth::Unbounded);
 }
 
 fn of_pattern(pattern: &Pattern, variables: &[Depth]) -> Depth {

@@ -92,8 +92,10 @@ pub(super) struct Automaton<'p> {
 impl<'p> Automaton<'p> {
     pub fn new(program: &'p Program, sorts: &Sorts<'_>) -> Self {
         let mut reach = Reach::new(program);
-        let depths =
-            sorts.rules.iter().map(|&rule| (rule, reach.of_variables(&program[rule].clause)));
+        let depths = sorts
+            .rules
+            .iter()
+            .map(|&rule| (rule, reach.of_variables(&program[rule].clause, Depth::NONE)));
         let parametric = sorts.rules.iter().any(|&rule| !program[rule].ty.args().is_empty());
         Self {
             program,
