@@ -41,3 +41,23 @@ fn a_wide_node_and_a_long_chain_are_solved() {
         }
     }
 }
+
+#[test]
+fn a_guard_that_looks_only_near_is_not_tried_again_from_afar() {
+    const DEPTH: u64 = 2000;
+    let file = tempfile::Builder::new().suffix(".json").tempfile().unwrap();
+    let chain = format!("{}5{}", "[9, [1, ".repeat(DEPTH as usize), "]]".repeat(DEPTH as usize));
+    std::fs::write(&file, chain).unwrap();
+    let path = file.path().display();
+    let ran = json(&format!("solve '{path}' --rules let_will.lop --system let_will --stats"));
+    assert_eq!(ran["value"], "5");
+    assert!(ran["stats"]["rewrites"].as_u64().unwrap() < 100 * DEPTH, "{}", ran["stats"]);
+}
+
+#[test]
+fn functions_passed_by_name_loop_and_are_cached() {
+    let ran = json("run by_name.lop -e 'count_down(10000000)' --memo off --max-memory 100");
+    assert_eq!(ran["results"][0], "0");
+    let ran = json("run by_name.lop -e 'fib(90)' --max-steps 100000000");
+    assert_eq!(ran["results"][0], "2880067194370816120");
+}
