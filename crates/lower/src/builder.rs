@@ -28,6 +28,13 @@ pub(crate) struct Frame {
     pub summary: Rc<Summary>,
 }
 
+impl Frame {
+    /// For a call through a variable, which counts as a call from outside any function.
+    pub fn anonymous(&self) -> Self {
+        Self { function: None, ..self.clone() }
+    }
+}
+
 /// Where a result goes.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Destination {

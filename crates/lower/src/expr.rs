@@ -306,7 +306,7 @@ impl<'p> Builder<'_, 'p> {
             | Builtin::BitXor => self.define(Op::Primitive { request, args, dying: vec![] }, true),
             Builtin::Apply if let Some(symbol) = self.known_name(args[0]) => {
                 args.remove(0);
-                self.apply(frame, symbol, args)
+                self.apply(&frame.anonymous(), symbol, args)
             }
             _ => self.ask(request, args, false),
         }

@@ -4,7 +4,7 @@ use lopper_heap::Symbol;
 use lopper_program::Expr;
 use lopper_term::{Builtin, Role};
 
-use crate::builder::{Builder, Destination, Shape, Shared};
+use crate::builder::{Builder, Destination, Frame, Shape, Shared};
 use crate::expr::Scope;
 use crate::plan::Source;
 use crate::weight::is_successor;
@@ -27,7 +27,7 @@ impl<'p> Builder<'_, 'p> {
             let frame = scope.frame;
             let slot =
                 frame.summary.sharing.slot(expr).and_then(|slot| self.slot(frame.number, slot));
-            let mut call = |this: &mut Self| this.tail_call(*function, args, scope);
+            let mut call = |this: &mut Self| this.tail_call(frame, *function, args, scope);
             return match slot {
                 Some(Shared::Known(value)) => Exit::Return(value),
                 Some(Shared::Maybe(value)) => {
@@ -42,7 +42,7 @@ impl<'p> Builder<'_, 'p> {
             && let Some(function) = self.known_name(head)
             && self.lowerer.program.function(function).is_some()
         {
-            return self.tail_call(function, args, scope);
+            return self.tail_call(&scope.frame.anonymous(), function, args, scope);
         }
         match self.layers(expr, scope) {
             Some((layers, function, args)) => self.recur_under(&layers, function, args, scope),
@@ -50,12 +50,18 @@ impl<'p> Builder<'_, 'p> {
         }
     }
 
-    fn tail_call(&mut self, function: Symbol, args: &'p [Expr], scope: &mut Scope<'_>) -> Exit<'p> {
+    fn tail_call(
+        &mut self,
+        caller: &Frame,
+        function: Symbol,
+        args: &'p [Expr],
+        scope: &mut Scope<'_>,
+    ) -> Exit<'p> {
         let args = self.values(args, scope);
         if let Some(value) = self.known_app(function, &args) {
             return Exit::Return(value);
         }
-        self.tally(scope.frame, function, &args);
+        self.tally(caller, function, &args);
         if let Some(exit) = self.expand(function, &args, Destination::Return) {
             return exit;
         }

@@ -141,6 +141,8 @@ impl<'e, 'p> Relation<'e, 'p> {
     #[inline(always)]
     pub(super) fn first_step(&self, sort: &Sort, term: &Term) -> Result<Option<Term>, Halt> {
         if let Some(matcher) = self.matcher(sort, Matches::First) {
+            // The guards that failed last may have been those of another sort.
+            self.engine.tally.forget();
             let result = self.engine.run_in_place(matcher, std::slice::from_ref(term))?;
             if result.word() == Signal::Nothing.term().word() {
                 return Ok(None);
