@@ -45,7 +45,9 @@ fn a_clash_rejects_even_after_a_clog() {
 #[test]
 fn three_terms_are_opened_only_if_all_have_one_constructor() {
     gives(RULES, "same(C(?z), C(A), C(B))", "false");
-    gives(RULES, "same(?z, C(A), C(B))", "same(?z, C(A), C(B))");
+    for stuck in ["same(?z, C(A), C(B))", "same(C(A), C(B), ?z)"] {
+        gives(RULES, stuck, stuck);
+    }
 }
 
 #[test]

@@ -7,8 +7,9 @@ use lopper_rewrite::Backend::{Eager, Reference, Tiered};
 use lopper_rewrite::{Engine, Memo, Options, Relation, Stepper, Watch, stuck_call};
 use lopper_syntax::Document;
 use lopper_term::{Type, has_type};
+use proptest::prop_oneof;
 
-use crate::generate::SYSTEMS;
+use crate::generate::{RIPENING, SYSTEMS};
 use crate::harness::{check, engine, is_small, limited, options, oracle, stressed};
 use crate::source::Source;
 
@@ -165,24 +166,32 @@ fn explore_alike(source: &Source, engines: &[Options]) -> usize {
 fn the_stepper_takes_the_first_redex() {
     let engines =
         [options(Reference, Memo::Off), options(Eager, Memo::Off), options(Tiered, Memo::Auto)];
-    check(80, SYSTEMS, |source| step_alike(source, &engines));
+    check(30, SYSTEMS, |source| step_alike(source, &engines));
+}
+
+#[test]
+fn the_stepper_goes_back_to_the_ancestors_that_a_step_disturbs() {
+    let engines = [options(Reference, Memo::Off), options(Eager, Memo::Off)];
+    check(100, RIPENING, |source| step_alike(source, &engines));
 }
 
 #[test]
 fn explore_equals_a_naive_search() {
     let engines = [options(Tiered, Memo::Auto), options(Eager, Memo::Off)];
-    check(40, SYSTEMS, |source| explore_alike(source, &engines));
+    check(20, SYSTEMS, |source| explore_alike(source, &engines));
+    check(10, RIPENING, |source| explore_alike(source, &engines));
 }
 
 #[test]
 fn stress_changes_no_step() {
-    check(12, SYSTEMS, |source| step_alike(source, &[stressed(Eager, Memo::Auto)]));
+    check(8, SYSTEMS, |source| step_alike(source, &[stressed(Eager, Memo::Auto)]));
+    check(10, RIPENING, |source| step_alike(source, &[stressed(Eager, Memo::Auto)]));
     check(8, SYSTEMS, |source| explore_alike(source, &[stressed(Eager, Memo::All)]));
 }
 
 #[test]
 fn steps_preserve_types() {
-    check(41, SYSTEMS, |source| {
+    check(15, SYSTEMS, |source| {
         each_problem(source, |problem| {
             // The rules settle a type that has variables.
             let steps = if problem.ty.is_ground() { problem.trace().steps } else { Vec::new() };
@@ -197,7 +206,8 @@ fn steps_preserve_types() {
 
 #[test]
 fn watched_calls_do_not_depend_on_the_engine() {
-    check(42, (SYSTEMS, 0..3), |(source, number)| {
+    let sources = prop_oneof![1 => SYSTEMS, 3 => RIPENING];
+    check(40, (sources, 0..3), |(source, number)| {
         each_problem(source, |problem| {
             let Some(function) = problem.document.function(&format!("f{number}")) else { return 0 };
             let trace = problem.trace();

@@ -48,7 +48,8 @@ impl Generator {
 
     pub fn equation(&mut self, name: &str, patterns: &[String], body: &str, guards: &[String]) {
         let left = self.call_text(name, patterns);
-        self.lines.push(match self.is_rec {
+        self.left_sides.push((name.into(), patterns.to_vec()));
+        self.push_clause(match self.is_rec {
             true => format!("  {left} -> {body}{}", conditions(" if ", " and-if ", guards)),
             false => format!("  | {left} = {body}{}", conditions(" when ", ", ", guards)),
         });
@@ -150,12 +151,12 @@ impl Generator {
             }
         };
         let (number, guards) = (self.lines.len(), conditions(" when ", ", ", &guards));
-        self.lines.push(format!("  | r{number}: {left} => {right}{guards}"));
+        self.push_clause(format!("  | r{number}: {left} => {right}{guards}"));
     }
 
     /// A left side with one variable changed or dropped, as the rules that people write often are.
     fn variation(&mut self, left: &str) -> Option<String> {
-        let has_wildcard = ["(_", "[_", " _", "._"].iter().any(|it| left.contains(it));
+        let has_wildcard = left.contains('#');
         let variables = self.scope.iter().filter(|it| it.is_variable && left.contains(&it.text));
         let Known { text, ty, .. } = self.rng.choice(variables.collect::<Vec<_>>())?.clone();
         let dropped = left.replacen(&format!(", {text}, .."), ", ..", 1);

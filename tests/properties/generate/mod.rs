@@ -7,6 +7,7 @@
 mod clauses;
 mod counting;
 mod patterns;
+mod ripening;
 mod terms;
 mod types;
 
@@ -23,6 +24,8 @@ pub const COUNTING: Sources = Sources(counting);
 pub const REC: Sources = Sources(rec);
 /// A system called `main`, and commands that give terms to start it from.
 pub const SYSTEMS: Sources = Sources(systems);
+/// The same, but with rules that wait for steps to be taken below them.
+pub const RIPENING: Sources = Sources(ripening::ripening);
 
 #[derive(Clone)]
 struct Function {
@@ -53,8 +56,10 @@ struct Generator {
     /// Those being defined.
     group: Vec<Function>,
     scope: Vec<Known>,
-    /// Every variable so far.
+    /// Every variable so far. One that starts with `#` is written as `_`.
     variables: Vec<(String, Ty)>,
+    /// The patterns of every equation so far, after its function's name.
+    left_sides: Vec<(String, Vec<String>)>,
     /// Once commands are being written: their unknowns, each with a value.
     unknowns: Option<Vec<(String, Ty, String)>>,
     lines: Vec<String>,
@@ -71,6 +76,7 @@ impl Generator {
             group: Vec::new(),
             scope: Vec::new(),
             variables: Vec::new(),
+            left_sides: Vec::new(),
             unknowns: None,
             lines: Vec::new(),
         }
@@ -149,15 +155,45 @@ impl Generator {
         self.earlier.iter().filter(own).cloned().collect()
     }
 
+    /// `pattern` with values for its variables. Those of a repeated variable mostly agree.
+    fn instance(&mut self, pattern: &str, var: &Ty) -> String {
+        let mut text = pattern.to_string();
+        let variables = self.variables.iter().filter(|(name, _)| pattern.contains(name));
+        for (name, ty) in variables.cloned().collect::<Vec<_>>() {
+            let ty = ty.instance(var);
+            let mut value = self.value(&ty, 3);
+            while text.contains(&name) {
+                text = text.replacen(&name, &value, 1);
+                if self.chance(30) {
+                    let opaque = self.chance(40).then(|| self.opaque(&ty)).flatten();
+                    value = opaque.unwrap_or_else(|| self.value(&ty, 3));
+                }
+            }
+        }
+        text
+    }
+
+    fn push_clause(&mut self, line: String) {
+        let wildcards = self.variables.iter().filter(|(name, _)| name.starts_with('#'));
+        self.lines.push(wildcards.fold(line, |line, (name, _)| line.replace(name, "_")));
+    }
+
     /// A few calls of each function.
     fn calls(&mut self) -> Vec<String> {
         self.scope.clear();
         self.unknowns = Some(Vec::new());
         let mut calls = Vec::new();
         for function in self.own_functions() {
-            for _ in 0..4 {
+            for _ in 0..5 {
                 self.opacity = self.pick(&[0, 0, 0, 5, 20]);
                 let var = self.some_type();
+                let own = self.left_sides.iter().filter(|(name, _)| *name == function.name);
+                let left = self.rng.choice(own.collect::<Vec<_>>()).map(|(_, left)| left.clone());
+                if let Some(patterns) = left.filter(|_| self.chance(60)) {
+                    let call = self.call_text(&function.name, &patterns);
+                    calls.push(self.instance(&call, &var));
+                    continue;
+                }
                 let mut args = Vec::new();
                 for param in &function.params {
                     let ty = param.instance(&var);

@@ -30,12 +30,15 @@ impl Generator {
     }
 
     fn binder(&mut self, ty: &Ty, place: Place) -> String {
-        let repeatable = self.scope[place.first_variable..].iter().filter(|known| known.ty == *ty);
+        let repeatable =
+            self.scope[place.first_variable..].iter().filter(|it| it.is_variable && it.ty == *ty);
         let repeatable: Vec<_> = repeatable.map(|known| known.text.clone()).collect();
-        if !repeatable.is_empty() && self.chance(12) {
+        if !repeatable.is_empty() && self.chance(15) {
             return if self.chance(60) { repeatable[0].clone() } else { self.pick(&repeatable) };
         } else if !self.is_rec && self.chance(12) {
-            return "_".into();
+            let name = format!("#{}_", self.variables.len());
+            self.variables.push((name.clone(), ty.clone()));
+            return name;
         }
         self.fresh(ty, place.is_measured && !place.is_root)
     }
@@ -45,6 +48,21 @@ impl Generator {
         if depth == 0 || (!place.is_root && self.chance(45)) {
             return self.binder(ty, place);
         }
+        let text = self.refutable(ty, depth, place);
+        // A right side that builds it again can use the term that was matched.
+        if !text.contains('#') && text.contains('x') {
+            let is_smaller = place.is_measured && !place.is_root;
+            self.scope.push(Known {
+                text: text.clone(),
+                ty: ty.clone(),
+                is_variable: false,
+                is_smaller,
+            });
+        }
+        text
+    }
+
+    fn refutable(&mut self, ty: &Ty, depth: usize, place: Place) -> String {
         let inner = Place { is_root: false, ..place };
         let constructors = ty.constructors();
         if let Some(element) = ty.element() {

@@ -37,16 +37,12 @@ impl Generator {
         self.construct(ty, depth, &mut |g, ty| g.value(ty, depth.saturating_sub(1)))
     }
 
-    fn opaque(&mut self, ty: &Ty) -> Option<String> {
+    pub fn opaque(&mut self, ty: &Ty) -> Option<String> {
         if self.is_rec {
             // Half of the functions lack equations, so this is often stuck.
             let constants = self.earlier.iter().filter(|f| f.result == *ty).cloned();
             let function = constants.min_by_key(|f| f.params.len())?;
-            // Calls in the arguments of calls must get rarer, or they may nest for ever.
-            let opacity = self.opacity;
-            self.opacity /= 2;
-            let args: Vec<_> = function.params.iter().map(|ty| self.value(ty, 0)).collect();
-            self.opacity = opacity;
+            let args: Vec<_> = function.params.iter().map(|ty| self.expr(ty, 0)).collect();
             return Some(app(&function.name, &args));
         }
         Some(match self.rng.usize(..if self.unknowns.is_some() { 8 } else { 2 }) {
@@ -130,7 +126,8 @@ impl Generator {
             return self.opaque(ty).expect("the language has opaque terms of every type");
         }
         if depth == 0 {
-            let variable = self.known(|it| it.ty == *ty && it.is_variable);
+            let repeats = self.chance(25);
+            let variable = self.known(|it| it.ty == *ty && (it.is_variable || repeats));
             return match variable.filter(|_| *ty == Ty::Var || self.chance(85)) {
                 Some(variable) => variable.text,
                 None => self.construct(ty, 0, &mut |g, ty| g.expr(ty, 0)),
