@@ -139,3 +139,23 @@ fn usage_errors() {
         "run peano.lop --memo sometimes",
     ]));
 }
+
+#[test]
+fn short_cuts_miss_no_step() {
+    for engine in ["eager", "reference"] {
+        let last = |term: &str| {
+            let ran =
+                crate::json(&format!("trace moves.lop '{term}' --system moves --engine {engine}"));
+            ran["steps"].as_array().unwrap().last().unwrap()["term"].clone()
+        };
+        // A tail that was normal becomes a whole list, and so a redex.
+        assert_eq!(last("W([B, B], A)"), "W([], B)");
+        // A guard sees a step far below its rule's pattern.
+        assert_eq!(last("G(F(F(F(A))))"), "B");
+        // The same subterm has a step at one type and none at another.
+        let ran = crate::json(&format!(
+            "explore moves.lop 'Two(Box([]), Box([]))' --system fill --engine {engine}"
+        ));
+        assert_eq!(ran["normal_forms"], serde_json::json!(["Two(Box([1]), Box([]))"]));
+    }
+}

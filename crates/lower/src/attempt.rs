@@ -160,11 +160,9 @@ impl<'p> Builder<'_, 'p> {
         }
     }
 
-    /// The calls to forget may be those of a rule for another type, so every rule counts.
     fn guards_may_tally(&self, m: &Match<'_, 'p>) -> bool {
-        let (settings, program) = (&self.lowerer.settings, self.lowerer.program);
-        let rules = program.systems().flat_map(|system| &program[system].rules);
-        let guards = rules.flat_map(|rule| &rule.clause.guards);
+        let settings = &self.lowerer.settings;
+        let guards = m.clauses.iter().flat_map(|clause| &clause.guards);
         let mut symbols = guards.map(Guard::expr).flat_map(Expr::symbols);
         matches!(m.owner, Owner::Rules(..))
             && settings.watched.is_some()

@@ -128,7 +128,7 @@ impl<'p> Checker<'_, '_, 'p> {
         let Some(overlaps) = open.overlaps(&self.laws, self.lab.budget)? else { return Ok(proofs) };
         let (count, joined) = (overlaps.proper, overlaps.proper - overlaps.open.len());
         let mut summary = match count {
-            0 => "it has no critical pairs".into(),
+            0 => "it has no critical pairs but trivial ones".into(),
             _ => format!("critical pairs joined: {joined} of {count}"),
         };
         if !overlaps.laws.is_empty() {
