@@ -111,7 +111,7 @@ fn calculus() -> io::Result<()> {
         let checked = |run: Option<Run>| -> io::Result<Run> {
             let wrong = || io::Error::other(format!("{name} did not give {value}"));
             let mut run = run.ok_or_else(wrong)?;
-            let text = run.lines()?.collect::<io::Result<Vec<_>>>()?.join(" ");
+            let text = run.line_starts()?.concat();
             let mut numbers = text.split(|c: char| !c.is_ascii_digit());
             if numbers.any(|number| number.parse() == Ok(value)) { Ok(run) } else { Err(wrong()) }
         };
@@ -148,10 +148,8 @@ fn rec(files: &BTreeMap<String, PathBuf>) -> io::Result<()> {
         }
         let mut theirs = maude(&module.stdout)?;
         if let Some(run) = &mut theirs {
-            let results = run
-                .lines()?
-                .filter(|line| line.as_ref().is_ok_and(|l| l.starts_with("result ")))
-                .count();
+            let results =
+                run.line_starts()?.iter().filter(|line| line.starts_with("result ")).count();
             theirs = theirs.filter(|_| results == evals);
         }
         let ratio = off.as_ref().zip(theirs.as_ref()).map(|(ours, theirs)| {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hasher};
-use std::io::{self, BufRead, BufReader, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::process::{Command, Stdio};
 
 use wait4::Wait4;
@@ -13,6 +13,7 @@ pub const PATIENCE: u32 = 30;
 /// A run shorter than this is repeated, and the fastest counts.
 const SHORT: f64 = 1.0;
 const REPEATS: usize = 3;
+const LINE_START: u64 = 80;
 
 pub struct Run {
     /// User and system time.
@@ -21,17 +22,32 @@ pub struct Run {
     pub output: File,
 }
 
+/// A child starts with its parent's peak memory as its own, so no output is ever held whole.
 impl Run {
-    pub fn lines(&mut self) -> io::Result<impl Iterator<Item = io::Result<String>>> {
+    /// The first bytes of each line of the output.
+    pub fn line_starts(&mut self) -> io::Result<Vec<String>> {
         self.output.rewind()?;
-        Ok(BufReader::new(&self.output).lines())
+        let (mut output, mut starts) = (BufReader::new(&self.output), Vec::new());
+        loop {
+            let mut start = Vec::new();
+            if output.by_ref().take(LINE_START).read_until(b'\n', &mut start)? == 0 {
+                return Ok(starts);
+            } else if !start.ends_with(b"\n") {
+                output.skip_until(b'\n')?;
+            }
+            starts.push(String::from_utf8_lossy(&start).into_owned());
+        }
     }
 
-    /// Of the output, which may be too large to keep.
     pub fn fingerprint(&mut self) -> io::Result<u64> {
-        let mut hasher = DefaultHasher::new();
-        self.lines()?.try_for_each(|line| line.map(|line| hasher.write(line.as_bytes())))?;
-        Ok(hasher.finish())
+        self.output.rewind()?;
+        let (mut hasher, mut block) = (DefaultHasher::new(), [0; 1 << 16]);
+        loop {
+            match self.output.read(&mut block)? {
+                0 => return Ok(hasher.finish()),
+                length => hasher.write(&block[..length]),
+            }
+        }
     }
 }
 
