@@ -159,3 +159,12 @@ fn short_cuts_miss_no_step() {
         assert_eq!(ran["normal_forms"], serde_json::json!(["Two(Box([1]), Box([]))"]));
     }
 }
+
+#[test]
+fn a_cache_hides_no_visited_leaf() {
+    let tree = tempfile::Builder::new().suffix(".json").tempfile().unwrap();
+    std::fs::write(&tree, "[3]").unwrap();
+    let path = tree.path().display();
+    let ran = crate::json(&format!("solve '{path}' --rules twice.lop --system twice --memo all"));
+    assert_eq!((&ran["leaves"], &ran["visited"]), (&3.into(), &serde_json::json!([0, 0, 0])));
+}

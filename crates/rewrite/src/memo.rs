@@ -256,7 +256,9 @@ impl Engine<'_> {
         let caches = &mut *self.caches.borrow_mut();
         let Some(cache) = caches.by_function.get_mut(&function) else { return entry.result };
         cache.nesting = cache.nesting.saturating_sub(1);
-        if entry.cost < cache.threshold {
+        // A hit can count the watched calls within it, but cannot say what their arguments were.
+        let hides = entry.watched > 0 && self.options.watch.is_some_and(|watch| watch.record);
+        if hides || entry.cost < cache.threshold {
             return entry.result;
         }
         if generation != caches.generation {
