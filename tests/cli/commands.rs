@@ -167,4 +167,6 @@ fn a_cache_hides_no_visited_leaf() {
     let path = tree.path().display();
     let ran = crate::json(&format!("solve '{path}' --rules twice.lop --system twice --memo all"));
     assert_eq!((&ran["leaves"], &ran["visited"]), (&3.into(), &serde_json::json!([0, 0, 0])));
+    let eager = format!("solve '{path}' --rules twice.lop --system twice --engine eager");
+    assert_eq!(crate::json(&eager), ran);
 }

@@ -1,6 +1,7 @@
 //! Which function calls which.
 
 use lopper_heap::Symbol;
+use lopper_term::Builtin;
 use petgraph::Direction;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -66,10 +67,27 @@ impl CallGraph {
         self.callees(function).any(|callee| self.are_mutual(function, callee))
     }
 
-    /// `function`, and every function that can lead to a call of it.
-    pub fn reaching(&self, function: Symbol) -> FxHashSet<Symbol> {
+    /// `function`, and every function that can lead to a call of it. If one of those is passed by
+    /// name anywhere in `program`, so can any function that applies a variable.
+    pub fn reaching(&self, program: &Program, function: Symbol) -> FxHashSet<Symbol> {
+        let direct = self.callers([function]);
+        let rules = program.systems().flat_map(|system| &program[system].rules);
+        let equations = program.functions().flat_map(|function| &function.equations);
+        let clauses = equations.chain(rules.map(|rule| &rule.clause));
+        let mut parts = clauses.flat_map(Clause::exprs).flat_map(Expr::descendants);
+        if !parts.any(|part| matches!(part, Expr::Unapplied(name) if direct.contains(name))) {
+            return direct;
+        }
+        let appliers = program.functions().filter(|function| {
+            let exprs = function.equations.iter().flat_map(Clause::exprs);
+            exprs.flat_map(Expr::symbols).any(|symbol| symbol == Builtin::Apply.symbol())
+        });
+        self.callers(appliers.map(|function| function.symbol).chain([function]))
+    }
+
+    fn callers(&self, functions: impl IntoIterator<Item = Symbol>) -> FxHashSet<Symbol> {
         let mut found = FxHashSet::default();
-        let mut pending = vec![node(function)];
+        let mut pending: Vec<_> = functions.into_iter().map(node).collect();
         while let Some(callee) = pending.pop() {
             if found.insert(Symbol::new(callee.index())) {
                 pending.extend(self.graph.neighbors_directed(callee, Direction::Incoming));

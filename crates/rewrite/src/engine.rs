@@ -161,7 +161,7 @@ impl<'p> Engine<'p> {
         };
         if let Some(Watch { function, .. }) = options.watch {
             engine.settings.watched = Some(function);
-            engine.settings.unshared = engine.call_graph().reaching(function);
+            engine.settings.unshared = engine.call_graph().reaching(program, function);
         }
         for function in program.functions() {
             let always = function.caching == Caching::Always;
