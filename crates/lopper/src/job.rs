@@ -9,9 +9,9 @@ use lopper_rewrite::{Engine, Stopped, Watch};
 use lopper_syntax::Document;
 use serde_json::{Map, Value};
 
-use crate::cli::Settings;
 use crate::console::Console;
 use crate::failure::{Failure, Status, describe};
+use crate::settings::Settings;
 use crate::stats;
 
 pub type Outcome = Result<Status, Failure>;

@@ -11,25 +11,13 @@ pub struct Bundled {
 
 macro_rules! bundle {
     ($($name:literal),*) => {
-        &[$(Bundled { name: $name, text: include_str!(concat!("../../../rules/", $name, ".lop")) }),*]
+        &[$(Bundled { name: $name, text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $name, ".lop")) }),*]
     };
 }
 
 impl Bundled {
-    /// All of them.
-    pub const ALL: &[Self] = bundle![
-        "prelude",
-        "calculus",
-        "theorems",
-        "algebra/min_max",
-        "algebra/min_plus",
-        "examples/combinators",
-        "examples/lambda",
-        "game/json_tree",
-        "game/nim",
-        "game/tic_tac_toe",
-        "game/tree"
-    ];
+    /// All of them, the prelude first.
+    pub const ALL: &[Self] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
     /// The one with this name, which may end in `.lop`.
     pub fn find(name: &str) -> Option<Self> {
@@ -50,7 +38,7 @@ impl Bundled {
         let folded = name.replace('-', "_");
         match folders.filter_map(|folder| Self::find(&format!("{folder}{folded}"))).next() {
             Some(found) => Some(format!("did you mean `{}`?", found.name)),
-            None => crate::wording::did_you_mean(name, names()),
+            None => lopper_source::wording::did_you_mean(name, names()),
         }
     }
 }

@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use lopper_heap::Symbol;
 use lopper_program::{Claim, Program, Query, SystemId};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Role, Type};
 
 use crate::convert::{self, Target};
-use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
 use crate::input::Input;
 use crate::lop::{self, Checked, Environment, GameNames, Origin};
 use crate::overlay::Overlay;
 use crate::print::Printer;
-use crate::source::{Location, Source, Span};
 use crate::{json_tree, rec};
 
 /// What the command line adds to a file.

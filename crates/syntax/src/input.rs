@@ -2,12 +2,11 @@
 
 use lopper_heap::Symbol;
 use lopper_program::Query;
+use lopper_source::{Diagnostics, Location, Source, Span};
 use lopper_term::{Role, Type, TypeSymbol, Typing};
 
-use crate::diagnostic::Diagnostics;
 use crate::document::{Command, Document, Language};
 use crate::lop::{self, Contents, Namespaces};
-use crate::source::{Location, Source, Span};
 
 /// Some lines from a prompt, or a part of them. Messages show the whole line.
 #[derive(Clone, Debug)]

@@ -5,15 +5,14 @@
 
 use lopper_heap::Symbol;
 use lopper_program::{Clause, Expr, Literal};
+use lopper_source::parsing::{MAX_NESTING, too_deep};
+use lopper_source::wording::quote;
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use lopper_term::{CONS, NIL, Type, TypeSymbol};
 use serde::de::IgnoredAny;
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
 use crate::document::{Document, Format, Options};
 use crate::lop::{self, Checked, Environment, Origin};
-use crate::parsing::{MAX_NESTING, too_deep};
-use crate::source::{Source, Span};
-use crate::wording::quote;
 
 /// The file that a tree is the `start()` of.
 const FRAME: &str = "import calculus\nimport game/json_tree\nfun start() -> json_tree.Position\n";

@@ -16,22 +16,17 @@
 
 mod bundled;
 mod convert;
-mod diagnostic;
 mod document;
 mod input;
 mod json_tree;
 mod lop;
 mod overlay;
-mod parsing;
 mod precedence;
 mod print;
 mod rec;
-mod source;
-mod wording;
 
 pub use bundled::Bundled;
 pub use convert::Target;
-pub use diagnostic::Diagnostics;
 pub use document::{
     Agenda, Command, CommandKind, Document, Filled, Format, Options, load, load_text,
 };
@@ -40,6 +35,7 @@ pub use lop::{
     Calculus, Completeness, Contents, GameNames, Namespaces, bracket_balance, completeness,
     is_declaration,
 };
+pub use lopper_source::Diagnostics;
+pub use lopper_source::wording::did_you_mean;
 pub use overlay::Overlay;
 pub use print::{Excerpt, Focus, Printer, Viewport, wrap};
-pub use wording::did_you_mean;

@@ -2,12 +2,11 @@
 
 use std::cell::RefCell;
 
+use lopper_source::{Fallible, Source};
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Fallible;
 use crate::input::Input;
 use crate::lop::Origin;
-use crate::source::Source;
 
 /// What a prompt adds to a program, and the text of the files as they were when it read them.
 ///

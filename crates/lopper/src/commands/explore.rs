@@ -1,13 +1,31 @@
 //! `lopper explore`
 
+use std::path::PathBuf;
+
+use clap::Args;
 use lopper_heap::Term;
 use lopper_pictures::{GraphFormat, GraphRecorder};
 use lopper_rewrite::Relation;
 
-use crate::cli::Explore;
+use super::reduction::Reduction;
 use crate::failure::Status;
 use crate::job::{Job, Outcome};
 use crate::picture_file::{PictureFile, conclude};
+
+/// Visit every term that a system can reach from a term
+#[derive(Args)]
+#[command(after_help = "Example:\n  lopper explore game/tree 'Pos(Node(P, [Leaf(3), Leaf(5)]))' \
+                            --algebra min_max --system base")]
+pub struct Explore {
+    #[command(flatten)]
+    pub reduction: Reduction,
+    /// Draw the reduction graph
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+    /// Write the reduction graph in the language of Graphviz
+    #[arg(long, value_name = "FILE")]
+    pub dot: Option<PathBuf>,
+}
 
 pub fn explore(job: &Job<'_>, Explore { reduction: args, svg, dot }: &Explore) -> Outcome {
     let system = job.system(args.system.as_deref())?;

@@ -1,25 +1,72 @@
 //! One module for each command.
 
 mod check;
+mod complete;
+mod confluence;
 mod convert;
+mod discover;
 mod explore;
+mod parse;
+mod perft;
+mod play;
+mod reduction;
 mod run;
 mod solve;
+mod termination;
 mod trace;
+mod verify;
 
 use std::path::Path;
 
+use clap::Subcommand;
 use lopper_syntax::Document;
 
-pub use self::check::Check;
+pub use self::reduction::{Order, StrategyChoice};
 pub use self::run::perform;
-use crate::cli::{Command, Settings};
 use crate::console::Console;
 use crate::job::{Job, Outcome};
+use crate::settings::Settings;
+
+// The first argument of each is its file. The prompt offers them all, on the file that it has.
+#[derive(Subcommand)]
+pub enum Command {
+    Run(run::Run),
+    Trace(trace::Trace),
+    Explore(explore::Explore),
+    Solve(solve::Solve),
+    Perft(perft::Perft),
+    Check(check::Check),
+    Verify(verify::Verify),
+    Convert(convert::Convert),
+}
+
+// These read their own input, and the prompt does not offer them.
+#[derive(Subcommand)]
+pub enum Tool {
+    Play(play::Play),
+    Parse(parse::Parse),
+    Discover(discover::Discover),
+    Termination(termination::Termination),
+    Confluence(confluence::Confluence),
+    Complete(complete::Complete),
+}
+
+impl Tool {
+    pub fn execute(&self, settings: &Settings, console: &Console) -> Outcome {
+        match self {
+            Self::Play(args) => play::play(args, settings, console),
+            Self::Parse(args) => parse::parse(args, settings, console),
+            Self::Discover(args) => discover::discover(args, settings, console),
+            Self::Termination(args) => termination::termination(args, settings, console),
+            Self::Confluence(args) => confluence::confluence(args, settings, console),
+            Self::Complete(args) => complete::complete(args, settings, console),
+        }
+    }
+}
 
 /// Loads a command's file, and carries the command out.
 pub fn execute(command: &Command, settings: &Settings, console: &Console) -> Outcome {
-    let fill = matches!(command, Command::Check(_));
+    let fill = matches!(command, Command::Check(_) | Command::Verify(_));
     let document =
         lopper_syntax::load(file(command), &lopper_syntax::Options { fill, ..settings.reading() })?;
     console.diagnose(document.warnings());
@@ -35,7 +82,9 @@ fn file(command: &Command) -> &Path {
         Command::Trace(args) => &args.reduction.file,
         Command::Explore(args) => &args.reduction.file,
         Command::Solve(args) => &args.game,
+        Command::Perft(args) => &args.file,
         Command::Check(args) => &args.file,
+        Command::Verify(args) => &args.file,
         Command::Convert(args) => &args.file,
     }
 }
@@ -47,13 +96,15 @@ pub fn execute_on(
     settings: &Settings,
     console: &Console,
 ) -> Outcome {
-    let job = |watch| Job::new(document, settings, console, watch);
+    let job = || Job::new(document, settings, console, None);
     match command {
-        Command::Run(args) => run::run(&job(None), &args.eval),
-        Command::Trace(args) => trace::trace(&job(None), args),
-        Command::Explore(args) => explore::explore(&job(None), args),
-        Command::Solve(args) => solve::solve(&job(Some(solve::watch(document)?)), args),
-        Command::Check(args) => check::check(&job(None), args),
-        Command::Convert(args) => convert::convert(&job(None), args.to),
+        Command::Run(args) => run::run(&job(), &args.eval),
+        Command::Trace(args) => trace::trace(&job(), args),
+        Command::Explore(args) => explore::explore(&job(), args),
+        Command::Solve(args) => solve::solve(document, args, settings, console),
+        Command::Perft(args) => perft::perft(&job(), args),
+        Command::Check(args) => check::check(&job(), args),
+        Command::Verify(args) => verify::verify(&job(), args),
+        Command::Convert(args) => convert::convert(&job(), args),
     }
 }

@@ -1,7 +1,9 @@
 //! `lopper run`
 
 use std::io::ErrorKind;
+use std::path::PathBuf;
 
+use clap::Args;
 use lopper_program::Query;
 use lopper_rewrite::stuck_call;
 use lopper_syntax::{Command, CommandKind};
@@ -10,6 +12,17 @@ use serde_json::Value;
 
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
+
+/// Print the normal form of each `eval`, and check each `assert`
+#[derive(Args)]
+#[command(after_help = "Example:\n  lopper run prelude -e 'map(abs, [-1, 2])'")]
+pub struct Run {
+    /// A .lop file, a REC specification, or the name of a bundled file
+    pub file: PathBuf,
+    /// Evaluate this term, and not the file's own commands; may be repeated
+    #[arg(short, long = "eval", value_name = "TERM", allow_hyphen_values = true)]
+    pub eval: Vec<String>,
+}
 
 pub fn run(job: &Job<'_>, terms: &[String]) -> Outcome {
     // Every term is read before any is evaluated, so that bad input prints no results.

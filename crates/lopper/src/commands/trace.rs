@@ -1,15 +1,31 @@
 //! `lopper trace`
 
 use std::io::Write;
+use std::path::PathBuf;
 
+use clap::Args;
 use lopper_pictures::TraceRecorder;
 use lopper_rewrite::{Chooser, Reducer, Relation, stuck_call};
 use serde_json::{Value, json};
 
-use crate::cli::Trace;
+use super::reduction::{Order, Reduction};
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
 use crate::picture_file::{PictureFile, conclude};
+
+/// Print each step that a system takes from a term
+#[derive(Args)]
+#[command(after_help = "Example:\n  lopper trace game/tree 'Pos(Node(P, [Leaf(3), Leaf(5)]))' \
+                            --algebra min_max --system base")]
+pub struct Trace {
+    #[command(flatten)]
+    pub reduction: Reduction,
+    #[command(flatten)]
+    pub order: Order,
+    /// Write a page that steps back and forth through the reduction
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
 
 pub fn trace(job: &Job<'_>, Trace { reduction: args, order, html }: &Trace) -> Outcome {
     let chooser = Chooser::new(order.strategy()?);

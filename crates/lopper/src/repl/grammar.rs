@@ -10,8 +10,9 @@ use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use lopper_syntax::{Input, did_you_mean};
 
 use super::{refusal, words};
-use crate::cli::{Command, Settings, StrategyChoice};
+use crate::commands::{Command, StrategyChoice};
 use crate::failure::Failure;
+use crate::settings::Settings;
 
 #[derive(Parser)]
 #[command(name = "lopper", no_binary_name = true, args_override_self = true)]

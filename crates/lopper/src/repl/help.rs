@@ -32,7 +32,10 @@ const SECTIONS: [(&str, Membership); 5] = [
     ("Files", Loading::has_subcommand),
     ("Stepping", Stepping::has_subcommand),
     ("Questions", Question::has_subcommand),
-    ("As on the command line, with no file and no quotes", crate::cli::Command::has_subcommand),
+    (
+        "As on the command line, with no file and no quotes",
+        crate::commands::Command::has_subcommand,
+    ),
     ("The session", Housekeeping::has_subcommand),
 ];
 

@@ -29,10 +29,10 @@ use self::grammar::Grammar;
 use self::screen::Screen;
 use self::session::{Request, Session};
 use self::terminal::Terminal;
-use crate::cli::Settings;
 use crate::console::Console;
 use crate::failure::{Failure, Status};
 use crate::job::Outcome;
+use crate::settings::Settings;
 use crate::watchdog::Sentry;
 
 /// Runs until the input ends. A script's status is that of its first input that fails.

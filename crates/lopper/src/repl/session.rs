@@ -14,11 +14,11 @@ use super::screen::{Page, Screen};
 use super::stepping::Stepper;
 use super::workspace::{Recipe, Workspace, change};
 use super::{help, inspect, refusal, why};
-use crate::cli::Settings;
 use crate::commands;
 use crate::console::Console;
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
+use crate::settings::Settings;
 
 /// An input, sorted by its kind.
 pub enum Request {
@@ -115,7 +115,7 @@ impl<'g> Session<'g> {
             Request::Source(input) => return self.take_source(input, settings, page),
             Request::Action(action, operand) => (*action, operand),
         };
-        if let Action::Command(crate::cli::Command::Check(check)) = &mut action {
+        if let Action::Command(crate::commands::Command::Check(check)) = &mut action {
             check.at_prompt = true;
         }
         match action {

@@ -13,7 +13,7 @@ use super::refusal;
 use super::screen::Page;
 use super::view::{View, label_name};
 use super::walk::{Halted, Mode, Walk};
-use crate::cli::Order;
+use crate::commands::Order;
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
 

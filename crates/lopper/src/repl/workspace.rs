@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use lopper_syntax::{Diagnostics, Document, Input, Options, Overlay};
 
-use crate::cli::Settings;
+use crate::settings::Settings;
 
 /// What the program is called where there is no file.
 const NO_FILE: &str = "this program";

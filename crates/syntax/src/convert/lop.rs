@@ -3,12 +3,12 @@
 use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_program::{Clause, Expr, Function, Guard, Pattern, Program, Var};
+use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Role, Signature, SignatureFull, TypeSymbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clogging::{matches_everything, must_be_total};
 use super::{sort_of, sorts};
-use crate::diagnostic::{Diagnostic, Fallible};
 use crate::document::Document;
 use crate::lop::is_identifier;
 use crate::print::{Constants, Printer};

@@ -4,9 +4,9 @@ mod clogging;
 mod lop;
 mod maude;
 
+use lopper_source::Fallible;
 use lopper_term::{Signature, Type, TypeSymbol};
 
-use crate::diagnostic::Fallible;
 use crate::document::Document;
 
 /// A language to convert to.

@@ -2,10 +2,10 @@
 
 use lopper_limits::Children;
 use lopper_program::Caching;
+use lopper_source::Span;
 use lopper_term::Builtin;
 
 use crate::document::CommandKind;
-use crate::source::Span;
 
 /// A term, a pattern or a type.
 #[derive(Debug, PartialEq)]

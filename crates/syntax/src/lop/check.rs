@@ -5,17 +5,16 @@
 
 use lopper_heap::Symbol;
 use lopper_program::{Clause, Guard, Pattern, Query, Var};
+use lopper_source::wording::{quote, wrong_arity};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use lopper_term::{Inference, Signature, Slot, Type, TypeHead, TypeSymbol, TypeVar, Typing};
 use rustc_hash::FxHashMap;
 
 use super::ast::{self, Form, Node};
 use super::contexts::Matched;
 use super::names::{Names, Scope};
-use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
 use crate::input::Reading;
 use crate::print::{Printer, variable_name};
-use crate::source::{Source, Span};
-use crate::wording::{quote, wrong_arity};
 
 /// How much of a type a message shows, in symbols and in bytes.
 const SKETCH: (usize, usize) = (24, 200);

@@ -5,15 +5,14 @@ use lopper_program::{
     Binder, Claim, Clause, Demand, Expr, Formula, Pattern, Property, Statement, System,
     SystemClaim, SystemId,
 };
+use lopper_source::wording::{did_you_mean, quote, series};
+use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_term::{Builtin, TRUE, Type, TypeHead, TypeSymbol};
 
 use super::ast::{self, ClaimBody, Form, Node};
 use super::check::{Checker, Environment, Setting};
 use super::modules::Modules;
 use super::names::{Names, Scope, is_capitalised, repeated};
-use crate::diagnostic::{Diagnostics, Fallible};
-use crate::source::Span;
-use crate::wording::{did_you_mean, quote, series};
 
 const VERBS: [&str; 6] = ["has", "lacks", "decreases", "preserves", "agrees_with", "ends_in"];
 
@@ -147,7 +146,7 @@ impl Checker<'_> {
         found.ok_or_else(|| self.not_among(name, "property", &Property::ALL.map(Property::name)))
     }
 
-    fn not_among(&self, word: Span, noun: &str, choices: &[&str]) -> crate::diagnostic::Diagnostic {
+    fn not_among(&self, word: Span, noun: &str, choices: &[&str]) -> lopper_source::Diagnostic {
         let text = self.source.slice(word);
         self.source
             .error(word, format!("there is no {noun} {}", quote(text)))

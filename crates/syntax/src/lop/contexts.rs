@@ -8,6 +8,8 @@
 use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_program::{Caching, Clause, Expr, Function, Guard, Literal, Pattern, Rule, Var};
+use lopper_source::wording::quote;
+use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_term::{Builtin, CONS, NIL, Role, Signature, SignatureFull, Slot, Type, TypeSymbol};
 use rustc_hash::FxHashSet;
 
@@ -15,9 +17,6 @@ use super::ast::{self, Form, Node};
 use super::check::{Checker, Environment, Setting};
 use super::modules::{ModuleId, Modules};
 use super::names::{Names, Scope};
-use crate::diagnostic::{Diagnostics, Fallible};
-use crate::source::Span;
-use crate::wording::quote;
 
 /// The variable that marks the hole in an alternative.
 const HOLE: &str = "hole";

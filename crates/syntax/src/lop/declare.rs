@@ -2,6 +2,8 @@
 
 use lopper_heap::Symbol;
 use lopper_program::SystemId;
+use lopper_source::wording::{count, quote};
+use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_term::{Builtin, Role, Signature, Type, TypeSymbol};
 
 use super::ast::{ClaimBody, FunctionDeclaration, Heading, TypeBody, TypeDeclaration};
@@ -10,10 +12,7 @@ use super::modules::{Module, ModuleId, Modules};
 use super::names::{Entry, Files, Names, TypeName, repeated};
 use super::requirements::{self, Providers};
 use super::types::{Alias, Expansion, Site, TypeResolver};
-use crate::diagnostic::{Diagnostics, Fallible};
 use crate::print::Printer;
-use crate::source::Span;
-use crate::wording::{count, quote};
 
 /// The built-ins that are called by name. They count as the prelude's.
 const NAMED_BUILTINS: [Builtin; 5] = [

@@ -3,14 +3,14 @@
 use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_program::{Expr, Literal};
+use lopper_source::wording::{count, did_you_mean, quote, wrong_arity};
+use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Builtin, CONS, FALSE, NIL, Signature, Slot, TRUE, TypeHead, TypeSymbol};
 
 use super::ast::{Form, Node};
 use super::check::{Checker, Setting};
 use super::literal;
 use super::names::{Names, is_capitalised};
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::wording::{count, did_you_mean, quote, wrong_arity};
 
 fn constant(symbol: Symbol) -> Expr {
     Expr::App(symbol, [].into())

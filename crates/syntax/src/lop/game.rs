@@ -1,12 +1,12 @@
 //! Finds the names by which a program is a game.
 
 use lopper_heap::Symbol;
+use lopper_source::{Diagnostic, Fallible};
 use lopper_term::Type;
 
 use super::check::Environment;
 use super::modules::ModuleId;
 use super::names::{Names, Scope};
-use crate::diagnostic::{Diagnostic, Fallible};
 
 /// The symbols that connect a game to the calculus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,8 @@
 //! The values of numbers and strings.
 
 use dashu_int::IBig;
-
-use crate::diagnostic::Fallible;
-use crate::source::{Source, Span};
-use crate::wording::quote;
+use lopper_source::wording::quote;
+use lopper_source::{Fallible, Source, Span};
 
 pub(crate) fn integer(source: &Source, span: Span) -> Fallible<IBig> {
     let text = source.slice(span);

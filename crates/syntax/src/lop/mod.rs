@@ -24,6 +24,7 @@ mod tree;
 mod types;
 
 use lopper_program::{Expr, Function, Program, Query, System};
+use lopper_source::{Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Signature, Type, TypeSymbol};
 
 pub(crate) use self::check::Environment;
@@ -40,10 +41,8 @@ pub(crate) use self::parse::is_identifier;
 pub(crate) use self::prompt::separator;
 pub use self::prompt::{Completeness, Contents, bracket_balance, completeness, is_declaration};
 pub(crate) use self::scan::string_length;
-use crate::diagnostic::{Diagnostics, Fallible};
 use crate::document::{Agenda, Command, CommandKind, Document, Format, Language, Options};
 use crate::print::Printer;
-use crate::source::{Location, Source, Span};
 
 /// A checked program, to which a reader of data may still add equations.
 pub(crate) struct Checked {

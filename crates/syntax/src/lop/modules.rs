@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use lopper_limits::deep;
+use lopper_source::wording::{quote, series};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source};
 use rustc_hash::FxHashMap;
 
 use super::{ast, literal, parse, prompt};
 use crate::bundled::Bundled;
-use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
 use crate::document::{Filled, Options};
-use crate::source::{Location, Source};
-use crate::wording::{quote, series};
 
 /// A file that defines all of these is an algebra.
 pub(super) const ALGEBRA: [&str; 3] = ["Value", "plus", "times"];

@@ -3,16 +3,15 @@
 use indexmap::IndexMap;
 use lopper_heap::Symbol;
 use lopper_program::SystemId;
+use lopper_source::wording::{did_you_mean, quote, series};
+use lopper_source::{Diagnostic, Fallible, Location, Source, Span};
 use lopper_term::{Role, Signature, TypeSymbol};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::contexts::{Context, ContextId};
 use super::modules::{Import, ModuleId, Modules, Origin};
 use super::types::Expanded;
-use crate::diagnostic::{Diagnostic, Fallible};
 use crate::print::{Constants, Printer};
-use crate::source::{Location, Source, Span};
-use crate::wording::{did_you_mean, quote, series};
 
 /// Whether a name, perhaps qualified, is that of a type or a constructor.
 pub(crate) fn is_capitalised(name: &str) -> bool {

@@ -3,20 +3,19 @@
 use std::iter::Peekable;
 
 use lopper_program::Caching;
+use lopper_source::parsing::{Stop, with_stack_for};
+use lopper_source::wording::quote;
+use lopper_source::{Diagnostics, Fallible, Source, Span};
 use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 
 use super::ast::{self, File, Form, Heading, Node, TypeBody};
 use super::names::is_capitalised;
 use super::{plain, scan, syntax_error, tree};
-use crate::diagnostic::{Diagnostics, Fallible};
 use crate::document::CommandKind;
-use crate::parsing::{Stop, with_stack_for};
-use crate::source::{Source, Span};
-use crate::wording::quote;
 
 #[derive(pest_derive::Parser)]
-#[grammar = "../../grammar/lopper.pest"]
+#[grammar = "grammar/lopper.pest"]
 struct Grammar;
 
 /// The declarations of `source`, less those that have errors.

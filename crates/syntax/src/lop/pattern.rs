@@ -2,14 +2,14 @@
 
 use lopper_limits::deep;
 use lopper_program::Pattern;
+use lopper_source::wording::quote;
+use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Builtin, CONS, NIL, Slot};
 
 use super::ast::{Form, Node};
 use super::check::{Checker, Setting};
 use super::expr::Alone;
 use super::names::is_capitalised;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::wording::quote;
 
 impl Checker<'_> {
     /// The variables from `first` on belong to this pattern. A name among them is a repetition.

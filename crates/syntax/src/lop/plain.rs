@@ -3,10 +3,11 @@
 //! It takes ASCII names, numbers, calls, lists, brackets and infix operators, with no stack and at
 //! several times the speed of the grammar. It leaves all else to the grammar, errors included.
 
+use lopper_source::{Source, Span};
+
 use super::ast::Node;
 use super::parse::Rule;
 use super::tree::Yard;
-use crate::source::{Source, Span};
 
 /// Each comes before its own prefixes.
 const INFIX: [&str; 13] = ["||", "&&", "==", "!=", "<=", ">=", "<", ">", "+", "-", "*", "/", "%"];

@@ -1,5 +1,6 @@
 //! What a prompt needs of the reader: unfinished text, redefinitions, and types on their own.
 
+use lopper_source::{Diagnostics, Fallible, Source, Span};
 use lopper_term::{Type, TypeSymbol};
 use rustc_hash::FxHashMap;
 
@@ -9,10 +10,8 @@ use super::names::Scope;
 use super::parse::{self, Rule};
 use super::scan;
 use super::types::{Alias, Site, TypeResolver};
-use crate::diagnostic::{Diagnostics, Fallible};
 use crate::document::{Command, CommandKind};
 use crate::input::Reading;
-use crate::source::{Source, Span};
 
 /// How far some text is from being an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

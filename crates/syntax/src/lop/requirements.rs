@@ -1,11 +1,10 @@
 //! Finds the file that defines each name that another file requires.
 
+use lopper_source::wording::{did_you_mean, quote, series};
+use lopper_source::{Diagnostic, Diagnostics, Span};
 use rustc_hash::FxHashMap;
 
 use super::modules::{ALGEBRA, Module, ModuleId, Modules};
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::Span;
-use crate::wording::{did_you_mean, quote, series};
 
 /// The file that defines each required name. Types and functions differ in case.
 pub(super) type Providers<'a> = FxHashMap<&'a str, ModuleId>;

@@ -1,8 +1,7 @@
 //! A quick pass over the brackets of a text, which needs no stack.
 
-use crate::diagnostic::Fallible;
-use crate::parsing::{MAX_NESTING, too_deep};
-use crate::source::{Source, Span};
+use lopper_source::parsing::{MAX_NESTING, too_deep};
+use lopper_source::{Fallible, Source, Span};
 
 /// The words and signs of `text` outside its strings and comments, with their offsets.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {

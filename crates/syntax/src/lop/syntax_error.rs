@@ -1,11 +1,11 @@
 //! Puts the parser's failures into words, with cures for the usual slips.
 
+use lopper_source::parsing::{Stop, first_token};
+use lopper_source::wording::{did_you_mean, quote};
+use lopper_source::{Diagnostic, Source, Span};
+
 use super::parse::{Rule, starts_declaration};
 use super::scan;
-use crate::diagnostic::Diagnostic;
-use crate::parsing::{Stop, first_token};
-use crate::source::{Source, Span};
-use crate::wording::{did_you_mean, quote};
 
 const DECLARATIONS: [&str; 14] = [
     "import", "data", "type", "fun", "require", "system", "eval", "assert", "private", "memo",

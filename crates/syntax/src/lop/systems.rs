@@ -3,15 +3,14 @@
 use indexmap::IndexSet;
 use lopper_limits::deep;
 use lopper_program::{Rule, System};
+use lopper_source::wording::quote;
+use lopper_source::{Diagnostics, Location, Source};
 
 use super::ast::SystemDeclaration;
 use super::check::{Checker, Environment, Setting};
 use super::contexts::Context;
 use super::modules::Modules;
 use super::names::{Names, Scope, repeated};
-use crate::diagnostic::Diagnostics;
-use crate::source::{Location, Source};
-use crate::wording::quote;
 
 /// Every system, in the order in which they were given their numbers.
 pub(super) fn check_all(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<System> {

@@ -1,15 +1,14 @@
 //! Builds the tree of a term or a type from pest's tokens, by the shunting-yard algorithm.
 
+use lopper_source::parsing::{MAX_NESTING, too_deep};
+use lopper_source::{Fallible, Source, Span};
 use lopper_term::Builtin;
 use pest::Token;
 use pest::iterators::Pair;
 
 use super::ast::{Form, Node};
 use super::parse::Rule;
-use crate::diagnostic::Fallible;
-use crate::parsing::{MAX_NESTING, too_deep};
 use crate::precedence::Precedence;
-use crate::source::{Source, Span};
 
 /// The tree of `pair`, which was parsed from the text at `base`.
 pub(super) fn build(source: &Source, base: usize, pair: Pair<Rule>) -> Fallible<Node> {

@@ -2,14 +2,13 @@
 
 use indexmap::IndexSet;
 use lopper_limits::deep;
+use lopper_source::wording::{did_you_mean, quote, wrong_arity};
+use lopper_source::{Diagnostic, Diagnostics, Source, Span};
 use lopper_term::{Signature, Type, TypeHead, TypeVar};
 
 use super::ast::{Form, Node};
 use super::modules::ModuleId;
 use super::names::{Names, Scope, TypeName, is_capitalised};
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::{Source, Span};
-use crate::wording::{did_you_mean, quote, wrong_arity};
 
 /// The most symbols that one use of an alias may stand for. A few aliases can double it at will.
 const MAX_EXPANSION: usize = 10_000;

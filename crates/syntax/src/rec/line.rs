@@ -1,14 +1,13 @@
 //! Parses the lines of a REC file.
 
+use lopper_source::parsing::{MAX_NESTING, Stop, too_deep, with_stack_for};
+use lopper_source::{Diagnostic, Fallible, Source, Span};
 use pest::{Parser, Token};
 
 use super::plain;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::parsing::{MAX_NESTING, Stop, too_deep, with_stack_for};
-use crate::source::{Source, Span};
 
 #[derive(pest_derive::Parser)]
-#[grammar = "../../grammar/rec.pest"]
+#[grammar = "grammar/rec.pest"]
 struct Grammar;
 
 /// A name with so many arguments. A term is its nodes in pre-order.

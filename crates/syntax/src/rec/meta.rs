@@ -3,9 +3,9 @@
 use std::io::{self, Read};
 use std::process::{Command, Stdio};
 
+use lopper_source::{Fallible, Location, MAX_BYTES, Source};
+
 use crate::Options;
-use crate::diagnostic::Fallible;
-use crate::source::{Location, MAX_BYTES, Source};
 
 /// The output of the block that starts at `at`, if the options allow it to run.
 pub(super) fn expand(at: &Location, block: &str, options: &Options) -> Fallible<Source> {

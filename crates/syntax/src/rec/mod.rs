@@ -12,16 +12,15 @@ use indexmap::IndexSet;
 use lopper_heap::Symbol;
 use lopper_limits::Children;
 use lopper_program::{Caching, Clause, Expr, Function, Guard, Pattern, Program, Query, Var};
+use lopper_source::wording::quote;
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Builtin, Role, Signature, Type};
 
 use self::line::Line;
 use self::spec::{Section, Spec};
 use self::vocabulary::{Checker, Item, Operation, Sort, Variables, Vocabulary};
-use crate::diagnostic::{Diagnostic, Diagnostics, Fallible};
 use crate::document::{Agenda, Command, CommandKind, Document, Format, Language, Options};
 use crate::print::{Constants, Printer};
-use crate::source::{Location, Source, Span};
-use crate::wording::quote;
 
 /// What the names of a REC document mean.
 #[derive(Debug)]

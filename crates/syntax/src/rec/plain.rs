@@ -3,8 +3,9 @@
 //! It takes well-formed terms with ASCII names, at several times the speed of the grammar. It
 //! leaves all else to the grammar, errors included.
 
+use lopper_source::Span;
+
 use super::line::Node;
-use crate::source::Span;
 
 fn is_letter(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\'' | b'"')
@@ -39,7 +40,7 @@ pub(super) fn term(text: &str, span: Span) -> Option<Vec<Node>> {
         }
         nodes[*open.last()?].arity += 1;
         at += 1;
-        if open.len() > crate::parsing::MAX_NESTING {
+        if open.len() > lopper_source::parsing::MAX_NESTING {
             return None;
         }
     }

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use lopper_limits::deep;
+use lopper_source::wording::{did_you_mean, quote};
+use lopper_source::{Diagnostics, Fallible, Source, Span};
 use rustc_hash::FxHashSet;
 
 use super::line::Line;
 use super::meta;
 use crate::Options;
-use crate::diagnostic::{Diagnostics, Fallible};
-use crate::source::{Source, Span};
-use crate::wording::{did_you_mean, quote};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Section {

@@ -3,12 +3,11 @@
 //! A name may be declared with several profiles. An occurrence must then fit just one of them.
 
 use indexmap::IndexSet;
+use lopper_source::wording::{did_you_mean, quote, series, wrong_arity};
+use lopper_source::{Diagnostic, Fallible, Location, Source, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::line::Node;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::source::{Location, Source, Span};
-use crate::wording::{did_you_mean, quote, series, wrong_arity};
 
 /// A sort, by its place in [`Vocabulary::sorts`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,13 +15,15 @@ use lopper_term::{Type, TypeSymbol};
 use serde_json::Value;
 
 use self::report::Reporter;
-use crate::cli::seconds;
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
+use crate::settings::seconds;
 
 const CASES: u64 = 1000;
 
+/// Test and prove a file's functions, systems and claims
 #[derive(Args)]
+#[command(after_help = "Example:\n  lopper check calculus --system tropical --cases 100")]
 pub struct Check {
     /// A .lop file, a REC specification, or the name of a bundled file
     pub file: PathBuf,

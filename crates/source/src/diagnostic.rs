@@ -6,7 +6,8 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 
 use crate::source::{Location, Source};
 
-pub(crate) type Fallible<T> = Result<T, Diagnostic>;
+/// A result, or one message.
+pub type Fallible<T> = Result<T, Diagnostic>;
 
 /// Readers stop at this many errors, and keep no more warnings than this.
 const MAX_SHOWN: usize = 20;
@@ -21,7 +22,7 @@ enum Severity {
 
 /// One message. It is boxed, so that a `Result` stays small in deep recursions.
 #[derive(Clone, Debug)]
-pub(crate) struct Diagnostic(Box<Message>);
+pub struct Diagnostic(Box<Message>);
 
 #[derive(Clone, Debug)]
 struct Message {
@@ -33,16 +34,19 @@ struct Message {
 }
 
 impl Diagnostic {
+    /// An error that has no place yet.
     pub fn error(cause: impl Into<String>) -> Self {
         let (severity, cause) = (Severity::Error, cause.into());
         Self(Box::new(Message { severity, cause, location: None, notes: vec![], cures: vec![] }))
     }
 
+    /// The same message, as a warning.
     pub fn into_warning(mut self) -> Self {
         self.0.severity = Severity::Warning;
         self
     }
 
+    /// Gives it a location.
     pub fn at(mut self, location: Location) -> Self {
         self.0.location = Some(location);
         self
@@ -54,15 +58,18 @@ impl Diagnostic {
         self
     }
 
+    /// Adds a fact.
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
         self
     }
 
+    /// Adds a cure.
     pub fn help(self, cure: impl Into<String>) -> Self {
         self.maybe_help(Some(cure))
     }
 
+    /// Adds a cure, if there is one.
     pub fn maybe_help(mut self, cure: Option<impl Into<String>>) -> Self {
         self.0.cures.extend(cure.map(Into::into));
         self
@@ -153,11 +160,13 @@ impl Diagnostics {
         self
     }
 
-    pub(crate) fn points_into(&self, source: &Source) -> bool {
+    /// Whether one of the errors lies in `source`.
+    pub fn points_into(&self, source: &Source) -> bool {
         self.errors.iter().flat_map(|error| &error.0.location).any(|it| it.source.is(source))
     }
 
-    pub(crate) fn push(&mut self, diagnostic: Diagnostic) {
+    /// Keeps a message, unless there are enough of its kind.
+    pub fn push(&mut self, diagnostic: Diagnostic) {
         let list = match diagnostic.0.severity {
             Severity::Error => &mut self.errors,
             Severity::Warning => &mut self.warnings,
@@ -168,28 +177,27 @@ impl Diagnostics {
     }
 
     /// Runs `step` and keeps its error. With enough errors already, it does not run it.
-    pub(crate) fn attempt<T>(&mut self, step: impl FnOnce() -> Fallible<T>) -> Option<T> {
+    pub fn attempt<T>(&mut self, step: impl FnOnce() -> Fallible<T>) -> Option<T> {
         self.attempt_warning(|_| step())
     }
 
     /// As [`Self::attempt`], for a step that may add warnings.
-    pub(crate) fn attempt_warning<T>(
-        &mut self,
-        step: impl FnOnce(&mut Self) -> Fallible<T>,
-    ) -> Option<T> {
+    pub fn attempt_warning<T>(&mut self, step: impl FnOnce(&mut Self) -> Fallible<T>) -> Option<T> {
         if self.is_full() { None } else { step(self).map_err(|error| self.push(error)).ok() }
     }
 
-    pub(crate) fn has_errors(&self) -> bool {
+    /// Whether one of them is an error.
+    pub fn has_errors(&self) -> bool {
         !self.errors.is_empty()
     }
 
-    pub(crate) fn is_full(&self) -> bool {
+    /// Whether a reader should stop looking for errors.
+    pub fn is_full(&self) -> bool {
         self.errors.len() == MAX_SHOWN
     }
 
     /// Ends a phase: fails with all the messages if one is an error.
-    pub(crate) fn checkpoint(&mut self) -> Result<(), Self> {
+    pub fn checkpoint(&mut self) -> Result<(), Self> {
         if self.errors.is_empty() { Ok(()) } else { Err(std::mem::take(self)) }
     }
 }

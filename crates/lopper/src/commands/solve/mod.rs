@@ -1,5 +1,8 @@
 //! `lopper solve`
 
+use std::path::PathBuf;
+
+use clap::Args;
 use lopper_game::Ending;
 use lopper_heap::Term;
 use lopper_pictures::GameRecorder;
@@ -7,18 +10,39 @@ use lopper_program::{Expr, Query};
 use lopper_rewrite::{Clog, Stopped, Watch};
 use lopper_syntax::{Document, Format, GameNames};
 
-use crate::cli::Solve;
-use crate::console::error_text;
+use crate::console::{Console, error_text};
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
 use crate::picture_file::{PictureFile, conclude};
+use crate::settings::Settings;
+
+/// Evaluate a game by executing the rules of a system
+#[derive(Args)]
+#[command(after_help = "Example:\n  lopper solve game/tic_tac_toe --system alpha_beta")]
+pub struct Solve {
+    /// A .lop file, a JSON tree, or the name of a bundled game
+    pub game: PathBuf,
+    /// The system: base, tropical, alpha_beta, or one of your own
+    #[arg(long)]
+    pub system: String,
+    /// Start from this position, in place of start()
+    #[arg(long, value_name = "POSITION", allow_hyphen_values = true, conflicts_with = "start")]
+    pub from: Option<String>,
+    /// Start from this term, in place of Pos(start())
+    #[arg(long, value_name = "TERM")]
+    pub start: Option<String>,
+    /// Draw the game tree, with its values, its best line and what was pruned
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+}
 
 /// Leaves are the calls of `payoff`. Those of a JSON tree have numbers, which are worth keeping.
-pub fn watch(document: &Document) -> Result<Watch, Failure> {
+fn watch(document: &Document) -> Result<Watch, Failure> {
     Ok(Watch { function: document.game()?.payoff, record: document.format() == Format::JsonTree })
 }
 
-pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
+pub fn solve(document: &Document, args: &Solve, settings: &Settings, console: &Console) -> Outcome {
+    let job = &Job::new(document, settings, console, Some(watch(document)?));
     let names = job.document.game()?;
     let system = job.system(Some(&args.system))?;
     let query = first_term(job.document, &names, args)?;

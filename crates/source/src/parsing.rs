@@ -9,17 +9,18 @@ use crate::source::{Source, Span};
 use crate::wording::{quote, series};
 
 /// The deepest that terms may nest.
-pub(crate) const MAX_NESTING: usize = 2_000_000;
+pub const MAX_NESTING: usize = 2_000_000;
 /// More stack than pest takes for one level of nesting.
 const LEVEL_BYTES: usize = if cfg!(debug_assertions) { 16 << 10 } else { 1 << 10 };
 const SPARE_BYTES: usize = 512 << 10;
 
-pub(crate) fn too_deep(source: &Source, span: Span) -> Diagnostic {
+/// Refuses what lies deeper than [`MAX_NESTING`].
+pub fn too_deep(source: &Source, span: Span) -> Diagnostic {
     source.error(span, format!("this is nested more than {MAX_NESTING} levels deep"))
 }
 
 /// Runs a parser, which cannot grow its stack as it goes, on text that nests so deep.
-pub(crate) fn with_stack_for<R>(nesting: usize, parse: impl FnOnce() -> R) -> R {
+pub fn with_stack_for<R>(nesting: usize, parse: impl FnOnce() -> R) -> R {
     let bytes = nesting * LEVEL_BYTES + SPARE_BYTES;
     if bytes < remaining_stack() {
         return parse();
@@ -28,7 +29,8 @@ pub(crate) fn with_stack_for<R>(nesting: usize, parse: impl FnOnce() -> R) -> R 
 }
 
 /// Where a parser stopped, and the rules that it tried there.
-pub(crate) struct Stop<R> {
+pub struct Stop<R> {
+    /// The byte that it could not pass.
     pub offset: usize,
     /// `None` if it ran out of stack.
     expected: Option<Vec<R>>,
@@ -45,6 +47,7 @@ impl<R: RuleType> Stop<R> {
         Self { offset: base + at, expected }
     }
 
+    /// Whether it tried `rule`.
     pub fn expects(&self, rule: R) -> bool {
         self.expected.iter().flatten().any(|&expected| expected == rule)
     }
@@ -83,7 +86,7 @@ impl<R: RuleType> Stop<R> {
 }
 
 /// The word, the run of operator signs or the one character that `text` starts with.
-pub(crate) fn first_token(text: &str) -> &str {
+pub fn first_token(text: &str) -> &str {
     let run = |class: fn(char) -> bool| text.len() - text.trim_start_matches(class).len();
     let word = run(|c| c.is_alphanumeric() || c == '_');
     &text[..word.max(run(|c| "+-*/<>=&|!:.".contains(c))).max(text.ceil_char_boundary(1))]

@@ -6,13 +6,13 @@ const LONG_NAME: usize = 80;
 const LONG_LIST: usize = 12;
 
 /// A piece of source in backticks.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     let end = text.floor_char_boundary(LONG_NAME);
     format!("`{}{}`", &text[..end], if end < text.len() { "..." } else { "" })
 }
 
 /// `1 argument`, `2 arguments`
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     match number {
         0 => format!("no {noun}s"),
         1 => format!("1 {noun}"),
@@ -21,7 +21,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// `a, b and c`, with the given conjunction.
-pub(crate) fn series(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
+pub fn series(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
     let mut items: Vec<_> = items.into_iter().collect();
     if items.len() > LONG_LIST {
         let more = items.split_off(LONG_LIST - 1).len();
@@ -34,7 +34,7 @@ pub(crate) fn series(items: impl IntoIterator<Item = String>, conjunction: &str)
 }
 
 /// Says that `name` was given the wrong number of arguments.
-pub(crate) fn wrong_arity(name: &str, takes: usize, given: usize) -> String {
+pub fn wrong_arity(name: &str, takes: usize, given: usize) -> String {
     let given = if given == 0 { "none".into() } else { given.to_string() };
     format!("{} takes {}, but is given {given}", quote(name), count(takes, "argument"))
 }

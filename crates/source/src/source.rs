@@ -10,28 +10,32 @@ use std::sync::{Arc, OnceLock};
 use crate::diagnostic::{Diagnostic, Fallible};
 
 /// The most bytes in one input.
-pub(crate) const MAX_BYTES: usize = 64 << 20;
+pub const MAX_BYTES: usize = 64 << 20;
 
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
+pub struct Span {
     start: u32,
     end: u32,
 }
 
 impl Span {
+    /// From the byte `start` up to the byte `end`.
     pub fn new(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end as u32 }
     }
 
+    /// Its first byte.
     pub fn start(self) -> usize {
         self.start as usize
     }
 
+    /// The byte after its last.
     pub fn end(self) -> usize {
         self.end as usize
     }
 
+    /// Its bytes, as an index.
     pub fn range(self) -> Range<usize> {
         self.start()..self.end()
     }
@@ -49,7 +53,7 @@ impl Span {
 
 /// A named text, with `\n` for every line end and no byte order mark. Cloning shares it.
 #[derive(Clone)]
-pub(crate) struct Source(Arc<Text>);
+pub struct Source(Arc<Text>);
 
 struct Text {
     name: String,
@@ -62,6 +66,7 @@ struct Text {
 }
 
 impl Source {
+    /// Text that is at hand. Messages call it `name`.
     pub fn new(name: &str, text: impl Into<String>) -> Fallible<Self> {
         Self::build(name, text.into(), None, Vec::new())
     }
@@ -118,6 +123,7 @@ impl Source {
         Self::decode(&name, bytes)
     }
 
+    /// Text from bytes in UTF-8 or UTF-16.
     pub fn decode(name: &str, bytes: Vec<u8>) -> Fallible<Self> {
         if bytes.len() > MAX_BYTES {
             return Err(too_large(name));
@@ -142,14 +148,17 @@ impl Source {
         Err(source.error(at, "this is not UTF-8 or UTF-16 text").help("save the file as UTF-8"))
     }
 
+    /// What messages call it.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
+    /// All of it.
     pub fn text(&self) -> &str {
         &self.0.text
     }
 
+    /// A part of it.
     pub fn slice(&self, span: Span) -> &str {
         &self.text()[span.range()]
     }
@@ -160,6 +169,7 @@ impl Source {
         Span::new(start, self.text().ceil_char_boundary(start + 1))
     }
 
+    /// The place of a span.
     pub fn at(&self, span: Span) -> Location {
         let layers = &self.0.layers;
         let before = &layers[..layers.partition_point(|(offset, _)| *offset <= span.start())];
@@ -170,10 +180,12 @@ impl Source {
         layer.at(Span::new(within(span.start()), within(span.end())))
     }
 
+    /// Whether the two share one text.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
+    /// Whether it was made by [`Self::joined`].
     pub fn is_joined(&self) -> bool {
         !self.0.layers.is_empty()
     }
@@ -183,6 +195,7 @@ impl Source {
         self.at(span).source.0.typed_at.is_some()
     }
 
+    /// An error that points at `span`.
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self.at(span))
     }
@@ -235,8 +248,10 @@ fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> 
 
 /// A place in a source. Displays as `file:line:column`.
 #[derive(Clone, Debug)]
-pub(crate) struct Location {
+pub struct Location {
+    /// The text.
     pub source: Source,
+    /// The part of it.
     pub span: Span,
 }
 
@@ -247,6 +262,7 @@ impl Location {
         (number, self.source.text()[line.start()..self.span.start()].chars().count() + 1)
     }
 
+    /// An error that points here.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.source.error(self.span, message)
     }

@@ -1,0 +1,3 @@
+//! Least wrong parses, for grammars in BNF.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.

@@ -1,0 +1,3 @@
+//! Which pruning an algebra allows: laws, proofs and discovery.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.

@@ -1,0 +1,3 @@
+//! Direct search beside the same search written by hand.
+
+fn main() {}

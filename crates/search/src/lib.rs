@@ -1,0 +1,3 @@
+//! Pruned searches over any arena and algebra.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.

@@ -1,0 +1,14 @@
+//! Source text and diagnostics, for all of Lopper's readers.
+//!
+//! Every file is read through [`Source`], which is why all formats take the same encodings and
+//! line ends, and have the same limit on size.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.
+
+mod diagnostic;
+pub mod parsing;
+mod source;
+pub mod wording;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Fallible};
+pub use source::{Location, MAX_BYTES, Source, Span};

@@ -1,0 +1,3 @@
+//! Termination proofs for first-order rewrite systems.
+//!
+//! Internal to Lopper: the `lopper` crate is the public API.

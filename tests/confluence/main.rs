@@ -1,0 +1,1 @@
+//! `confluence`, `complete` and the formats of the competitions.

@@ -1,0 +1,1 @@
+//! GDL rule sheets and `perft`.
