@@ -13,7 +13,7 @@ use crate::input::Input;
 use crate::lop::{self, Checked, Environment, GameNames, Origin};
 use crate::overlay::Overlay;
 use crate::print::Printer;
-use crate::{json_tree, rec};
+use crate::{gdl, json_tree, rec, trs};
 
 /// What the command line adds to a file.
 #[derive(Clone, Debug, Default)]
@@ -72,6 +72,12 @@ pub enum Format {
     Rec,
     /// `.json`
     JsonTree,
+    /// `.ari`
+    Ari,
+    /// `.trs`
+    Trs,
+    /// `.kif` or `.gdl`
+    Gdl,
 }
 
 impl Format {
@@ -81,8 +87,11 @@ impl Format {
             Some("lop" | "") => Ok(Self::Lop),
             Some("rec") => Ok(Self::Rec),
             Some("json") => Ok(Self::JsonTree),
+            Some("ari") => Ok(Self::Ari),
+            Some("trs") => Ok(Self::Trs),
+            Some("kif" | "gdl") => Ok(Self::Gdl),
             _ => Err(Diagnostic::error(format!("cannot tell the format of {name}"))
-                .help("the name must end in .lop, .rec or .json")),
+                .help("the name must end in .lop, .rec, .json, .ari, .trs, .kif or .gdl")),
         }
     }
 }
@@ -146,6 +155,8 @@ fn load_source(origin: Origin, source: Source, options: &Options) -> Result<Docu
         }
         Format::Rec => rec::load(&source, options),
         Format::JsonTree => json_tree::load(&source, options),
+        Format::Ari | Format::Trs => trs::load(&source, options),
+        Format::Gdl => gdl::load(&source, options),
     }
 }
 

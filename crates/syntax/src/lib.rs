@@ -17,6 +17,7 @@
 mod bundled;
 mod convert;
 mod document;
+mod gdl;
 mod input;
 mod json_tree;
 mod lop;
@@ -24,6 +25,7 @@ mod overlay;
 mod precedence;
 mod print;
 mod rec;
+mod trs;
 
 pub use bundled::Bundled;
 pub use convert::Target;
