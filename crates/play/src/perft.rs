@@ -1,0 +1,177 @@
+//! Counting the sequences of joint moves of each length.
+//!
+//! The count goes breadth first, and sequences that reach the same state are counted together. A
+//! layer that outgrows its bound is counted to the end at once, and then forgotten, so memory is
+//! bounded and only the sharing is lost. The last moves are counted without being played.
+
+use lopper_limits::Budget;
+use rustc_hash::FxHashMap;
+
+use crate::game::{Choices, Game, Joint};
+
+/// The most states that are kept at one depth.
+const LAYER_STATES: usize = 1 << 18;
+/// How many moves are played between checks of the limits.
+const CHECK_PERIOD: usize = 64;
+
+/// A number of sequences, which may be of any size.
+pub type Count = dashu_int::UBig;
+
+/// States, each with the number of sequences that reach it.
+type Layer<S> = FxHashMap<S, Count>;
+
+/// The number of sequences of 1, 2 and up to `depth` joint moves from the initial state. The list
+/// stops short where no play is that long.
+pub fn perft<G: Game>(game: &mut G, depth: usize, budget: &Budget) -> Result<Vec<Count>, G::Error> {
+    count_in_layers(game, depth, budget, LAYER_STATES)
+}
+
+fn count_in_layers<G: Game>(
+    game: &mut G,
+    depth: usize,
+    budget: &Budget,
+    layer_states: usize,
+) -> Result<Vec<Count>, G::Error> {
+    let first = Layer::from_iter([(game.initial()?, Count::ONE)]);
+    let mut counter = Counter { game, budget, depth, layer_states, counts: Vec::new(), work: 0 };
+    counter.count_from(first, 0)?;
+    Ok(counter.counts)
+}
+
+struct Counter<'a, G> {
+    game: &'a mut G,
+    budget: &'a Budget,
+    depth: usize,
+    layer_states: usize,
+    counts: Vec<Count>,
+    work: usize,
+}
+
+impl<G: Game> Counter<'_, G> {
+    /// Counts all that follows a layer of states, which `played` moves lead to.
+    fn count_from(&mut self, mut layer: Layer<G::State>, mut played: usize) -> Result<(), G::Error> {
+        while played < self.depth && !layer.is_empty() {
+            layer = self.expand(layer, played)?;
+            played += 1;
+        }
+        Ok(())
+    }
+
+    /// Counts the moves from `layer`, and returns the part of the next that is still to count.
+    fn expand(&mut self, layer: Layer<G::State>, played: usize) -> Result<Layer<G::State>, G::Error> {
+        let (mut choices, mut joint) = (Choices::default(), Joint::default());
+        let mut following = Layer::default();
+        for (state, ways) in layer {
+            self.tick()?;
+            if self.game.is_terminal(&state)? {
+                continue;
+            }
+            choices.fill(self.game, &state)?;
+            self.record(played, choices.each().fold(ways.clone(), |n, moves| n * moves.len()));
+            choices.first_joint(&mut joint);
+            let mut more = played + 1 < self.depth;
+            while more {
+                self.tick()?;
+                let mut next = state.clone();
+                self.game.advance(&mut next, joint.moves())?;
+                *following.entry(next).or_default() += &ways;
+                if following.len() >= self.layer_states {
+                    self.count_early(std::mem::take(&mut following), played + 1)?;
+                }
+                more = choices.next_joint(&mut joint);
+            }
+        }
+        Ok(following)
+    }
+
+    /// Counts a full layer while those before it wait. Its own layers get less room, so that all
+    /// that wait together have a bound.
+    fn count_early(&mut self, layer: Layer<G::State>, played: usize) -> Result<(), G::Error> {
+        let room = self.layer_states;
+        self.layer_states = room - room / 4;
+        let counted = lopper_limits::deep(|| self.count_from(layer, played));
+        self.layer_states = room;
+        counted
+    }
+
+    fn record(&mut self, played: usize, sequences: Count) {
+        if self.counts.len() <= played {
+            self.counts.resize(played + 1, Count::ZERO);
+        }
+        self.counts[played] += sequences;
+    }
+
+    fn tick(&mut self) -> Result<(), G::Error> {
+        self.work += 1;
+        if self.work.is_multiple_of(CHECK_PERIOD) {
+            self.budget.check()?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::RangeInclusive;
+
+    use lopper_limits::Limit;
+
+    use super::*;
+    use crate::game::{Goal, Move, Role};
+
+    /// Two roles each take one or two counters at once, until none is left.
+    struct Takers([String; 2], i32);
+
+    impl Game for Takers {
+        type State = i32;
+        type Error = Limit;
+
+        fn roles(&self) -> &[String] {
+            &self.0
+        }
+        fn initial(&mut self) -> Result<i32, Limit> {
+            Ok(self.1)
+        }
+        fn is_terminal(&mut self, left: &i32) -> Result<bool, Limit> {
+            Ok(*left <= 0)
+        }
+        fn legal_moves(&mut self, _: &i32, _: Role, moves: &mut Vec<Move>) -> Result<(), Limit> {
+            *moves = vec![Move(1), Move(2)];
+            Ok(())
+        }
+        fn advance(&mut self, left: &mut i32, joint: &[Move]) -> Result<(), Limit> {
+            *left -= (joint[0].0 + joint[1].0) as i32;
+            Ok(())
+        }
+        fn goal(&mut self, _: &i32, _: Role) -> Result<Goal, Limit> {
+            Ok(0)
+        }
+        fn goal_range(&self) -> Option<RangeInclusive<Goal>> {
+            None
+        }
+        fn move_name(&mut self, _: &i32, _: Role, taken: Move) -> Result<String, Limit> {
+            Ok(taken.0.to_string())
+        }
+        fn state_name(&mut self, left: &i32) -> String {
+            left.to_string()
+        }
+    }
+
+    fn sequences(left: i32, length: usize) -> u64 {
+        match length {
+            0 => 1,
+            _ if left <= 0 => 0,
+            _ => [2, 3, 3, 4].iter().map(|taken| sequences(left - taken, length - 1)).sum(),
+        }
+    }
+
+    #[test]
+    fn layers_of_any_size_count_as_plain_recursion_does() {
+        let expected: Vec<Count> = (1..=7).map(|length| sequences(13, length).into()).collect();
+        for layer_states in [1, 2, 3, 5, LAYER_STATES] {
+            let game = &mut Takers(Default::default(), 13);
+            let counts = count_in_layers(game, 9, &Budget::default(), layer_states);
+            assert_eq!(counts.unwrap(), expected);
+        }
+    }
+}
