@@ -6,9 +6,11 @@
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod diagnostic;
+mod format;
 pub mod parsing;
 mod source;
 pub mod wording;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fallible};
-pub use source::{Location, MAX_BYTES, Source, Span};
+pub use format::Format;
+pub use source::{Location, MAX_BYTES, Source, Span, is_stdin};

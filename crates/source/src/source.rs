@@ -109,9 +109,9 @@ impl Source {
         })))
     }
 
-    /// Reads a file in UTF-8 or UTF-16.
+    /// Reads a file in UTF-8 or UTF-16. The path `-` is standard input.
     pub fn read(path: &Path) -> Fallible<Self> {
-        let name = path.display().to_string();
+        let name = if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() };
         let bytes = read_bounded(path).map_err(|error| {
             let cause = match error.kind() {
                 io::ErrorKind::NotFound => "there is no such file".into(),
@@ -225,10 +225,19 @@ fn too_large(name: &str) -> Diagnostic {
     Diagnostic::error(format!("{name} is larger than the limit of {} MiB", MAX_BYTES >> 20))
 }
 
+/// Whether `path` stands for standard input.
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
 /// Stops just past the limit, since a device or a pipe may never end.
 fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
-    let (file, limit) = (File::open(path)?, MAX_BYTES as u64 + 1);
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+    let (limit, mut bytes) = (MAX_BYTES as u64 + 1, Vec::new());
+    if is_stdin(path) {
+        return io::stdin().take(limit).read_to_end(&mut bytes).map(|_| bytes);
+    }
+    let file = File::open(path)?;
+    bytes.reserve(file.metadata()?.len().min(limit) as usize + 1);
     file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lopper_heap::Symbol;
 use lopper_program::{Claim, Program, Query, SystemId};
+pub use lopper_source::Format;
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Role, Type};
 
@@ -63,39 +64,6 @@ impl Options {
     }
 }
 
-/// The language of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// `.lop`, or no extension.
-    Lop,
-    /// `.rec`
-    Rec,
-    /// `.json`
-    JsonTree,
-    /// `.ari`
-    Ari,
-    /// `.trs`
-    Trs,
-    /// `.kif` or `.gdl`
-    Gdl,
-}
-
-impl Format {
-    fn of(name: &str) -> Fallible<Self> {
-        let extension = Path::new(name).extension().unwrap_or_default();
-        match extension.to_ascii_lowercase().to_str() {
-            Some("lop" | "") => Ok(Self::Lop),
-            Some("rec") => Ok(Self::Rec),
-            Some("json") => Ok(Self::JsonTree),
-            Some("ari") => Ok(Self::Ari),
-            Some("trs") => Ok(Self::Trs),
-            Some("kif" | "gdl") => Ok(Self::Gdl),
-            _ => Err(Diagnostic::error(format!("cannot tell the format of {name}"))
-                .help("the name must end in .lop, .rec, .json, .ari, .trs, .kif or .gdl")),
-        }
-    }
-}
-
 /// What a command does with the normal form of its term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommandKind {
@@ -148,7 +116,7 @@ pub fn load_text(name: &str, text: &str, options: &Options) -> Result<Document, 
 }
 
 fn load_source(origin: Origin, source: Source, options: &Options) -> Result<Document, Diagnostics> {
-    match Format::of(source.name())? {
+    match Format::of(&source)? {
         Format::Lop => {
             let checked = Checked::load((origin, source.clone()), options, None)?;
             Ok(checked.into_document(source.name(), Format::Lop))
