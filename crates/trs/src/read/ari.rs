@@ -1,0 +1,214 @@
+//! The ARI format: `(format TRS) (fun f 2) (rule (f x y) x)`.
+
+use lopper_source::parsing::Stop;
+use lopper_source::wording::{did_you_mean, quote};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
+use pest::Parser;
+
+use super::brackets::with_balanced;
+use super::builder::{Builder, Name, Rank, Tree, TrsFile};
+use crate::signature::{Profile, Sort};
+use grammar::{Grammar, Rule};
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "grammar/ari.pest"]
+    pub struct Grammar;
+}
+
+type Pair<'s> = pest::iterators::Pair<'s, Rule>;
+
+const QUOTES: [(u8, u8); 3] = [(b';', b'\n'), (b'|', b'|'), (b'"', b'"')];
+
+/// Reads an ARI file of format `TRS` or `MSTRS`.
+pub fn read_ari(source: &Source) -> Result<TrsFile, Diagnostics> {
+    with_balanced(source, &QUOTES, || {
+        let expressions = Grammar::parse(Rule::file, source.text())
+            .map_err(|error| Stop::new(error, 0).error(source, source.text().len(), |_| None))?;
+        let reader = Reader { builder: Builder::new(source), sorted: false };
+        reader.file(expressions.filter(|pair| pair.as_rule() != Rule::EOI))
+    })?
+}
+
+/// A list at the top of a file, such as `(fun f 2)`.
+struct Entry<'s> {
+    span: Span,
+    head: Name<'s>,
+    rest: Vec<Pair<'s>>,
+}
+
+struct Reader {
+    builder: Builder,
+    sorted: bool,
+}
+
+impl Reader {
+    fn file<'s>(mut self, pairs: impl Iterator<Item = Pair<'s>>) -> Result<TrsFile, Diagnostics> {
+        let mut entries = pairs.map(|pair| self.entry(pair)).collect::<Fallible<Vec<_>>>()?;
+        entries.retain(|entry| entry.head.text != "meta-info");
+        let Some((format, entries)) = entries.split_first() else {
+            return Err(self.no_format(Span::default()).into());
+        };
+        self.format(format)?;
+        let mut diagnostics = Diagnostics::default();
+        for entry in entries {
+            diagnostics.attempt(|| self.known(entry));
+        }
+        // Declarations may come late, and a symbol must not be taken for a variable.
+        type Read = fn(&mut Reader, &Entry) -> Fallible<()>;
+        let phases: [(&str, Read); 3] =
+            [("sort", Self::sort), ("fun", Self::fun), ("rule", Self::rule)];
+        for (head, read) in phases {
+            for entry in entries.iter().filter(|entry| entry.head.text == head) {
+                diagnostics.attempt(|| read(&mut self, entry));
+            }
+            diagnostics.checkpoint()?;
+        }
+        Ok(self.builder.finish())
+    }
+
+    fn entry<'s>(&self, pair: Pair<'s>) -> Fallible<Entry<'s>> {
+        let (span, mut items) = (Span::of(&pair, 0), pair.clone().into_inner());
+        let Some(head) = items.next() else {
+            return Err(self.expected("an entry such as `(rule (f x) x)`", &pair));
+        };
+        Ok(Entry { span, head: self.name(&head)?, rest: items.collect() })
+    }
+
+    fn no_format(&self, span: Span) -> Diagnostic {
+        self.builder.error(span, "an ARI file starts with `(format TRS)` or `(format MSTRS)`")
+    }
+
+    fn format(&mut self, entry: &Entry) -> Fallible<()> {
+        let Some(format) = entry.rest.first().filter(|_| entry.head.text == "format") else {
+            return Err(self.no_format(entry.head.span));
+        };
+        let format = self.name(format)?;
+        self.sorted = format.text == "MSTRS";
+        let meaning = match format.text {
+            "TRS" | "MSTRS" => return self.parts::<1>(entry, "(format TRS)").map(drop),
+            "CTRS" => " (conditional rules)",
+            "ETRS" => " (rewriting modulo theories)",
+            "CSTRS" => " (context-sensitive rewriting)",
+            "CSCTRS" => " (context-sensitive conditional rules)",
+            "LCTRS" => " (logically constrained rules)",
+            "PTRS" => " (probabilistic rules)",
+            _ => "",
+        };
+        let what = format!("the format {}{meaning} is", quote(format.text));
+        Err(self.builder.refuse(format.span, &what))
+    }
+
+    fn known(&self, Entry { head, .. }: &Entry) -> Fallible<()> {
+        match head.text {
+            "sort" | "fun" | "rule" => Ok(()),
+            "format" => Err(self.builder.error(head.span, "the format is given twice")),
+            other => {
+                let what = format!("the entry {} is", quote(other));
+                let cure = did_you_mean(other, ["sort", "fun", "rule"]);
+                Err(self.builder.refuse(head.span, &what).maybe_help(cure))
+            }
+        }
+    }
+
+    /// The `N` parts of an entry, which may have no annotation but the default `:cost 1`.
+    fn parts<'e, 's, const N: usize>(
+        &self,
+        entry: &'e Entry<'s>,
+        example: &str,
+    ) -> Fallible<&'e [Pair<'s>; N]> {
+        let parts = match &entry.rest[..] {
+            [parts @ .., key, value] if (key.as_str(), value.as_str()) == (":cost", "1") => parts,
+            parts => parts,
+        };
+        if let Some(keyword) = parts.iter().skip(N).find(|part| part.as_rule() == Rule::keyword) {
+            let meaning = match keyword.as_str() {
+                ":cost" => " (relative or weighted rules)",
+                ":theory" => " (rewriting modulo a theory)",
+                ":replacement-map" => " (context-sensitive rewriting)",
+                ":number" | ":index" => " (several systems)",
+                ":guard" => " (constrained rules)",
+                _ => "",
+            };
+            let what = format!("the annotation {}{meaning} is", quote(keyword.as_str()));
+            return Err(self.builder.refuse(Span::of(keyword, 0), &what));
+        }
+        parts.try_into().map_err(|_| {
+            self.builder.error(entry.span, format!("expected an entry of the form `{example}`"))
+        })
+    }
+
+    fn sort(&mut self, entry: &Entry) -> Fallible<()> {
+        if !self.sorted {
+            let error = self.builder.error(entry.head.span, "the format `TRS` has no sorts");
+            return Err(error.help("write `(format MSTRS)`"));
+        }
+        let [name] = self.parts(entry, "(sort NAME)")?;
+        self.builder.add_sort(self.name(name)?);
+        Ok(())
+    }
+
+    fn fun(&mut self, entry: &Entry) -> Fallible<()> {
+        let example =
+            if self.sorted { "(fun NAME (-> SORT ... SORT))" } else { "(fun NAME ARITY)" };
+        let [name, rank] = self.parts(entry, example)?;
+        let rank = match rank.as_rule() {
+            _ if self.sorted => Rank::Sorts(self.profile(rank)?),
+            Rule::list => {
+                return Err(self.expected("an arity", rank).help("sorts need `(format MSTRS)`"));
+            }
+            _ => self.builder.arity(self.name(rank)?)?,
+        };
+        self.builder.declare(self.name(name)?, rank)
+    }
+
+    fn profile(&self, pair: &Pair) -> Fallible<Profile> {
+        match &pair.clone().into_inner().collect::<Vec<_>>()[..] {
+            [] => Ok(Profile { args: Vec::new(), result: self.declared_sort(pair)? }),
+            [arrow, args @ .., result] if arrow.as_str() == "->" => {
+                let args =
+                    args.iter().map(|arg| self.declared_sort(arg)).collect::<Fallible<_>>()?;
+                Ok(Profile { args, result: self.declared_sort(result)? })
+            }
+            _ => Err(self.expected("a sort or `(-> SORT ... SORT)`", pair)),
+        }
+    }
+
+    fn declared_sort(&self, pair: &Pair) -> Fallible<Sort> {
+        let name = self.name(pair)?;
+        self.builder.signature().sort(name.text).ok_or_else(|| {
+            let error =
+                self.builder.error(name.span, format!("there is no sort {}", quote(name.text)));
+            error.help(format!("declare it with {}", quote(&format!("(sort {})", pair.as_str()))))
+        })
+    }
+
+    fn rule(&mut self, entry: &Entry) -> Fallible<()> {
+        let is_condition = |pair: &&Pair| pair.as_str().starts_with("(=");
+        if let Some(condition) = entry.rest.get(2).filter(is_condition) {
+            return Err(self.builder.refuse(Span::of(condition, 0), "conditions are"));
+        }
+        let [lhs, rhs] = self.parts(entry, "(rule LEFT RIGHT)")?;
+        self.builder.add_rule(entry.span, &self.tree(lhs)?, &self.tree(rhs)?)
+    }
+
+    fn tree<'s>(&self, pair: &Pair<'s>) -> Fallible<Tree<'s>> {
+        let mut items = pair.clone().into_inner();
+        let head = self.name(items.next().as_ref().unwrap_or(pair))?;
+        Ok(Tree { head, args: items.map(|item| self.tree(&item)).collect::<Fallible<_>>()? })
+    }
+
+    fn name<'s>(&self, pair: &Pair<'s>) -> Fallible<Name<'s>> {
+        let text = match pair.as_rule() {
+            Rule::name | Rule::keyword => pair.as_str(),
+            Rule::quoted => pair.as_str().trim_matches('|'),
+            _ => return Err(self.expected("a name", pair)),
+        };
+        Ok(Name { text, span: Span::of(pair, 0) })
+    }
+
+    fn expected(&self, what: &str, found: &Pair) -> Diagnostic {
+        let text = quote(found.as_str().lines().next().unwrap_or_default());
+        self.builder.error(Span::of(found, 0), format!("expected {what}, but found {text}"))
+    }
+}

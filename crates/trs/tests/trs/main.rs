@@ -1,0 +1,4 @@
+//! Tests of first-order terms and of their readers.
+
+mod readers;
+mod terms;
