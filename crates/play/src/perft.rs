@@ -49,7 +49,11 @@ struct Counter<'a, G> {
 
 impl<G: Game> Counter<'_, G> {
     /// Counts all that follows a layer of states, which `played` moves lead to.
-    fn count_from(&mut self, mut layer: Layer<G::State>, mut played: usize) -> Result<(), G::Error> {
+    fn count_from(
+        &mut self,
+        mut layer: Layer<G::State>,
+        mut played: usize,
+    ) -> Result<(), G::Error> {
         while played < self.depth && !layer.is_empty() {
             layer = self.expand(layer, played)?;
             played += 1;
@@ -58,7 +62,11 @@ impl<G: Game> Counter<'_, G> {
     }
 
     /// Counts the moves from `layer`, and returns the part of the next that is still to count.
-    fn expand(&mut self, layer: Layer<G::State>, played: usize) -> Result<Layer<G::State>, G::Error> {
+    fn expand(
+        &mut self,
+        layer: Layer<G::State>,
+        played: usize,
+    ) -> Result<Layer<G::State>, G::Error> {
         let (mut choices, mut joint) = (Choices::default(), Joint::default());
         let mut following = Layer::default();
         for (state, ways) in layer {

@@ -1,0 +1,80 @@
+//! Games as a search sees them.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
+
+/// Whose move it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Turn {
+    /// The player, who folds the values of the moves with [`plus`](crate::Algebra::plus), and so
+    /// minimises.
+    P,
+    /// The opponent, who folds them with [`times`](crate::Algebra::times).
+    O,
+}
+
+impl Turn {
+    /// The other player.
+    #[must_use]
+    pub fn other(self) -> Self {
+        match self {
+            Self::P => Self::O,
+            Self::O => Self::P,
+        }
+    }
+}
+
+/// The positions of a game, its moves and its payoffs.
+///
+/// Each method must give the same answer whenever it is asked about the same position.
+pub trait Arena {
+    /// Equal positions must have the same future, so a position includes whose turn it is.
+    type Position: Clone + Eq + Hash;
+    /// What leads from one position to the next. It may be that next position itself.
+    type Move: Clone;
+    /// The carrier of the algebra.
+    type Value: Clone + PartialEq;
+    /// What ends a search early. [`Infallible`](std::convert::Infallible) if nothing does.
+    type Error;
+
+    /// Pushes the moves from `position` on `moves`, which is empty. A leaf has none.
+    fn moves(
+        &mut self,
+        position: &Self::Position,
+        moves: &mut Vec<Self::Move>,
+    ) -> Result<(), Self::Error>;
+
+    /// The position that a move leads to.
+    fn play(
+        &mut self,
+        position: &Self::Position,
+        step: &Self::Move,
+    ) -> Result<Self::Position, Self::Error>;
+
+    /// Who moves from a position that is no leaf.
+    fn turn(&mut self, position: &Self::Position) -> Result<Turn, Self::Error>;
+
+    /// The value of a leaf.
+    fn payoff(&mut self, position: &Self::Position) -> Result<Self::Value, Self::Error>;
+
+    /// A guess at the value of any position, for a depth limit and for ordering moves.
+    fn heuristic(&mut self, position: &Self::Position) -> Result<Self::Value, Self::Error> {
+        self.payoff(position)
+    }
+
+    /// A hash of a position, for an arena that has a quicker one than [`Hash`] gives.
+    fn fingerprint(&mut self, position: &Self::Position) -> u64 {
+        FxBuildHasher.hash_one(position)
+    }
+
+    /// Whether the table should hold a position. One that only one move leads to need not be held.
+    fn is_worth_caching(&self, _position: &Self::Position) -> bool {
+        true
+    }
+
+    /// Called about once in a thousand positions. An error here is the way to stop a search.
+    fn poll(&mut self) -> Result<(), Self::Error> {
+        Ok(())
+    }
+}
