@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 
 use crate::{Clause, Expr, Program};
 
-/// The call graph of a program. Passing a function by name counts as calling it.
+/// The call graph of a program. Passing a function by name counts as calling it, and a function
+/// calls its handler. What [`Builtin::Decode`] calls is not known, and has no edge.
 #[derive(Debug)]
 pub struct CallGraph {
     graph: DiGraph<(), ()>,
@@ -34,6 +35,7 @@ impl CallGraph {
         for function in program.functions() {
             let exprs = function.equations.iter().flat_map(Clause::exprs);
             let callees = exprs.flat_map(Expr::symbols).filter(|&s| program.function(s).is_some());
+            let callees = callees.chain(program.handler(function.symbol));
             for callee in callees.collect::<FxHashSet<_>>() {
                 graph.add_edge(node(function.symbol), node(callee), ());
             }
@@ -70,7 +72,11 @@ impl CallGraph {
     /// `function`, and every function that can lead to a call of it. If one of those is passed by
     /// name anywhere in `program`, so can any function that applies a variable.
     pub fn reaching(&self, program: &Program, function: Symbol) -> FxHashSet<Symbol> {
-        let direct = self.callers([function]);
+        let decoders = program.functions().filter(|function| {
+            let exprs = function.equations.iter().flat_map(Clause::exprs);
+            exprs.flat_map(Expr::symbols).any(|symbol| symbol == Builtin::Decode.symbol())
+        });
+        let direct = self.callers(decoders.map(|function| function.symbol).chain([function]));
         let rules = program.systems().flat_map(|system| &program[system].rules);
         let equations = program.functions().flat_map(|function| &function.equations);
         let clauses = equations.chain(rules.map(|rule| &rule.clause));
@@ -82,7 +88,7 @@ impl CallGraph {
             let exprs = function.equations.iter().flat_map(Clause::exprs);
             exprs.flat_map(Expr::symbols).any(|symbol| symbol == Builtin::Apply.symbol())
         });
-        self.callers(appliers.map(|function| function.symbol).chain([function]))
+        self.callers(appliers.map(|function| function.symbol).chain(direct))
     }
 
     fn callers(&self, functions: impl IntoIterator<Item = Symbol>) -> FxHashSet<Symbol> {

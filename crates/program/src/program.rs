@@ -5,7 +5,7 @@ use std::ops::Index;
 use indexmap::IndexSet;
 use lopper_heap::Symbol;
 use lopper_term::{Signature, TypeHead};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Function, Rule, System};
 
@@ -29,6 +29,8 @@ pub struct Program {
     /// By symbol.
     functions: Vec<Option<Function>>,
     systems: Vec<System>,
+    /// By the function whose caching each decides.
+    handlers: FxHashMap<Symbol, Symbol>,
 }
 
 impl Program {
@@ -47,7 +49,19 @@ impl Program {
             let index = function.symbol.index();
             by_symbol[index] = Some(function);
         }
-        Self { signature, functions: by_symbol, systems }
+        Self { signature, functions: by_symbol, systems, handlers: FxHashMap::default() }
+    }
+
+    /// Gives some `memo` functions handlers: pairs of a function and its handler.
+    pub fn with_handlers(mut self, handlers: impl IntoIterator<Item = (Symbol, Symbol)>) -> Self {
+        self.handlers.extend(handlers);
+        self
+    }
+
+    /// The function that says which calls of `function` to cache. It takes their arguments and
+    /// their cost, and returns an `Option(Bool)`.
+    pub fn handler(&self, function: Symbol) -> Option<Symbol> {
+        self.handlers.get(&function).copied()
     }
 
     /// Its types and symbols.

@@ -7,7 +7,6 @@ use lopper_program::{Clause, Expr, Guard, Sharing, Var};
 use lopper_term::{Builtin, Role, as_bool, as_unknown, special, unknown};
 use smallvec::SmallVec;
 
-use crate::builtins;
 use crate::engine::Engine;
 use crate::matching::{Bound, Match, Matches};
 use crate::meter::Halt;
@@ -306,7 +305,7 @@ impl Engine<'_> {
                 args.remove(0);
                 self.apply(None, symbol, args)?
             }
-            Role::Builtin(builtin) => Tail::Done(builtins::evaluate(&self.meter, builtin, &args)?),
+            Role::Builtin(builtin) => Tail::Done(self.builtin(builtin, &args)?),
             Role::Function | Role::InertFunction => {
                 self.note_call(caller, symbol, &args);
                 Tail::Call(symbol, args)

@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 use lopper_heap::{Interner, Symbol, Term};
 use lopper_limits::Budget;
 use lopper_program::{Caching, Clause, Expr, Function};
-use lopper_term::TypeHead;
+use lopper_term::{TypeHead, as_bool};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use std::hash::{BuildHasher, Hasher};
@@ -75,6 +75,8 @@ pub(crate) struct Caches {
     next_trial: u64,
     /// The trials go round the functions.
     next_candidate: usize,
+    /// Whether a handler is at work. It is not asked about the calls that it makes.
+    is_asking: bool,
     pub hits: u64,
 }
 
@@ -143,6 +145,7 @@ impl Caches {
             saved: 0,
             next_trial: if options.stress { 1 } else { FIRST_TRIAL },
             next_candidate: 0,
+            is_asking: false,
             hits: 0,
         }
     }
@@ -215,7 +218,40 @@ impl Engine<'_> {
             u128::from(self.meter.cost() - before) + self.caches.borrow().saved.wrapping_sub(saved);
         let cost = cost.min(MOST_CREDIT as u128) as u64;
         let watched = self.tally.calls.get().saturating_sub(watched);
+        if let Some(handler) = self.program.handler(function)
+            && !self.is_worth_caching(function, handler, &key, cost)?
+        {
+            return Ok(result);
+        }
         Ok(self.store(function, generation, Entry { args: key, result, cost, watched, hit: false }))
+    }
+
+    /// Asks a function's handler. Where that has no answer, the call's cost decides.
+    fn is_worth_caching(
+        &self,
+        function: Symbol,
+        handler: Symbol,
+        args: &[Term],
+        cost: u64,
+    ) -> Result<bool, Halt> {
+        let mut verdict = None;
+        if !std::mem::replace(&mut self.caches.borrow_mut().is_asking, true) {
+            let args: Vec<_> = args.iter().cloned().chain([Term::int(cost as i64)]).collect();
+            // The handler's own calls of the watched function are no part of the run.
+            let watched = self.tally.calls.get();
+            let answer = self.call(handler, &args)?;
+            self.tally.calls.set(watched);
+            self.caches.borrow_mut().is_asking = false;
+            verdict =
+                answer.args().next().filter(|_| !answer.is_opaque()).and_then(|it| as_bool(&it));
+        }
+        Ok(verdict.unwrap_or_else(|| cost >= self.least_cost(self.definition(function))))
+    }
+
+    /// The cost of the cheapest call of `function` that is stored by default.
+    fn least_cost(&self, function: &Function) -> u64 {
+        let linearities = function.equations.iter().map(|clause| self.linearity(function, clause));
+        linearities.max().map_or(0, Linearity::threshold)
     }
 
     /// The result, or else the key to store it under, if the cache is still open.
@@ -306,9 +342,7 @@ impl Engine<'_> {
         caches.next_candidate += candidates.len();
         let credit = (allowance / candidates.len().max(1) as i64).max(LEAST_CREDIT);
         for function in &candidates {
-            let linearity =
-                function.equations.iter().map(|clause| self.linearity(function, clause)).max();
-            let threshold = linearity.map_or(0, Linearity::threshold);
+            let threshold = self.least_cost(function);
             caches.by_function.insert(
                 function.symbol,
                 Cache { credit: Some(credit), threshold, ..Cache::default() },

@@ -31,7 +31,7 @@ impl Bundled {
     }
 
     /// Offers the one that `name` is nearly, perhaps with its folder left out.
-    pub(crate) fn suggest(name: &str) -> Option<String> {
+    pub fn suggest(name: &str) -> Option<String> {
         let names = || Self::ALL.iter().map(|bundled| bundled.name);
         let name = name.strip_suffix(".lop").unwrap_or(name);
         let folders = ["", "game/", "algebra/", "examples/"].into_iter();

@@ -27,7 +27,7 @@ impl Precedence {
             Multiply | Divide | Remainder => Self::Product,
             Negate | Not => Self::Prefix,
             Verbatim | Apply | Unknown | Append | BitAnd | BitOr | BitXor | CodePoints
-            | FromCodePoints => Self::Primary,
+            | FromCodePoints | Quote | Decode | Decodes => Self::Primary,
         }
     }
 }

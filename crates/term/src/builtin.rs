@@ -53,11 +53,17 @@ pub enum Builtin {
     CodePoints,
     /// `from_code_points(xs)`, stuck on a number that is no scalar value.
     FromCodePoints,
+    /// `quote(t)`: a term as data. It and the next two are offered by the bundled file `meta`.
+    Quote,
+    /// `decode(code, example)`: the normal form of the term, which may call any function.
+    Decode,
+    /// `decodes(code, example)`: whether the term has the type of the example.
+    Decodes,
 }
 
 impl Builtin {
     /// All of them, in the order of their symbols.
-    pub const ALL: [Self; 23] = [
+    pub const ALL: [Self; 26] = [
         Self::If,
         Self::Verbatim,
         Self::Apply,
@@ -81,7 +87,12 @@ impl Builtin {
         Self::BitXor,
         Self::CodePoints,
         Self::FromCodePoints,
+        Self::Quote,
+        Self::Decode,
+        Self::Decodes,
     ];
+    /// Those of the meta level.
+    pub const META: [Self; 3] = [Self::Quote, Self::Decode, Self::Decodes];
     /// They follow the constructors of `Bool` and `List`.
     const FIRST: usize = crate::CONS.symbol().index() + 1;
 
@@ -121,11 +132,20 @@ impl Builtin {
             Self::BitXor => "bit_xor",
             Self::CodePoints => "code_points",
             Self::FromCodePoints => "from_code_points",
+            Self::Quote => "quote",
+            Self::Decode => "decode",
+            Self::Decodes => "decodes",
         }
     }
 
+    /// Whether it is called by name, as a function is, and so can be passed by name.
+    pub fn is_named(self) -> bool {
+        self != Self::If && self.name().starts_with(char::is_alphabetic)
+    }
+
     /// Its parameters' types and its result's. Those of [`Self::Apply`] are for one argument.
-    pub(crate) fn declared_type(self) -> (Vec<Type>, Type) {
+    /// `code` is the type of terms as data.
+    pub(crate) fn declared_type(self, code: TypeSymbol) -> (Vec<Type>, Type) {
         let [a, b] = [0, 1].map(|n| move || Type::var(TypeVar(n)));
         let [bool, int, string] = [TypeSymbol::BOOL, TypeSymbol::INT, TypeSymbol::STRING]
             .map(|symbol| move || Type::constant(symbol));
@@ -151,6 +171,9 @@ impl Builtin {
             Self::Not => (vec![bool()], bool()),
             Self::CodePoints => (vec![string()], Type::list(int())),
             Self::FromCodePoints => (vec![Type::list(int())], string()),
+            Self::Quote => (vec![a()], Type::constant(code)),
+            Self::Decode => (vec![Type::constant(code), a()], a()),
+            Self::Decodes => (vec![Type::constant(code), a()], bool()),
         }
     }
 }

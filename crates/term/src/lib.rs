@@ -7,6 +7,7 @@ mod first_order;
 mod forms;
 mod inference;
 mod reconstruct;
+mod reflection;
 mod signature;
 mod substitution;
 mod types;
@@ -20,6 +21,7 @@ pub use forms::{
 };
 pub use inference::{Circular, Inference, Slot};
 pub use reconstruct::{Typing, has_type, reconstruct};
+pub use reflection::{Code, Reflection};
 pub use signature::{Role, Signature, SignatureFull, SymbolInfo, TypeInfo};
 pub use substitution::{Substitution, TermSubstitution, TypeSubstitution};
 pub use types::{Type, TypeHead, TypeSymbol, TypeVar};

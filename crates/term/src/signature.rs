@@ -5,7 +5,7 @@ use std::ops::Index;
 
 use lopper_heap::{Head, Kind, Symbol, Term};
 
-use crate::{Builtin, Type, TypeHead, TypeSymbol, TypeVar};
+use crate::{Builtin, Reflection, Type, TypeHead, TypeSymbol, TypeVar};
 
 /// What a symbol is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,12 +72,13 @@ impl fmt::Display for SignatureFull {
 pub struct Signature {
     symbols: Vec<SymbolInfo>,
     types: Vec<TypeInfo>,
+    reflection: Option<Reflection>,
 }
 
 impl Default for Signature {
     /// The built-in types and symbols.
     fn default() -> Self {
-        let mut signature = Self { symbols: Vec::new(), types: Vec::new() };
+        let mut signature = Self { symbols: Vec::new(), types: Vec::new(), reflection: None };
         signature.declare_builtins().expect("the built-ins fit");
         signature
     }
@@ -97,7 +98,8 @@ impl Signature {
         let cons = vec![a.clone(), Type::list(a)];
         self.declare_constructors(TypeSymbol::LIST, [("[]", vec![]), ("[,]", cons)])?;
         for builtin in Builtin::ALL {
-            let (params, result) = builtin.declared_type();
+            // Those of the meta level have no name until `reflect` gives them their types.
+            let (params, result) = builtin.declared_type(TypeSymbol::STRING);
             let symbol = self.declare(builtin.name(), Role::Builtin(builtin), params, result)?;
             debug_assert_eq!(symbol, builtin.symbol());
         }
@@ -184,6 +186,21 @@ impl Signature {
                 }
             }
         }
+    }
+
+    /// Turns the meta level on, once all symbols are declared. `code` is the type of terms as
+    /// data, and `name_of` gives each symbol a name of its own.
+    pub fn reflect(&mut self, code: TypeSymbol, name_of: impl Fn(Symbol) -> Box<str>) {
+        for builtin in Builtin::META {
+            let info = &mut self.symbols[builtin.symbol().index()];
+            (info.params, info.result) = builtin.declared_type(code);
+        }
+        self.reflection = Some(Reflection::new(self, code, name_of));
+    }
+
+    /// How terms are written as data, if the meta level is on.
+    pub fn reflection(&self) -> Option<&Reflection> {
+        self.reflection.as_ref()
     }
 
     /// The successor of a type that is laid out as towers.

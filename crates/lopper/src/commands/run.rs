@@ -1,6 +1,6 @@
 //! `lopper run`
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -29,6 +29,9 @@ pub fn run(job: &Job<'_>, terms: &[String]) -> Outcome {
     let queries = terms.iter().map(|term| job.document.query("-e", term, None));
     let queries = queries.collect::<Result<Vec<_>, _>>()?;
     let commands = if terms.is_empty() { job.document.commands() } else { &[] };
+    if queries.is_empty() && commands.is_empty() && std::io::stderr().is_terminal() {
+        job.console.message("note: the file has no `eval` or `assert`; give a term with -e\n");
+    }
     perform(job, &queries, commands)
 }
 

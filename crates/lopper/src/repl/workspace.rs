@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use lopper_source::Diagnostic;
 use lopper_syntax::{Diagnostics, Document, Input, Options, Overlay};
 
 use crate::settings::Settings;
@@ -54,6 +55,10 @@ impl Recipe {
 
     pub fn build(self) -> Result<Workspace, Diagnostics> {
         let document = match &self.file {
+            Some(file) if file == Path::new("-") => {
+                let error = Diagnostic::error("the prompt cannot load standard input");
+                return Err(error.help("it reads its own inputs there, so name a file").into());
+            }
             Some(file) => lopper_syntax::load(file, &self.options)?,
             None => lopper_syntax::load_text(NO_FILE, "", &self.options)?,
         };

@@ -1,5 +1,7 @@
 //! The built-in functions. Each is stuck where an argument keeps it from being decided.
 
+mod meta;
+
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
@@ -9,12 +11,24 @@ use lopper_heap::{Comparison, Symbol, Term, TermRef, View};
 use lopper_term::{Builtin, NIL, as_bool, as_cons, boolean, list, nil, special};
 use smallvec::SmallVec;
 
+use crate::engine::Engine;
 use crate::meter::{Halt, Meter};
 
 /// An allocation larger than this is checked against the limit before it is made.
 const LARGE: usize = 1 << 20;
 
-/// Evaluates a built-in that is strict in its arguments and calls no function.
+impl Engine<'_> {
+    /// Evaluates a built-in that is strict in its arguments.
+    #[inline]
+    pub(crate) fn builtin(&self, builtin: Builtin, args: &[Term]) -> Result<Term, Halt> {
+        if !Builtin::META.contains(&builtin) {
+            return evaluate(&self.meter, builtin, args);
+        }
+        Ok(meta::evaluate(self, builtin, args)?.unwrap_or_else(|| special(builtin, args)))
+    }
+}
+
+/// Evaluates a strict built-in that knows nothing of the program.
 pub(crate) fn evaluate(meter: &Meter, builtin: Builtin, args: &[Term]) -> Result<Term, Halt> {
     let result = match (builtin, args) {
         (Builtin::Equal | Builtin::NotEqual, [left, right]) => {
@@ -43,6 +57,7 @@ pub(crate) fn evaluate(meter: &Meter, builtin: Builtin, args: &[Term]) -> Result
         }
         (Builtin::Negate, [number]) => arithmetic(meter, Builtin::Subtract, &Term::int(0), number)?,
         (Builtin::If | Builtin::Verbatim | Builtin::Apply | Builtin::Unknown, _) => None,
+        (Builtin::Quote | Builtin::Decode | Builtin::Decodes, _) => None,
         (_, args) => arithmetic(meter, builtin, &args[0], &args[1])?,
     };
     Ok(result.unwrap_or_else(|| special(builtin, args)))
