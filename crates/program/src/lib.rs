@@ -7,6 +7,7 @@
 mod calls;
 mod claims;
 mod expr;
+mod oracle;
 mod program;
 mod rules;
 mod sharing;
@@ -14,6 +15,7 @@ mod sharing;
 pub use calls::CallGraph;
 pub use claims::{Binder, Claim, Demand, Formula, Property, Statement, SystemClaim};
 pub use expr::{Expr, Literal, Pattern, Var};
+pub use oracle::Oracle;
 pub use program::{Program, RuleId, SystemId};
 pub use rules::{Caching, Clause, Function, Guard, Query, Rule, System};
 pub use sharing::{Sharing, Slot};

@@ -7,7 +7,7 @@ use lopper_heap::Symbol;
 use lopper_term::{Signature, TypeHead};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Function, Rule, System};
+use crate::{Function, Oracle, Rule, System};
 
 /// A system, by its place in the list given to [`Program::new`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +31,7 @@ pub struct Program {
     systems: Vec<System>,
     /// By the function whose caching each decides.
     handlers: FxHashMap<Symbol, Symbol>,
+    oracle: Option<Box<dyn Oracle>>,
 }
 
 impl Program {
@@ -49,7 +50,24 @@ impl Program {
             let index = function.symbol.index();
             by_symbol[index] = Some(function);
         }
-        Self { signature, functions: by_symbol, systems, handlers: FxHashMap::default() }
+        Self {
+            signature,
+            functions: by_symbol,
+            systems,
+            handlers: FxHashMap::default(),
+            oracle: None,
+        }
+    }
+
+    /// Has `oracle` answer the calls that no equation rewrites.
+    pub fn set_oracle(&mut self, oracle: Box<dyn Oracle>) {
+        self.oracle = Some(oracle);
+    }
+
+    /// What answers the calls that no equation rewrites, if anything does.
+    #[inline]
+    pub fn oracle(&self) -> Option<&dyn Oracle> {
+        self.oracle.as_deref()
     }
 
     /// Gives some `memo` functions handlers: pairs of a function and its handler.

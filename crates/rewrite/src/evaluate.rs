@@ -86,11 +86,19 @@ impl Engine<'_> {
     ) -> Result<Tail, Halt> {
         let mut frame = Frame::new(Some(function), Some(self.sharing(function)));
         let Some(index) = self.select(function, args, first, resumption, &mut frame)? else {
-            return Ok(Tail::Done(self.program.signature().app(function, args.iter().cloned())));
+            let stuck = || self.program.signature().app(function, args.iter().cloned());
+            return Ok(Tail::Done(self.consult(function, args)?.unwrap_or_else(stuck)));
         };
         self.count_equation(function, index);
         let tail = self.tail(&self.definition(function).equations[index].body, &mut frame);
         tail.map_err(|Halt| self.meter.blame(Some(function)))
+    }
+
+    /// What the program's oracle makes of a call that no equation rewrites.
+    pub(crate) fn consult(&self, function: Symbol, args: &[Term]) -> Result<Option<Term>, Halt> {
+        let Some(oracle) = self.program.oracle() else { return Ok(None) };
+        let answer = oracle.answer(self.program.signature(), function, args, self.budget());
+        answer.map_err(|limit| self.meter.stop(limit, Some(function)))
     }
 
     /// The first equation from `first` on that applies, unless one clogs before it.
