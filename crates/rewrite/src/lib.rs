@@ -14,6 +14,7 @@
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod builtins;
+mod callee;
 mod calls;
 mod engine;
 mod evaluate;
@@ -28,6 +29,7 @@ mod systems;
 mod tiers;
 mod witness;
 
+pub use callee::Callee;
 pub use calls::{CallReducer, Calls, Label};
 pub use engine::{Backend, Engine, Memo, Options, Watch};
 pub use explain::{Decision, Finding, Obstacle, Reason, Trial};

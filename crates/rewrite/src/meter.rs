@@ -13,6 +13,8 @@ use lopper_program::RuleId;
 
 /// Kept free for the compiler and for built-ins.
 const STACK_MARGIN: usize = 4 << 20;
+/// How far the stack may grow between two looks at what is left of it, by [`Meter::has_room`].
+const STACK_STRIDE: usize = 256 << 10;
 /// While a system runs, the limit on steps counts its own. Each may then make this many calls, or
 /// as many as that limit if it is more.
 const CALLS_IN_A_STEP: u64 = 10_000_000;
@@ -46,6 +48,15 @@ pub(crate) struct Meter {
     overhead: Cell<u64>,
     max_calls: Cell<u64>,
     stopped: Cell<Option<Stopped>>,
+    /// An address on the stack, within a stride of which there is room for a whole slice, or 0.
+    roomy: Cell<usize>,
+}
+
+/// About where the stack ends now.
+#[inline(always)]
+fn stack_address() -> usize {
+    let probe = std::mem::MaybeUninit::<u8>::uninit();
+    probe.as_ptr().addr()
 }
 
 impl Meter {
@@ -60,6 +71,7 @@ impl Meter {
             charged: Cell::new(0),
             overhead: Cell::new(0),
             stopped: Cell::new(None),
+            roomy: Cell::new(0),
         }
     }
 
@@ -109,6 +121,7 @@ impl Meter {
     /// Takes back the rest of the slice, so that the next call polls.
     pub fn recall(&self) {
         self.set_fuel(self.registers.fuel.get().min(0));
+        self.roomy.set(0);
     }
 
     /// Whether it is time to poll.
@@ -161,6 +174,21 @@ impl Meter {
         }
         self.set_fuel(self.registers.fuel.get().min((room / frame) as i64 - 1));
         Ok(())
+    }
+
+    /// Whether the stack is known to have room for a slice. Unlike [`Self::fit_stack`], it takes
+    /// no call to tell.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.roomy.get().wrapping_sub(stack_address()) < STACK_STRIDE
+    }
+
+    /// Looks whether [`Self::has_room`] may hold near this depth, at `frame` bytes a call.
+    pub fn survey_stack(&self, frame: usize) {
+        let needed = STACK_MARGIN + STACK_STRIDE + frame * (self.slice as usize + 1);
+        if remaining_stack() > needed {
+            self.roomy.set(stack_address() + STACK_STRIDE / 2);
+        }
     }
 
     pub fn out_of_memory(&self, function: Option<Symbol>) -> Halt {

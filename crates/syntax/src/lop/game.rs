@@ -2,7 +2,7 @@
 
 use lopper_heap::Symbol;
 use lopper_source::{Diagnostic, Fallible};
-use lopper_term::Type;
+use lopper_term::{Type, TypeSymbol};
 
 use super::check::Environment;
 use super::modules::ModuleId;
@@ -38,6 +38,16 @@ pub struct Calculus {
     pub succ: Symbol,
     /// `turn(Position) -> Turn`
     pub turn: Symbol,
+    /// `P` and `O`, unless a user's own calculus has other players.
+    pub players: Option<[Symbol; 2]>,
+    /// `zero() -> Value`, if the file that defines `plus` has it.
+    pub zero: Option<Symbol>,
+    /// `one() -> Value`, likewise.
+    pub one: Option<Symbol>,
+    /// `valid(Value) -> Bool`, likewise.
+    pub valid: Option<Symbol>,
+    /// `heuristic(Position) -> Value`, if the game has it.
+    pub heuristic: Option<Symbol>,
 }
 
 impl Environment<'_> {
@@ -93,13 +103,28 @@ impl Environment<'_> {
         let node = |name| typed(constructors.own(module, name)?.meaning, &[&terms], Some(term));
         let function = |name| functions.get(files, Scope::File(module), name);
         let operation = |name| typed(function(name)?, &[value, value], Some(value));
+        let plus = operation("plus")?;
+        // A game may have a `valid` or a `zero` of its own, which means something else.
+        let beside_plus = |name| {
+            let mut homes = functions.named("plus").iter().filter(|entry| entry.meaning == plus);
+            homes.find_map(|home| Some(functions.own(home.module, name)?.meaning))
+        };
+        let constant = |name| typed(beside_plus(name)?, &[], Some(value));
+        let bool = Type::constant(TypeSymbol::BOOL);
+        let player = |name| constructors.get(files, Scope::File(module), name);
+        let heuristic = self.names.function("heuristic");
         Some(Calculus {
             sum: node("Sum")?,
             prod: node("Prod")?,
-            plus: operation("plus")?,
+            plus,
             times: operation("times")?,
             succ: typed(function("succ")?, &[position], Some(&Type::list(position.clone())))?,
             turn: typed(function("turn")?, &[position], None)?,
+            players: player("P").zip(player("O")).map(Into::into),
+            zero: constant("zero"),
+            one: constant("one"),
+            valid: beside_plus("valid").and_then(|it| typed(it, &[value], Some(&bool))),
+            heuristic: heuristic.and_then(|it| typed(it, &[position], Some(value))),
         })
     }
 

@@ -1,0 +1,124 @@
+//! The game of a rule file.
+
+use lopper_heap::{Symbol, Term};
+use lopper_rewrite::{Callee, Engine};
+use lopper_search::{Arena, Turn};
+use lopper_syntax::GameNames;
+use lopper_term::{as_bool, as_cons, nil};
+
+use crate::fingerprint::Fingerprints;
+use crate::{Fault, FaultKind};
+
+/// The `succ`, `turn`, `payoff` and `heuristic` of a program. A move is the position after it.
+///
+/// Every payoff is checked against the algebra's `valid`.
+pub struct GameArena<'e, 'p> {
+    engine: &'e Engine<'p>,
+    succ: Callee<'e, 'p>,
+    turn: Callee<'e, 'p>,
+    payoff: Callee<'e, 'p>,
+    heuristic: Callee<'e, 'p>,
+    valid: Option<Callee<'e, 'p>>,
+    players: [Term; 2],
+    fingerprints: Fingerprints,
+    read: Option<Vec<Term>>,
+}
+
+impl<'e, 'p> GameArena<'e, 'p> {
+    /// The game that `names` names. `None` if its calculus is a user's own, and lacks some part.
+    ///
+    /// Calls are quickest within `lopper_limits::with_deep_stack`.
+    pub fn new(engine: &'e Engine<'p>, names: &GameNames) -> Option<Self> {
+        let calculus = names.calculus?;
+        let callee = |function: Symbol| engine.callee(function);
+        Some(Self {
+            engine,
+            succ: callee(calculus.succ),
+            turn: callee(calculus.turn),
+            payoff: callee(names.payoff),
+            heuristic: callee(calculus.heuristic.unwrap_or(names.payoff)),
+            valid: calculus.valid.map(callee),
+            players: calculus.players?.map(Term::atom),
+            fingerprints: Fingerprints::default(),
+            read: None,
+        })
+    }
+
+    /// Keeps the leaves whose payoffs are read from now on.
+    pub fn record_leaves(&mut self) {
+        self.read = Some(Vec::new());
+    }
+
+    /// Those leaves, in order.
+    pub fn recorded_leaves(&self) -> &[Term] {
+        self.read.as_deref().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn checked(&self, position: &Term, value: Term, is_estimate: bool) -> Result<Term, Fault> {
+        let value = Fault::unless_stuck(self.engine, value)?;
+        let Some(valid) = &self.valid else { return Ok(value) };
+        let verdict = valid.call([&value])?;
+        match as_bool(&verdict) {
+            Some(true) => Ok(value),
+            Some(false) => {
+                Err(FaultKind::Invalid { position: position.clone(), value, is_estimate }.into())
+            }
+            None => Err(Fault::stuck(self.engine, &verdict)),
+        }
+    }
+}
+
+impl Arena for GameArena<'_, '_> {
+    type Position = Term;
+    type Move = Term;
+    type Value = Term;
+    type Error = Fault;
+
+    #[inline(always)]
+    fn moves(&mut self, position: &Term, moves: &mut Vec<Term>) -> Result<(), Fault> {
+        let list = self.succ.call([position])?;
+        let mut rest = list.borrowed();
+        while rest.word() != nil().word() {
+            let (first, tail) = as_cons(rest).ok_or_else(|| Fault::stuck(self.engine, &rest))?;
+            moves.push(first.to_term());
+            rest = tail;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn play(&mut self, _: &Term, step: &Term) -> Result<Term, Fault> {
+        Ok(step.clone())
+    }
+
+    #[inline(always)]
+    fn turn(&mut self, position: &Term) -> Result<Turn, Fault> {
+        let turn = self.turn.call([position])?;
+        match self.players.each_ref().map(|player| player.word() == turn.word()) {
+            [true, _] => Ok(Turn::P),
+            [_, true] => Ok(Turn::O),
+            _ => Err(Fault::stuck(self.engine, &turn)),
+        }
+    }
+
+    #[inline(always)]
+    fn payoff(&mut self, position: &Term) -> Result<Term, Fault> {
+        if let Some(read) = &mut self.read {
+            read.push(position.clone());
+        }
+        self.checked(position, self.payoff.call([position])?, false)
+    }
+
+    fn heuristic(&mut self, position: &Term) -> Result<Term, Fault> {
+        self.checked(position, self.heuristic.call([position])?, true)
+    }
+
+    fn fingerprint(&mut self, position: &Term) -> u64 {
+        self.fingerprints.of(position)
+    }
+
+    fn poll(&mut self) -> Result<(), Fault> {
+        Ok(self.engine.check_limits()?)
+    }
+}
