@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::evaluate::{Args, Frame};
 use crate::matching::Bound;
 use crate::meter::Halt;
-use crate::{Chooser, Engine, Redex, Stopped, Strategy, builtins};
+use crate::{Chooser, Engine, Redex, Stopped, Strategy};
 
 /// Marks the cells that are known to hold no redex.
 const NORMAL: Mark = Mark::new(0).expect("there are marks");
@@ -128,9 +128,7 @@ impl<'e, 'p> Calls<'e, 'p> {
             Role::Builtin(builtin @ Builtin::Apply) => {
                 (Label::Builtin(builtin), engine.unevaluated(symbol, args()))
             }
-            Role::Builtin(builtin) => {
-                (Label::Builtin(builtin), builtins::evaluate(&engine.meter, builtin, &args())?)
-            }
+            Role::Builtin(builtin) => (Label::Builtin(builtin), engine.builtin(builtin, &args())?),
         };
         Ok((result != *term).then_some((label, result)))
     }

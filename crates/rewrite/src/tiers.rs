@@ -256,7 +256,7 @@ impl<'p> Engine<'p> {
                 let apply = Builtin::Apply.symbol();
                 return self.finish(apply, self.apply(None, apply, args)?);
             }
-            Request::Builtin(builtin) => return builtins::evaluate(&self.meter, *builtin, args),
+            Request::Builtin(builtin) => return self.builtin(*builtin, args),
             Request::Quote(expr, variables) => {
                 let mut frame = Frame::new(None, None);
                 frame.bind_all(variables, args);
