@@ -5,6 +5,7 @@ mod complete;
 mod confluence;
 mod convert;
 mod discover;
+mod examples;
 mod explore;
 mod parse;
 mod perft;
@@ -49,6 +50,7 @@ pub enum Tool {
     Termination(termination::Termination),
     Confluence(confluence::Confluence),
     Complete(complete::Complete),
+Examples(examples::Examples),
 }
 
 impl Tool {
@@ -60,6 +62,7 @@ impl Tool {
             Self::Termination(args) => termination::termination(args, settings, console),
             Self::Confluence(args) => confluence::confluence(args, settings, console),
             Self::Complete(args) => complete::complete(args, settings, console),
+Self::Examples(args) => examples::examples(args, settings, console),
         }
     }
 }
