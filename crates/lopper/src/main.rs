@@ -30,8 +30,10 @@ fn main() -> ExitCode {
             once(&settings, |console| commands::execute(&command, &settings, console))
         }
         Some(Mode::Tool(tool)) => once(&settings, |console| tool.execute(&settings, console)),
-        Some(Mode::Completions { shell }) => once(&settings, |console| cli::completions(shell, console)),
-Some(Mode::Repl { file }) => repl::run(file.as_deref(), &settings, &flags),
+        Some(Mode::Completions { shell }) => {
+            once(&settings, |console| cli::completions(shell, console))
+        }
+        Some(Mode::Repl { file }) => repl::run(file.as_deref(), &settings, &flags),
         None => repl::run(None, &settings, &flags),
     };
     lopper_heap::abandon();

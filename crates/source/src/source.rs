@@ -131,9 +131,12 @@ impl Source {
         let decoded = match bytes[..] {
             [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => from_utf16(&bytes, u16::from_le_bytes),
             [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => from_utf16(&bytes, u16::from_be_bytes),
-            _ => String::from_utf8(bytes).map_err(|error| {
+            _ => String::from_utf8(bytes).or_else(|error| {
+                if may_be_latin_1(name) {
+                    return Ok(error.as_bytes().iter().copied().map(char::from).collect());
+                }
                 let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                String::from_utf8_lossy(valid).into_owned()
+                Err(String::from_utf8_lossy(valid).into_owned())
             }),
         };
         let before = match decoded {
@@ -221,6 +224,13 @@ impl fmt::Debug for Source {
     }
 }
 
+/// Old rule sheets and problems name their authors in Latin-1. These formats have no strings, and
+/// different bytes stay different names, so a wrong guess changes no answer.
+fn may_be_latin_1(name: &str) -> bool {
+    let extension = Path::new(name).extension().unwrap_or_default();
+    ["kif", "gdl", "ari", "trs"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 fn too_large(name: &str) -> Diagnostic {
     Diagnostic::error(format!("{name} is larger than the limit of {} MiB", MAX_BYTES >> 20))
 }
@@ -296,6 +306,11 @@ mod tests {
                 assert_eq!(Source::decode("f", bytes).unwrap().text(), "a\né𝄞\n");
             }
         }
+    }
+
+    #[test]
+    fn an_old_rule_sheet_may_be_in_latin_1() {
+        assert_eq!(Source::decode("f.KIF", b"; caf\xe9".into()).unwrap().text(), "; café");
     }
 
     #[test]

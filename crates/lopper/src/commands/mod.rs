@@ -50,7 +50,7 @@ pub enum Tool {
     Termination(termination::Termination),
     Confluence(confluence::Confluence),
     Complete(complete::Complete),
-Examples(examples::Examples),
+    Examples(examples::Examples),
 }
 
 impl Tool {
@@ -62,7 +62,7 @@ impl Tool {
             Self::Termination(args) => termination::termination(args, settings, console),
             Self::Confluence(args) => confluence::confluence(args, settings, console),
             Self::Complete(args) => complete::complete(args, settings, console),
-Self::Examples(args) => examples::examples(args, settings, console),
+            Self::Examples(args) => examples::examples(args, settings, console),
         }
     }
 }
