@@ -16,4 +16,7 @@ pub use checks::{Plan, check};
 pub use finding::{
     Counterexample, Exhibit, Finding, Replay, Section, Step, Subject, Verdict, Weight,
 };
-pub use testing::{Conventions, Effort, Game};
+pub use testing::{
+    Case, Conventions, Effort, Game, Lab, Sampler, Stop, Tally, in_lab, simplest_first,
+    within_limits,
+};

@@ -49,6 +49,8 @@ pub(crate) struct Carriers {
     game: Option<(Type, Game)>,
     /// Unless positions are trees, they are those of some random games from `start()`.
     played: Option<Rc<IndexSet<Term>>>,
+    /// A type whose terms the caller has listed.
+    listed: Option<(Type, Rc<IndexSet<Term>>)>,
 }
 
 impl Carriers {
@@ -57,7 +59,7 @@ impl Carriers {
         let typed = |symbol: Symbol| signature[symbol].params[0].clone();
         let valid = conventions.valid.map(|valid| (typed(valid), valid));
         let game = conventions.game.map(|game| (typed(game.pos), game));
-        let unplayed = Self { valid, game, played: None };
+        let unplayed = Self { valid, game, played: None, listed: None };
         let played = unplayed.game.as_ref().and_then(|(position, game)| {
             let constructors = &signature[position.symbol()?].constructors;
             let mut inside =
@@ -68,6 +70,11 @@ impl Carriers {
             (!played.is_empty()).then(|| Rc::new(played))
         });
         Self { played, ..unplayed }
+    }
+
+    /// With only these terms for `ty`.
+    pub fn listing(self, ty: Type, terms: IndexSet<Term>) -> Self {
+        Self { listed: Some((ty, Rc::new(terms))), ..self }
     }
 
     /// For where a type that positions share with other things, such as `Int`, may mean either.
@@ -84,7 +91,8 @@ impl Carriers {
 
     /// All the terms of `ty` that may be used, if they are listed.
     pub fn pool(&self, ty: &Type) -> Option<&IndexSet<Term>> {
-        self.played.as_deref().filter(|_| self.is_position(ty))
+        let listed = self.listed.as_ref().filter(|it| it.0 == *ty).map(|it| &*it.1);
+        self.played.as_deref().filter(|_| self.is_position(ty)).or(listed)
     }
 
     pub fn is_position(&self, ty: &Type) -> bool {

@@ -17,7 +17,7 @@ const MEMORY: Mebibytes = Mebibytes(128);
 
 /// Why an evaluation gave no result.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Stop {
+pub enum Stop {
     /// This case went over what a case may use.
     Case,
     /// The whole run has reached a limit.
@@ -25,7 +25,7 @@ pub(crate) enum Stop {
 }
 
 /// `None` for a case that went over its limits.
-pub(crate) fn within_limits<T>(result: Result<T, Stop>) -> Result<Option<T>, Limit> {
+pub fn within_limits<T>(result: Result<T, Stop>) -> Result<Option<T>, Limit> {
     match result {
         Ok(value) => Ok(Some(value)),
         Err(Stop::Case) => Ok(None),
@@ -33,9 +33,13 @@ pub(crate) fn within_limits<T>(result: Result<T, Stop>) -> Result<Option<T>, Lim
     }
 }
 
-pub(crate) struct Lab<'e, 'p> {
+/// Evaluates cases, each within limits of its own.
+pub struct Lab<'e, 'p> {
+    /// The program under test.
     pub program: &'p Program,
+    /// That of the whole run.
     pub budget: &'e Budget,
+    calls: u64,
     options: Options,
     /// A stopped engine stays stopped, so there is a new one after each overrun.
     engines: &'e Arena<Engine<'p>>,
@@ -43,8 +47,20 @@ pub(crate) struct Lab<'e, 'p> {
     relations: RefCell<FxHashMap<(SystemId, Type), Rc<Relation<'e, 'p>>>>,
 }
 
+/// Runs `work` in a lab where one evaluation may make `calls` calls.
+pub fn in_lab<'p, T>(
+    program: &'p Program,
+    options: Options,
+    budget: &Budget,
+    calls: u64,
+    work: impl FnOnce(&Lab<'_, 'p>) -> T,
+) -> T {
+    let engines = Arena::new();
+    work(&Lab { calls, ..Lab::new(program, options, budget, &engines) })
+}
+
 impl<'e, 'p> Lab<'e, 'p> {
-    pub fn new(
+    pub(crate) fn new(
         program: &'p Program,
         options: Options,
         budget: &'e Budget,
@@ -52,16 +68,18 @@ impl<'e, 'p> Lab<'e, 'p> {
     ) -> Self {
         let options = Options { backend: options.backend, memo: Memo::Off, ..Options::default() };
         let (current, relations) = Default::default();
-        Self { program, budget, options, engines, current, relations }
+        let calls = budget.limits().max_steps.unwrap_or(CALLS);
+        Self { program, budget, calls, options, engines, current, relations }
     }
 
+    /// The program's signature.
     pub fn signature(&self) -> &'p Signature {
         self.program.signature()
     }
 
     /// The calls that one evaluation may make.
     pub fn calls(&self) -> u64 {
-        self.budget.limits().max_steps.unwrap_or(CALLS)
+        self.calls
     }
 
     /// How many cases have gone over their limits.
@@ -84,6 +102,7 @@ impl<'e, 'p> Lab<'e, 'p> {
         })
     }
 
+    /// Does one piece of work, with a fresh allowance of calls.
     pub fn run<T>(&self, work: impl FnOnce(&Engine<'p>) -> Result<T, Stopped>) -> Result<T, Stop> {
         let engine = self.engine();
         engine.allow_calls(self.calls());
@@ -94,24 +113,28 @@ impl<'e, 'p> Lab<'e, 'p> {
         })
     }
 
-    /// It serves until the next overrun.
+    /// A system at work on one type. It serves until the next overrun.
     pub fn relation(&self, system: SystemId, ty: &Type) -> Rc<Relation<'e, 'p>> {
         let new = || Rc::new(Relation::new(self.engine(), system, ty));
         Rc::clone(self.relations.borrow_mut().entry((system, ty.clone())).or_insert_with(new))
     }
 
+    /// The normal form of a call.
     pub fn call(&self, function: Symbol, args: &[Term]) -> Result<Term, Stop> {
         self.run(|engine| engine.call_function(function, args))
     }
 
+    /// The normal form of a call with one argument.
     pub fn apply(&self, function: Symbol, arg: &Term) -> Result<Term, Stop> {
         self.call(function, std::slice::from_ref(arg))
     }
 
+    /// Tries the patterns and the guards of a clause.
     pub fn probe(&self, clause: &Clause, terms: &[Term]) -> Result<Probe, Stop> {
         self.run(|engine| engine.probe(clause, terms))
     }
 
+    /// The normal form of an expression whose variables have values.
     pub fn evaluate(&self, expr: &Expr, valuation: &Valuation) -> Result<Term, Stop> {
         self.run(|engine| engine.evaluate_under(expr, valuation))
     }

@@ -7,6 +7,7 @@ mod generate;
 mod graph;
 mod judge;
 mod lab;
+mod sampler;
 mod shrink;
 
 pub use cases::Effort;
@@ -16,4 +17,5 @@ pub use conventions::{Conventions, Game};
 pub(crate) use generate::Generator;
 pub(crate) use graph::{Bounds, Graph};
 pub(crate) use judge::{Judge, Judgement, Question};
-pub(crate) use lab::{Lab, Stop, within_limits};
+pub use lab::{Lab, Stop, in_lab, within_limits};
+pub use sampler::{Case, Sampler, Tally, simplest_first};

@@ -1,0 +1,142 @@
+//! An algebra of a program, and calls of its functions that always come back.
+
+use std::cell::{Cell, OnceCell};
+
+use lopper_heap::{Symbol, Term};
+use lopper_limits::Limit;
+use lopper_prove::{Lab, within_limits};
+use lopper_term::{Type, as_bool};
+
+use crate::formula::Op;
+
+/// After this many calls have gone over their limits, none is made.
+const MAX_OVERRUNS: usize = 4;
+
+/// The symbols of an algebra.
+#[derive(Clone, Debug)]
+pub struct Algebra {
+    /// `Value`, which has no variables.
+    pub value: Type,
+    /// `plus(Value, Value) -> Value`
+    pub plus: Symbol,
+    /// `times(Value, Value) -> Value`
+    pub times: Symbol,
+    /// `zero() -> Value`, which should be neutral for `plus`.
+    pub zero: Option<Symbol>,
+    /// `one() -> Value`, which should be neutral for `times`.
+    pub one: Option<Symbol>,
+    /// `valid(Value) -> Bool`, which says what a payoff may be.
+    pub valid: Option<Symbol>,
+    /// Payoffs of a game at hand. A sample of the carrier has the first few.
+    pub payoffs: Vec<Term>,
+}
+
+impl Algebra {
+    pub(crate) fn operation(&self, op: Op) -> Symbol {
+        op.select(self.plus, self.times)
+    }
+
+    pub(crate) fn neutral(&self, op: Op) -> Option<Symbol> {
+        op.select(self.zero, self.one)
+    }
+}
+
+/// How hard an algebra is examined.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// The most values of a carrier that is taken whole, or of a sample.
+    pub values: usize,
+    /// The most cases of an equation that is proved by trying them all.
+    pub exhaustive: u64,
+    /// The smallest cases that test any other equation. As many again are random.
+    pub cases: u64,
+    /// The calls that one evaluation may make.
+    pub calls: u64,
+    /// The calls that the algebra's functions may make in all.
+    pub total_calls: u64,
+    /// The same seed gives the same cases.
+    pub seed: u64,
+}
+
+impl Effort {
+    /// For a check before a search.
+    pub const QUICK: Self = Self {
+        values: 32,
+        exhaustive: 5000,
+        cases: 256,
+        calls: 50_000,
+        total_calls: 20_000_000,
+        seed: 0,
+    };
+
+    /// For a report.
+    pub const THOROUGH: Self = Self {
+        values: 300,
+        exhaustive: 1 << 28,
+        cases: 2500,
+        calls: 1_000_000,
+        total_calls: 2_000_000_000,
+        seed: 0,
+    };
+}
+
+/// A call that gave no value.
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    /// No equation rewrites this call.
+    Stuck(Term),
+    /// This call took more than one evaluation may, or than was left.
+    Slow(Term),
+}
+
+/// Calls an algebra's functions, which may be partial, slow or endless.
+pub(crate) struct Evaluator<'l, 'e, 'p> {
+    pub lab: &'l Lab<'e, 'p>,
+    pub algebra: &'l Algebra,
+    calls_left: Cell<u64>,
+    /// The first that was met.
+    pub obstacle: OnceCell<Obstacle>,
+}
+
+impl<'l, 'e, 'p> Evaluator<'l, 'e, 'p> {
+    pub fn new(lab: &'l Lab<'e, 'p>, algebra: &'l Algebra, effort: Effort) -> Self {
+        Self { lab, algebra, calls_left: Cell::new(effort.total_calls), obstacle: OnceCell::new() }
+    }
+
+    /// The normal form of a call, unless that takes too long.
+    fn normalise(&self, function: Symbol, args: &[Term]) -> Result<Option<Term>, Limit> {
+        let counted = || {
+            self.lab.run(|engine| {
+                let before = engine.stats().rewrites;
+                let result = engine.call_function(function, args);
+                let spent = engine.stats().rewrites.saturating_sub(before);
+                self.calls_left.set(self.calls_left.get().saturating_sub(spent));
+                result
+            })
+        };
+        let is_allowed = self.calls_left.get() > 0 && self.lab.overruns() < MAX_OVERRUNS;
+        let result = if is_allowed { within_limits(counted())? } else { None };
+        if result.is_none() {
+            let call = || self.lab.signature().app(function, args.iter().cloned());
+            self.obstacle.get_or_init(|| Obstacle::Slow(call()));
+        }
+        Ok(result)
+    }
+
+    /// The value of a call, if it has one.
+    pub fn call(&self, function: Symbol, args: &[Term]) -> Result<Option<Term>, Limit> {
+        let result = self.normalise(function, args)?;
+        let Some(call) = result.as_ref().and_then(|it| self.lab.stuck_call(it)) else {
+            return Ok(result);
+        };
+        self.obstacle.get_or_init(|| Obstacle::Stuck(call));
+        Ok(None)
+    }
+
+    /// Whether `value` is in the carrier, unless it takes too long to tell.
+    pub fn is_valid(&self, value: &Term) -> Result<Option<bool>, Limit> {
+        let Some(valid) = self.algebra.valid else { return Ok(Some(true)) };
+        let result = self.normalise(valid, std::slice::from_ref(value))?;
+        Ok(result.map(|result| as_bool(&result) == Some(true)))
+    }
+}

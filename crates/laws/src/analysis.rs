@@ -1,0 +1,233 @@
+//! Which laws an algebra has, and so which pruning a direct search may use.
+
+use lopper_heap::Term;
+use lopper_limits::{Budget, Limit};
+use lopper_program::Program;
+use lopper_prove::{Verdict, in_lab};
+use lopper_rewrite::Options;
+
+use crate::algebra::{Algebra, Effort, Evaluator, Obstacle};
+use crate::falsify::{Failure, falsify};
+use crate::formula::{A, B, C, Formula, Op};
+use crate::law::{Class, Kind, Law};
+use crate::model::{Element, Model, Structure};
+use crate::pruning::Pruning;
+use crate::schema::Form;
+use crate::tree::Tree;
+
+/// The verdict on one law.
+#[derive(Clone, Debug)]
+pub struct LawFinding {
+    /// The law.
+    pub law: Law,
+    /// It is proved only if every case was tried.
+    pub verdict: Verdict,
+    /// The cases in which it held.
+    pub cases: u64,
+    /// What refutes it.
+    pub breach: Option<Breach>,
+}
+
+/// Values of which a law is false.
+#[derive(Clone, Debug)]
+pub struct Breach {
+    /// One for each variable.
+    pub values: Vec<Term>,
+    /// The values of its two sides.
+    pub sides: [Term; 2],
+}
+
+/// Whether a way to prune keeps the value of every game.
+#[derive(Clone, Debug)]
+pub struct Soundness {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// What refutes it.
+    pub mistake: Option<Mistake>,
+}
+
+/// A small game whose value a rule changes.
+#[derive(Clone, Debug)]
+pub struct Mistake {
+    /// The rule's name in the calculus.
+    pub rule: &'static str,
+    /// The game.
+    pub tree: Tree,
+    /// Its value.
+    pub exact: Term,
+    /// Its value once the rule has fired.
+    pub pruned: Term,
+}
+
+/// The values over which the laws were tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    /// All that a game can reach.
+    Whole {
+        /// How many values a payoff may have.
+        valid: usize,
+        /// How many values the operations make of them, those included.
+        reachable: usize,
+    },
+    /// This many of a carrier that is infinite or large, or not known to be small.
+    Sample(usize),
+}
+
+/// What is known of an algebra.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// What the laws were tried on.
+    pub domain: Domain,
+    /// Every law, but for those of a neutral element that the algebra lacks.
+    pub laws: Vec<LawFinding>,
+    /// Whether `plus` always gives one of its operands, as the minimum of a total order does.
+    pub selective: Verdict,
+    /// `zero()`, if the algebra has it and it is neutral for `plus`.
+    pub zero: Option<Term>,
+    /// `one()`, if the algebra has it and it is neutral for `times`.
+    pub one: Option<Term>,
+    /// The first call that had no value. It makes some verdicts unknown.
+    pub obstacle: Option<Obstacle>,
+    tropical: Soundness,
+    alpha_beta: Soundness,
+}
+
+/// Examines an algebra. It evaluates in engines of its own, so it adds nothing to a run's totals.
+pub fn analyse(
+    program: &Program,
+    algebra: &Algebra,
+    options: Options,
+    budget: &Budget,
+    effort: Effort,
+) -> Result<Analysis, Limit> {
+    in_lab(program, options, budget, effort.calls, |lab| {
+        Analysis::of(&Model::new(Evaluator::new(lab, algebra, effort), effort)?, effort)
+    })
+}
+
+/// The worst verdict on the laws that `is_wanted` picks.
+fn worst(laws: &[LawFinding], is_wanted: impl Fn(Law) -> bool) -> Option<Verdict> {
+    laws.iter().filter(|it| is_wanted(it.law)).map(|it| it.verdict).min()
+}
+
+fn membership(laws: &[LawFinding], class: Class) -> Verdict {
+    let wanted = class.laws();
+    worst(laws, |law| wanted.contains(&law)).unwrap_or(Verdict::Unknown)
+}
+
+impl Analysis {
+    pub(crate) fn of(model: &Model<'_, '_, '_>, effort: Effort) -> Result<Self, Limit> {
+        let algebra = model.evaluator.algebra;
+        let applies = |law: &Law| !law.is_about_neutral() || algebra.neutral(law.op).is_some();
+        let laws = Law::all().into_iter().filter(applies).map(|law| examine(model, law, effort));
+        let laws = laws.collect::<Result<Vec<_>, _>>()?;
+        let [zero, one] = Op::BOTH.map(|op| {
+            let verdict = worst(&laws, |law| law.is_about_neutral() && law.op == op)?;
+            (verdict >= Verdict::Tested).then(|| model.term(model.neutral(op)))
+        });
+        let tropical = soundness(model, &laws, Pruning::Tropical, effort)?;
+        let alpha_beta = soundness(model, &laws, Pruning::AlphaBeta, effort)?;
+        let domain = match model.is_whole() {
+            true => Domain::Whole { valid: model.valid, reachable: model.size() },
+            false => Domain::Sample(model.size()),
+        };
+        let (selective, obstacle) = (selective(model), model.evaluator.obstacle.get().cloned());
+        model.check_limits()?;
+        Ok(Self { domain, laws, selective, zero, one, obstacle, tropical, alpha_beta })
+    }
+
+    /// The verdict on a law.
+    pub fn verdict(&self, law: Law) -> Verdict {
+        worst(&self.laws, |it| it == law).unwrap_or(Verdict::Unknown)
+    }
+
+    /// Whether a law is proved, or has passed its tests.
+    pub fn has(&self, law: Law) -> bool {
+        self.verdict(law) >= Verdict::Tested
+    }
+
+    /// Whether the algebra is in a class.
+    pub fn membership(&self, class: Class) -> Verdict {
+        membership(&self.laws, class)
+    }
+
+    /// Whether a direct search may prune in this way. It may be so although a law fails.
+    pub fn soundness(&self, pruning: Pruning) -> &Soundness {
+        match pruning {
+            Pruning::Tropical => &self.tropical,
+            Pruning::AlphaBeta => &self.alpha_beta,
+        }
+    }
+}
+
+fn examine(model: &Model<'_, '_, '_>, law: Law, effort: Effort) -> Result<LawFinding, Limit> {
+    let statement = law.equation().into();
+    let trial = falsify(model, &statement, None, effort)?;
+    let breach = trial.failure.as_ref().map(|failure| Breach {
+        values: statement.variables().iter().map(|&it| model.term(failure.values[it])).collect(),
+        sides: failure.sides.map(|side| model.term(side)),
+    });
+    Ok(LawFinding { law, verdict: trial.verdict(), cases: trial.cases, breach })
+}
+
+fn selective(model: &Model<'_, '_, '_>) -> Verdict {
+    let values = Element::first(model.size());
+    let mut pairs = values.clone().flat_map(|a| values.clone().map(move |b| [a, b]));
+    let sum = |[a, b]: [Element; 2]| model.apply(Op::Plus, a, b);
+    match pairs.find(|&pair| !pair.contains(&sum(pair))).map(sum) {
+        Some(Element::UNDEFINED) => Verdict::Unknown,
+        Some(_) => Verdict::Refuted,
+        None if model.size() == 0 => Verdict::Unknown,
+        None if model.is_whole() => Verdict::Proved,
+        None => Verdict::Tested,
+    }
+}
+
+fn soundness(
+    model: &Model<'_, '_, '_>,
+    laws: &[LawFinding],
+    pruning: Pruning,
+    effort: Effort,
+) -> Result<Soundness, Limit> {
+    let by_laws = membership(laws, pruning.class());
+    if by_laws >= Verdict::Tested {
+        return Ok(Soundness { verdict: by_laws, mistake: None });
+    }
+    // Without associativity a segment is not as one value, and so the rules' cases prove nothing.
+    let regrouping = Op::BOTH.map(|op| {
+        let statement = Kind::Associative.of(op).equation().into();
+        let form = Form::Node(op, [A, B, C].map(Form::Value).into());
+        (op.select("p_reduce", "o_reduce"), form, statement)
+    });
+    let rules = pruning.rules();
+    let cases = rules.iter().flat_map(|(rule, schema)| {
+        schema
+            .cases()
+            .into_iter()
+            .filter_map(|it| Some((*rule, it.left.clone(), it.statement().ok()?)))
+    });
+    let mut verdict = Verdict::Proved;
+    for (rule, form, statement) in cases.chain(regrouping) {
+        let trial = falsify(model, &statement, None, effort)?;
+        verdict = verdict.min(trial.verdict());
+        if let Some(Failure { values, sides }) = trial.failure {
+            let [exact, pruned] = sides.map(|side| model.term(side));
+            let mistake = Mistake { rule, tree: instance(model, &form, &values), exact, pruned };
+            return Ok(Soundness { verdict, mistake: Some(mistake) });
+        }
+    }
+    Ok(Soundness { verdict, mistake: None })
+}
+
+/// The left side of a rule, with a tree for each variable.
+fn instance(model: &Model<'_, '_, '_>, form: &Form, values: &[Element]) -> Tree {
+    match form {
+        Form::Node(op, items) => {
+            Tree::Node(*op, items.iter().map(|item| instance(model, item, values)).collect())
+        }
+        Form::Value(Formula::Var(var)) | Form::Term(var) | Form::Segment(var) => {
+            model.tree(values[*var])
+        }
+        Form::Value(_) => unreachable!("a left side computes nothing"),
+    }
+}

@@ -1,0 +1,101 @@
+//! The values of an algebra: all of them if they can be shown to be few, or else a sample.
+//!
+//! `valid` may cut a finite carrier out of an infinite type. No number of tests shows that it does,
+//! so the type is divided into shapes until each is one value, or is ruled out as a whole by an
+//! abstract interpretation of `valid`.
+
+mod interpret;
+mod range;
+mod shape;
+
+use std::collections::VecDeque;
+
+use indexmap::IndexSet;
+use lopper_heap::Term;
+use lopper_limits::Limit;
+use lopper_prove::{Sampler, simplest_first};
+
+use self::interpret::Interpreter;
+use self::shape::Shape;
+use crate::algebra::{Effort, Evaluator};
+
+/// How many shapes may be looked at, and how many terms drawn, for each value that is wanted.
+const SHAPES: usize = 16;
+const DRAWS: usize = 8;
+/// The largest size of a term that is enumerated, and of one that is drawn.
+const MAX_ENUMERATED: usize = 24;
+const MAX_DRAWN: usize = 10;
+
+/// Some valid values, simplest first.
+pub(crate) struct Carrier {
+    pub values: Vec<Term>,
+    /// Whether there are no others.
+    pub is_whole: bool,
+}
+
+impl Carrier {
+    pub fn of(evaluator: &Evaluator<'_, '_, '_>, effort: Effort) -> Result<Self, Limit> {
+        let mut carrier = enumerate(evaluator, effort.values)?;
+        if !carrier.is_whole {
+            carrier.values = sample(evaluator, effort, carrier.values)?;
+        }
+        simplest_first(&mut carrier.values);
+        Ok(carrier)
+    }
+}
+
+/// The whole carrier if it has at most `most` values, or else those that were found on the way.
+fn enumerate(evaluator: &Evaluator<'_, '_, '_>, most: usize) -> Result<Carrier, Limit> {
+    let (lab, algebra) = (evaluator.lab, evaluator.algebra);
+    let mut interpreter = Interpreter::new(lab.program);
+    let (mut pending, mut values) = (VecDeque::from([Shape::Any]), Vec::new());
+    for _ in 0..SHAPES * most {
+        lab.budget.check()?;
+        let Some(shape) = pending.pop_front() else {
+            return Ok(Carrier { values, is_whole: true });
+        };
+        if let Some(term) = shape.term(lab.signature()) {
+            match evaluator.is_valid(&term)? {
+                Some(true) if values.len() < most => values.push(term),
+                Some(false) => {}
+                _ => break,
+            }
+        } else if !algebra.valid.is_some_and(|valid| interpreter.excludes(valid, &shape)) {
+            let Some(parts) = shape.divided(lab.signature(), &algebra.value) else { break };
+            pending.extend(parts);
+        }
+    }
+    Ok(Carrier { values, is_whole: false })
+}
+
+/// Payoffs, the smallest values, random ones, and `known`. A quarter of the room is left for results.
+fn sample(
+    evaluator: &Evaluator<'_, '_, '_>,
+    effort: Effort,
+    known: Vec<Term>,
+) -> Result<Vec<Term>, Limit> {
+    let (lab, algebra) = (evaluator.lab, evaluator.algebra);
+    let functions = algebra.valid.into_iter().chain([algebra.plus, algebra.times]);
+    let functions = functions.filter_map(|function| lab.program.function(function));
+    let clauses: Vec<_> = functions.flat_map(|function| &function.equations).collect();
+    let mut sampler = Sampler::new(lab, &clauses, effort.seed);
+
+    let mut values = IndexSet::new();
+    let mut take = |quarters: usize, terms: &mut dyn Iterator<Item = Term>| {
+        for term in terms.take(DRAWS * effort.values) {
+            if 4 * values.len() >= quarters * effort.values {
+                break;
+            } else if !values.contains(&term) && evaluator.is_valid(&term)? == Some(true) {
+                values.insert(term);
+            }
+        }
+        Ok(())
+    };
+    let ty = &algebra.value;
+    take(1, &mut algebra.payoffs.iter().cloned())?;
+    take(2, &mut (1..=MAX_ENUMERATED).flat_map(|size| sampler.of_size(ty, size).to_vec()))?;
+    let sizes = (1..=MAX_DRAWN).cycle().take(DRAWS * effort.values);
+    take(3, &mut sizes.filter_map(|size| sampler.random(ty, size)))?;
+    take(3, &mut known.into_iter())?;
+    Ok(values.into_iter().collect())
+}
