@@ -39,7 +39,7 @@ fn a_mistake_is_a_small_tree() {
     for (text, pruning, expected) in [
         ("import algebra/min_plus", Pruning::AlphaBeta, "o_will O[1, P[O[0]]] 1 2"),
         ("import algebra/m3", Pruning::Tropical, "p_will P[A, O[B, P[C]]] A Bottom"),
-        (&wrapping, Pruning::Tropical, "p_cut P[1, O[1, 255]] 0 1"),
+        (&wrapping, Pruning::Tropical, "p_cut P[1, O[255, 1]] 0 1"),
     ] {
         let document = load(text);
         let show = |term: &_| document.printer().show(term);
