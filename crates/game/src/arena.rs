@@ -1,8 +1,8 @@
 //! The game of a rule file.
 
-use lopper_heap::{Symbol, Term};
+use lopper_heap::{Packed, Symbol, Term};
 use lopper_rewrite::{Callee, Engine};
-use lopper_search::{Arena, Turn};
+use lopper_search::{Arena, Parallel, Turn};
 use lopper_syntax::GameNames;
 use lopper_term::{as_bool, as_cons, nil};
 
@@ -120,5 +120,17 @@ impl Arena for GameArena<'_, '_> {
 
     fn poll(&mut self) -> Result<(), Fault> {
         Ok(self.engine.check_limits()?)
+    }
+}
+
+impl Parallel for GameArena<'_, '_> {
+    type Packed = Packed;
+
+    fn pack(value: &Term) -> Packed {
+        Packed::new(value)
+    }
+
+    fn unpack(packed: &Packed) -> Term {
+        packed.unpack()
     }
 }

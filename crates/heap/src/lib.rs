@@ -18,6 +18,7 @@ mod head;
 mod intern;
 pub mod layout;
 mod marks;
+mod packed;
 mod term;
 
 pub use alloc::{abandon, live_cells, set_stress, trim};
@@ -26,4 +27,5 @@ pub use cursor::Cursor;
 pub use head::{Head, Kind, Symbol};
 pub use intern::Interner;
 pub use marks::{Mark, MarkOwner};
+pub use packed::Packed;
 pub use term::{Term, TermRef, View};

@@ -73,7 +73,8 @@ pub trait Arena {
         true
     }
 
-    /// Called about once in a thousand positions. An error here is the way to stop a search.
+    /// Called about once in a thousand positions. To stop a search, fail here, and keep
+    /// failing until it has returned.
     fn poll(&mut self) -> Result<(), Self::Error> {
         Ok(())
     }

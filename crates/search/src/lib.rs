@@ -48,6 +48,7 @@
 
 mod algebra;
 mod arena;
+mod board;
 mod options;
 mod outcome;
 mod pruning;
@@ -59,4 +60,4 @@ pub use algebra::{Algebra, MinMax, MinPlus};
 pub use arena::{Arena, Turn};
 pub use options::{Method, Options, Policy};
 pub use outcome::{Error, ErrorIn, Solution, Stats};
-pub use searcher::{Choice, ChoiceIn, Searcher};
+pub use searcher::{Choice, ChoiceIn, Helper, Parallel, Searcher};

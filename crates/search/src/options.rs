@@ -44,13 +44,14 @@ pub struct Options {
     pub(crate) table: usize,
     pub(crate) depth: Option<usize>,
     pub(crate) ordering: bool,
+    pub(crate) grain: u64,
 }
 
 impl Options {
     /// A search by `method`, to the leaves, in the order of the moves and with no table.
     pub fn new(method: Method) -> Self {
         let policy = Policy::default();
-        Self { method, policy, table: 0, depth: None, ordering: false }
+        Self { method, policy, table: 0, depth: None, ordering: false, grain: 2000 }
     }
 
     /// Keeps what is known of up to `entries` positions, in each thread. 0 means no table.
@@ -76,5 +77,11 @@ impl Options {
     #[must_use]
     pub fn ordering(self, ordering: bool) -> Self {
         Self { ordering, ..self }
+    }
+
+    /// Offers a node's moves to other threads once its first moves have taken over this many positions.
+    #[must_use]
+    pub fn grain(self, positions: u64) -> Self {
+        Self { grain: positions, ..self }
     }
 }

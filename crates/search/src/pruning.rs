@@ -97,12 +97,14 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
 
     /// Whether the remaining moves of a node can be skipped, once it has had its first.
     #[inline(always)]
-    pub fn cuts<E, B: Bounds<V>>(&mut self, node: &mut Node<V, B>, ply: usize) -> Result<bool, E>
+    pub fn cuts<E, B>(&mut self, node: &Node<V, B>, ply: usize) -> Result<bool, E>
     where
         G: Algebra<V, E>,
     {
         let (window, value) = (&node.window, node.value.as_ref());
-        let cuts = match (self.method, node.turn) {
+        Ok(match (self.method, node.turn) {
+            // This is `upper ≤ lower` wherever the dual laws hold, and safer where they do not.
+            (Method::AlphaBeta, P) => self.absorbs(O, window.end(O), window.end(P))?,
             (Method::AlphaBeta | Method::Gathered | Method::LatticeStrong, _) => {
                 self.meet(window.end(P), window.end(O))?
             }
@@ -110,12 +112,16 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
             (Method::Tropical | Method::LatticeWeak, O) => self.meet(window.end(P), value)?,
             (Method::LatticeWeak, P) => self.meet(value, window.end(O))?,
             (Method::Ginsberg, turn) => self.one_ancestor_cuts(turn, value, window, ply)?,
-        };
-        if cuts && let Some(bounds) = node.bounds.as_window_mut() {
+        })
+    }
+
+    /// Allows for the moves that a cut has skipped: they may be as good as can be for their player.
+    #[inline(always)]
+    pub fn widen<B: Bounds<V>>(&self, node: &mut Node<V, B>) {
+        if let Some(bounds) = node.bounds.as_window_mut() {
             let far = node.turn.other();
             *bounds.end_mut(far) = self.full.end(far).cloned();
         }
-        Ok(cuts)
     }
 
     /// Whether there is no room between an upper and a lower end.
@@ -124,9 +130,18 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
     where
         G: Algebra<V, E>,
     {
-        let (Some(upper), Some(lower)) = (upper, lower) else { return Ok(false) };
-        Ok(self.algebra.at_most(upper, lower)?
-            && !(self.strict && self.algebra.at_most(lower, upper)?))
+        self.absorbs(P, upper, lower)
+    }
+
+    /// Whether a player who has `own` gains nothing by `other`, and under a strict policy loses.
+    #[inline(always)]
+    fn absorbs<E>(&self, turn: Turn, own: Option<&V>, other: Option<&V>) -> Result<bool, E>
+    where
+        G: Algebra<V, E>,
+    {
+        let (Some(own), Some(other)) = (own, other) else { return Ok(false) };
+        Ok(self.algebra.apply(turn, own, other)? == *own
+            && !(self.strict && self.algebra.suits(turn, other, own)?))
     }
 
     #[inline(never)]
@@ -189,6 +204,30 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
         })
     }
 
+    /// The window for a move of `node` that is searched before some of those that precede it.
+    pub fn window_out_of_turn<E, B>(&self, node: &Node<V, B>) -> Window<V>
+    where
+        G: Algebra<V, E>,
+    {
+        let mut window = node.window.clone();
+        // Their results belong between what has been gathered and its own.
+        if (self.method, node.turn) == (Method::Gathered, O) && !self.algebra.commutes(O) {
+            window.lower.clone_from(&self.full.lower);
+        }
+        window
+    }
+
+    /// Whether a result under such a window will do as the next of `node`.
+    pub fn accepts<E, B>(&self, node: &Node<V, B>, window: &Window<V>) -> Result<bool, E>
+    where
+        G: Algebra<V, E>,
+    {
+        match (self.method, node.turn) {
+            (Method::Gathered, O) => Ok(true),
+            _ => self.covers(window, &node.window),
+        }
+    }
+
     /// Whether the method's laws, with those that the algebra declares, make a distributive lattice.
     pub fn is_lattice<E>(&self) -> bool
     where
@@ -206,6 +245,12 @@ impl<V: Clone, B: Bounds<V>> Node<V, B> {
     #[inline(always)]
     pub fn new(turn: Turn, window: &Window<V>) -> Self {
         Self { turn, window: window.clone(), value: None, bounds: B::from_window(|| Window::OPEN) }
+    }
+
+    /// A copy, with another kind of bounds.
+    pub fn converted<C: Bounds<V>>(&self) -> Node<V, C> {
+        let (window, value) = (self.window.clone(), self.value.clone());
+        Node { turn: self.turn, window, value, bounds: C::from_window(|| self.bounds.to_window()) }
     }
 
     /// The fold of the results so far.

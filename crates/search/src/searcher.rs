@@ -4,12 +4,17 @@ mod caching;
 mod choices;
 mod deepening;
 mod ordering;
+mod parallel;
+mod splitting;
 
 use hashbrown::HashTable;
 use lopper_limits::deep;
 
 pub use self::choices::{Choice, ChoiceIn};
 use self::ordering::Order;
+pub use self::parallel::{Helper, Parallel};
+use self::splitting::Team;
+use crate::board::Report;
 use crate::outcome::Halt;
 use crate::pruning::{Node, Pruner};
 use crate::table::Table;
@@ -39,9 +44,12 @@ pub struct Searcher<A: Arena, G> {
     guesses: u64,
     /// The positions above the one being visited, from `careful_from` on, with their hashes.
     path: HashTable<(u64, A::Position)>,
-    /// The list that the arena fills next, and more of them. All are empty.
+    /// The list that the arena fills next, and more of them.
     moves: Vec<A::Move>,
     spare_lists: Vec<Vec<A::Move>>,
+    team: Option<Team<A>>,
+    /// By ply: the place of the move being searched. Empty unless other threads may help.
+    route: Vec<usize>,
 }
 
 impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
@@ -59,6 +67,8 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
             path: HashTable::new(),
             moves: Vec::new(),
             spare_lists: Vec::new(),
+            team: None,
+            route: Vec::new(),
         }
     }
 
@@ -89,13 +99,26 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
     ) -> Result<Solution<A::Value>, ErrorIn<A>> {
         self.set_horizon(depth.unwrap_or(usize::MAX));
         self.pruner.reset();
-        let (full, guesses) = (self.pruner.full.clone(), self.guesses);
-        let value = deep(|| match self.keeps_bounds() {
-            true => self.visit::<Window<_>>(position, &full, 0).map(|found| found.value),
-            false => self.visit::<()>(position, &full, 0).map(|found| found.value),
-        });
-        let value = value.map_err(|halt| *halt.0.expect("nobody cancels the root"))?;
-        Ok(Solution { value, horizon: depth.filter(|_| self.guesses != guesses) })
+        self.route.resize(self.team.as_ref().map_or(0, |team| team.route_length(position)), 0);
+        let report = self.report(position, self.pruner.full.clone(), 0);
+        let report = report.map_err(|halt| *halt.0.expect("nobody cancels the root"))?;
+        Ok(Solution { value: report.value, horizon: depth.filter(|_| report.is_estimate) })
+    }
+
+    /// Visits a position, from outside the walk.
+    fn report(
+        &mut self,
+        position: &A::Position,
+        window: Window<A::Value>,
+        ply: usize,
+    ) -> Visit<A, Report<A::Value>> {
+        let guesses = self.guesses;
+        self.moves.clear();
+        let (value, bounds) = deep(|| match self.keeps_bounds() {
+            true => self.visit(position, &window, ply).map(|it| (it.value, it.bounds)),
+            false => self.visit::<()>(position, &window, ply).map(|it| (it.value, Window::OPEN)),
+        })?;
+        Ok(Report { value, window, bounds, is_estimate: self.guesses != guesses })
     }
 
     fn set_horizon(&mut self, horizon: usize) {
@@ -131,13 +154,14 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
 
     #[cold]
     fn poll(&mut self) -> Visit<A, ()> {
-        Ok(self.arena.poll()?)
+        self.arena.poll()?;
+        if self.team.is_some() { self.keep_in_touch() } else { Ok(()) }
     }
 
     /// The payoff of a leaf. The moves of any other position are left in `self.moves`.
     #[inline(always)]
     fn leaf(&mut self, position: &A::Position) -> Visit<A, Option<A::Value>> {
-        self.arena.moves(position, &mut self.moves).inspect_err(|_| self.moves.clear())?;
+        self.arena.moves(position, &mut self.moves)?;
         if !self.moves.is_empty() {
             return Ok(None);
         }
@@ -158,14 +182,27 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
         let mut moves = std::mem::replace(&mut self.moves, spare);
         let mut node = Node::new(self.arena.turn(position)?, window);
         order.arrange(self, position, &moves, node.turn, ply)?;
-        for done in 0..moves.len() {
-            if done > 0 && self.pruner.cuts(&mut node, ply)? {
+        let (mut done, start) = (0, self.stats.positions);
+        while done < moves.len() {
+            if done > 0 && self.pruner.cuts(&node, ply)? {
+                self.pruner.widen(&mut node);
                 break;
             }
             let index = order.index(done);
+            if let Some(step) = self.route.get_mut(ply) {
+                *step = index;
+                if self.stats.positions - start > self.options.grain && done + 1 < moves.len() {
+                    let reached = self.split((position, &moves), &mut node, order, (ply, done))?;
+                    if std::mem::replace(&mut done, reached) < reached {
+                        continue;
+                    }
+                    self.route[ply] = index;
+                }
+            }
             let child = self.arena.play(position, &moves[index])?;
             let found = self.visit(&child, &node.window, ply + 1)?;
             order.absorb(&self.pruner, &mut node, found, done)?;
+            done += 1;
         }
         moves.clear();
         self.spare_lists.push(moves);
@@ -185,7 +222,6 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
         }
         let same = |held: &(u64, A::Position)| held.0 == hash && held.1 == *position;
         if self.path.find(hash, same).is_some() {
-            self.moves.clear();
             return Err(Halt(Some(Box::new(Error::Cycle(position.clone())))));
         }
         self.path.insert_unique(hash, (hash, position.clone()), |held| held.0);

@@ -36,6 +36,10 @@ impl<V> Window<V> {
             O => &mut self.lower,
         }
     }
+
+    pub fn map<W>(&self, f: impl Fn(&V) -> W) -> Window<W> {
+        Window { upper: self.upper.as_ref().map(&f), lower: self.lower.as_ref().map(&f) }
+    }
 }
 
 impl<V: Clone + PartialEq> Window<V> {
@@ -67,6 +71,13 @@ pub(crate) trait Bounds<V>: Sized {
     fn as_window(&self) -> Option<&Window<V>>;
 
     fn as_window_mut(&mut self) -> Option<&mut Window<V>>;
+
+    fn to_window(&self) -> Window<V>
+    where
+        V: Clone,
+    {
+        self.as_window().map_or(Window::OPEN, Window::clone)
+    }
 }
 
 impl<V> Bounds<V> for () {

@@ -57,7 +57,7 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
             let entry = Entry {
                 value: found.value.clone(),
                 window,
-                bounds: found.bounds.as_window().map_or(Window::OPEN, Window::clone),
+                bounds: found.bounds.to_window(),
                 draft,
                 is_estimate: self.guesses != guesses,
                 best: ranking.best(),

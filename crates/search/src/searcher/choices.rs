@@ -3,14 +3,18 @@
 //! They are found after the search, by asking for the exact values of a position's moves. That is
 //! right in every algebra and costs the search nothing, and the table has most of the answers.
 
+use rustc_hash::FxHashSet;
+
 use super::Searcher;
 use crate::algebra::Extended;
-use crate::{Algebra, Arena, ErrorIn, Policy, Turn};
+use crate::{Algebra, Arena, Error, ErrorIn, Policy, Turn};
 
 /// A move, where it leads, and what that is worth.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Choice<M, P, V> {
+    /// Its place among the moves of its position, from 0.
+    pub index: usize,
     /// The move.
     pub step: M,
     /// The position after it.
@@ -36,13 +40,20 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
     pub fn best_line(&mut self, position: &A::Position) -> Result<Vec<ChoiceIn<A>>, ErrorIn<A>> {
         let value = self.solve(position)?.value;
         let mut line: Vec<ChoiceIn<A>> = Vec::new();
+        let mut seen = FxHashSet::default();
         loop {
             let from = line.last().map_or(position, |choice| &choice.position);
             let depth = self.options.depth.map(|depth| depth - line.len());
-            match self.reaching(from, &value, depth, Policy::FirstMinimal)?.pop() {
-                Some(choice) => line.push(choice),
-                None => return Ok(line),
+            let Some(choice) = self.reaching(from, &value, depth, Policy::FirstMinimal)?.pop()
+            else {
+                return Ok(line);
+            };
+            // The search may have cut a cycle that is as good as the move that it took.
+            let is_new = depth.is_some() || seen.insert(self.arena.fingerprint(&choice.position));
+            if !is_new && line.iter().any(|earlier| earlier.position == choice.position) {
+                return Err(Error::Cycle(choice.position));
             }
+            line.push(choice);
         }
     }
 
@@ -62,12 +73,12 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
                 return Ok(best);
             }
         }
-        let choice = |step| {
+        let choice = |(index, step)| {
             let position = self.arena.play(position, &step)?;
             let value = self.solve_within(&position, depth.map(|depth| depth - 1))?.value;
-            Ok(Choice { step, position, value })
+            Ok(Choice { index, step, position, value })
         };
-        moves.into_iter().map(choice).collect()
+        moves.into_iter().enumerate().map(choice).collect()
     }
 
     fn moves_within(
@@ -90,14 +101,14 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
         policy: Policy,
     ) -> Result<Vec<ChoiceIn<A>>, ErrorIn<A>> {
         let mut choices = Vec::new();
-        for step in self.moves_within(from, depth)? {
+        for (index, step) in self.moves_within(from, depth)?.into_iter().enumerate() {
             let (position, depth) = (self.arena.play(from, &step)?, depth.map(|depth| depth - 1));
             if self.is_known_to_miss(&position, goal, depth)? {
                 continue;
             }
             let value = self.solve_within(&position, depth)?.value;
             if value == *goal || (policy == Policy::AllMinimals && self.ties(&value, goal)?) {
-                choices.push(Choice { step, position, value });
+                choices.push(Choice { index, step, position, value });
                 if policy == Policy::FirstMinimal {
                     break;
                 }

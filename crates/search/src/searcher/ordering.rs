@@ -27,6 +27,9 @@ pub(super) trait Order {
         done
     }
 
+    /// Hears that this move was the last to change the node's result.
+    fn prefer(&mut self, _done: usize) {}
+
     /// Folds the result of that move into its node.
     #[inline(always)]
     fn absorb<V: Clone + PartialEq, E, B: Bounds<V>>(
@@ -97,9 +100,13 @@ impl Order for Ranking {
         let before = node.result().cloned();
         pruner.absorb(node, found, done == 0)?;
         if node.result() != before.as_ref() {
-            self.best = self.index(done);
+            self.prefer(done);
         }
         Ok(())
+    }
+
+    fn prefer(&mut self, done: usize) {
+        self.best = self.index(done);
     }
 }
 

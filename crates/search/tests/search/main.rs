@@ -1,1 +1,7 @@
 //! The searches, against their definitions.
+
+mod algebras;
+mod depth;
+mod game;
+mod soundness;
+mod vectors;
