@@ -1,3 +1,24 @@
 //! Termination proofs for first-order rewrite systems.
 //!
+//! [`prove`] searches, and [`Proof::check`] or [`Loop::check`] replays what it has found. An answer
+//! rests only on `check`, and on the definitions in `pairs` and `uncurry`. A fault in `search`,
+//! `loops`, `encode` or `sat` can lose a proof, but cannot make a wrong one pass.
+//!
 //! Internal to Lopper: the `lopper` crate is the public API.
+
+mod allowance;
+mod check;
+mod encode;
+mod loops;
+mod order;
+mod pairs;
+mod proof;
+mod sat;
+mod search;
+mod text;
+mod uncurry;
+
+pub use allowance::{Allowance, Halt};
+pub use check::Flaw;
+pub use proof::{Loop, Proof, RelativeProof};
+pub use search::{Answer, Doubt, Effort, Options, prove, prove_relative};

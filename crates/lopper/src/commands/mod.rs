@@ -10,6 +10,7 @@ mod explore;
 mod parse;
 mod perft;
 mod play;
+mod prover;
 mod reduction;
 mod run;
 mod solve;

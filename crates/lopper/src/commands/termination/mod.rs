@@ -3,19 +3,40 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lopper_termination::{Allowance, Answer, Effort, Flaw, Options, prove};
+use lopper_trs::Trs;
 
+use super::prover::{Verdict, decide, threads};
 use crate::console::Console;
-use crate::failure::Failure;
 use crate::job::Outcome;
 use crate::settings::Settings;
 
-/// Prove or refute termination
+/// Prove or refute that a rewrite system terminates
+///
+/// Prints YES, NO or MAYBE, and then the proof. The time limit is 60 s unless --timeout gives another.
 #[derive(Args)]
+#[command(
+    after_help = "Example:\n  echo '(VAR x y) (RULES add(0, y) -> y  add(s(x), y) -> s(add(x, y)))' \
+                        | lopper termination -"
+)]
 pub struct Termination {
-    /// The file
+    /// A rewrite system in the ARI or the .trs format, or - for standard input
     pub file: PathBuf,
 }
 
-pub fn termination(_args: &Termination, _settings: &Settings, _console: &Console) -> Outcome {
-    Err(Failure::Usage("not built yet".into(), Vec::new()))
+pub fn termination(args: &Termination, settings: &Settings, console: &Console) -> Outcome {
+    decide(&args.file, settings, console, verdict)
+}
+
+fn verdict(trs: &Trs, allowance: &Allowance) -> Verdict {
+    let options = Options { effort: Effort::Full, threads: threads(), loops: true };
+    let checked = match prove(trs, options, allowance) {
+        Answer::Yes(proof) => proof.check(trs, allowance).map(|()| Verdict::Yes(proof.text())),
+        Answer::No(found) => found.check(trs).map(|()| Verdict::No(found.text(trs))),
+        Answer::Maybe(doubt) => Ok(Verdict::Maybe(doubt.to_string())),
+    };
+    checked.unwrap_or_else(|flaw| match flaw {
+        Flaw::Wrong(fault) => Verdict::Vetoed(fault),
+        Flaw::Halted(halt) => Verdict::Maybe(halt.to_string()),
+    })
 }

@@ -1,0 +1,81 @@
+//! What is done to the rules before their dependency pairs are made.
+
+use indexmap::{IndexMap, IndexSet};
+use lopper_trs::{Rule, Signature, Symbol, Trs};
+
+use super::race::race;
+use super::stages::{REMOVALS, STAGES, Stage};
+use crate::allowance::{Allowance, Halt};
+use crate::encode::{Template, find_removal};
+use crate::pairs::{Origin, dependency_pairs};
+use crate::proof::{Removal, Simplification};
+use crate::uncurry::{spine, uncurry};
+
+/// A system that terminates only if the first one does, with its dependency pairs.
+pub(super) struct Simplified {
+    pub steps: Vec<Simplification>,
+    pub trs: Trs,
+    pub pairs: IndexMap<Rule, Origin>,
+    /// With the marked symbols of the pairs.
+    pub signature: Signature,
+}
+
+impl Simplified {
+    pub fn new(trs: &Trs, allowance: &Allowance) -> Result<Self, Halt> {
+        Self::after(Vec::new(), trs.clone(), allowance)
+    }
+
+    fn after(
+        mut steps: Vec<Simplification>,
+        mut trs: Trs,
+        allowance: &Allowance,
+    ) -> Result<Self, Halt> {
+        while let Some(removal) = remove_rules(&mut trs.rules, &REMOVALS, &STAGES[0], 1, allowance)
+        {
+            steps.push(Simplification::Removal(Box::new(removal)));
+        }
+        allowance.check()?;
+        let mut signature = trs.signature.clone();
+        let pairs = dependency_pairs(&trs.rules, &mut signature);
+        Ok(Self { steps, trs, pairs, signature })
+    }
+
+    /// With every symbol uncurried that looks like an application, if there is one.
+    pub fn uncurried(&self, allowance: &Allowance) -> Result<Option<Self>, Halt> {
+        let (mut steps, mut trs) = (self.steps.clone(), self.trs.clone());
+        for application in applications(&self.trs.rules) {
+            allowance.check()?;
+            if let Some(next) = uncurry(&trs, application) {
+                steps.push(Simplification::Uncurrying { application, rules: next.rules.clone() });
+                trs = next;
+            }
+        }
+        (steps.len() > self.steps.len()).then(|| Self::after(steps, trs, allowance)).transpose()
+    }
+}
+
+/// The defined symbols that some right side applies to a variable or to itself.
+fn applications(rules: &[Rule]) -> IndexSet<Symbol> {
+    let defined: IndexSet<_> = rules.iter().filter_map(|rule| rule.lhs.root()).collect();
+    let terms = || rules.iter().flat_map(|rule| rule.rhs.subterms().chain(rule.lhs.subterms()));
+    let applied = terms().filter(|it| !it.args().is_empty()).filter_map(|term| {
+        let symbol = term.root().filter(|symbol| defined.contains(symbol))?;
+        let (head, length) = spine(symbol, term);
+        (head.is_var() || length > 1).then_some(symbol)
+    });
+    applied.collect()
+}
+
+/// Takes away some rules, if one of the templates has an order that allows it.
+pub(super) fn remove_rules(
+    rules: &mut Vec<Rule>,
+    templates: &[Template],
+    stage: &Stage,
+    threads: usize,
+    allowance: &Allowance,
+) -> Option<Removal> {
+    let removal = race(templates, threads, allowance, |&template, allowance| {
+        find_removal(rules, template, stage.propagations, allowance)
+    });
+    removal.ok().inspect(|removal| removal.apply(rules))
+}
