@@ -52,6 +52,7 @@ fn find(name: &str) -> Result<Bundled, Failure> {
 /// The first sentence of the comment that a file starts with.
 fn summary(file: &Bundled) -> String {
     let comment = file.text.lines().map_while(|line| line.strip_prefix("// "));
+    let comment = comment.take_while(|line| !line.starts_with(' '));
     let comment: String = comment.flat_map(|line| [line, " "]).collect();
-    comment.split(". ").next().unwrap_or_default().trim_end().into()
+    comment.split(". ").next().unwrap_or_default().trim_end_matches([' ', ':']).into()
 }
