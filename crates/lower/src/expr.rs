@@ -275,7 +275,10 @@ impl<'p> Builder<'_, 'p> {
             Role::Constructor => self.construct(symbol, args),
             Role::Builtin(builtin) => self.builtin(frame, builtin, args),
             Role::Function | Role::InertFunction | Role::Unused => {
-                self.tally(frame, symbol, &args);
+                let predicate = self.predicate_for(frame, symbol);
+                if predicate.is_none() {
+                    self.tally(frame, symbol, &args);
+                }
                 let value = self.value_of(frame, |this, to| {
                     this.expand(symbol, &args, to).unwrap_or_else(|| {
                         let call = Op::Call(this.callee(symbol, &args), args.clone());
@@ -284,7 +287,10 @@ impl<'p> Builder<'_, 'p> {
                         this.deliver(result, to)
                     })
                 });
-                if self.lowerer.settings.shares(self.lowerer.program, symbol) {
+                if let Some(predicate) = predicate {
+                    let verdict = self.apply(frame, predicate, vec![value]);
+                    self.ask(Request::Vet, vec![args[0], value, verdict], false);
+                } else if self.lowerer.settings.shares(self.lowerer.program, symbol) {
                     self.learn_app(symbol, args, value);
                 }
                 value
@@ -349,10 +355,18 @@ impl<'p> Builder<'_, 'p> {
         callee
     }
 
+    fn is_tallied(&self, frame: &Frame, callee: Symbol) -> bool {
+        self.lowerer.settings.watched == Some(callee)
+            && !frame.function.is_some_and(|caller| self.lowerer.calls.are_mutual(caller, callee))
+    }
+
+    /// The predicate that the result of a call is put to, if there is one.
+    pub(crate) fn predicate_for(&self, frame: &Frame, callee: Symbol) -> Option<Symbol> {
+        self.lowerer.settings.vetted_by.filter(|_| self.is_tallied(frame, callee))
+    }
+
     pub(crate) fn tally(&mut self, frame: &Frame, callee: Symbol, args: &[Value]) {
-        let inside =
-            frame.function.is_some_and(|caller| self.lowerer.calls.are_mutual(caller, callee));
-        if self.lowerer.settings.watched == Some(callee) && !inside {
+        if self.is_tallied(frame, callee) {
             self.ask(Request::Tally, args.to_vec(), false);
         }
     }

@@ -42,6 +42,9 @@ pub enum Request<'p> {
     Emit(RuleId),
     /// The watched function is about to be called with the arguments.
     Tally,
+    /// In place of that: it has been called. The arguments are its first argument, its result, and
+    /// what [`crate::Settings::vetted_by`] says of the result.
+    Vet,
     /// Forget the calls of the watched function that failed guards made.
     Forget,
 }

@@ -16,7 +16,8 @@ use crate::memo::Caches;
 use crate::meter::{Halt, Meter};
 use crate::opaque::unwrap_verbatims;
 use crate::tiers::Tiers;
-use crate::{Profile, Stats, Stopped};
+use crate::watch::Tally;
+use crate::{Profile, Stats, Stopped, Watch};
 
 /// Calls between two checks of the limits: some tens of microseconds.
 const SLICE: i64 = 1 << 14;
@@ -47,15 +48,6 @@ pub enum Memo {
     All,
 }
 
-/// A function whose calls the steps of a system are to count, cached or not.
-#[derive(Clone, Copy, Debug)]
-pub struct Watch {
-    /// The function. Its calls of itself do not count.
-    pub function: Symbol,
-    /// Whether to keep the first argument of each call too.
-    pub record: bool,
-}
-
 /// How an [`Engine`] works. No option changes a result.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -84,31 +76,6 @@ pub(crate) struct FunctionState {
     /// Whether its calls go to its cache now.
     pub cached: Cell<bool>,
     sharing: OnceCell<Sharing>,
-}
-
-/// The calls of the watched function.
-#[derive(Default)]
-pub(crate) struct Tally {
-    /// Made by steps that were taken.
-    committed: Cell<(u64, usize)>,
-    /// Those, and the ones made since.
-    pub calls: Cell<u64>,
-    arguments: RefCell<Vec<Term>>,
-}
-
-impl Tally {
-    #[inline]
-    pub fn commit(&self) {
-        self.committed.set((self.calls.get(), self.arguments.borrow().len()));
-    }
-
-    #[inline]
-    pub fn forget(&self) {
-        let (calls, arguments) = self.committed.get();
-        if self.calls.replace(calls) != calls {
-            self.arguments.borrow_mut().truncate(arguments);
-        }
-    }
 }
 
 /// Evaluates the functions of one program, within one budget. It belongs to one thread.
@@ -215,16 +182,6 @@ impl<'p> Engine<'p> {
     /// From now on the limit on steps counts those of a system, and not the calls of functions.
     pub fn count_system_steps(&self) {
         self.meter.begin_step();
-    }
-
-    /// How often the steps taken so far have called the watched function.
-    pub fn watched_calls(&self) -> u64 {
-        self.tally.committed.get().0
-    }
-
-    /// The first argument of each of those calls, if they are being recorded.
-    pub fn watched_arguments(&self) -> Vec<Term> {
-        self.tally.arguments.borrow()[..self.tally.committed.get().1].to_vec()
     }
 
     /// The totals so far.
@@ -363,20 +320,6 @@ impl<'p> Engine<'p> {
     pub(crate) fn count_equation(&self, function: Symbol, equation: usize) {
         if let Some(profile) = &self.profile {
             profile.borrow_mut().count(function, equation, 1);
-        }
-    }
-
-    /// Counts a call if it is of the watched function, and not by that function.
-    #[inline]
-    pub(crate) fn note_call(&self, caller: Option<Symbol>, function: Symbol, args: &[Term]) {
-        let Some(watch) = self.options.watch.filter(|watch| watch.function == function) else {
-            return;
-        };
-        if caller.is_none_or(|caller| !self.call_graph().are_mutual(caller, function)) {
-            self.tally.calls.set(self.tally.calls.get().saturating_add(1));
-            if watch.record {
-                self.tally.arguments.borrow_mut().extend(args.first().cloned());
-            }
         }
     }
 }

@@ -27,11 +27,12 @@ mod probe;
 mod stats;
 mod systems;
 mod tiers;
+mod watch;
 mod witness;
 
 pub use callee::Callee;
 pub use calls::{CallReducer, Calls, Label};
-pub use engine::{Backend, Engine, Memo, Options, Watch};
+pub use engine::{Backend, Engine, Memo, Options};
 pub use explain::{Decision, Finding, Obstacle, Reason, Trial};
 pub use meter::Stopped;
 pub use opaque::stuck_call;
@@ -41,3 +42,4 @@ pub use systems::{
     Chooser, Clog, Exploration, Redex, Reducer, Relation, Site, Sites, Stepper, Strategy,
     Successors, Survey,
 };
+pub use watch::Watch;

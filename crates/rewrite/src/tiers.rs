@@ -247,8 +247,11 @@ impl<'p> Engine<'p> {
                 if let Some(function) = self.program.signature().as_unapplied(&args[0])
                     && self.program.function(function).is_some() =>
             {
-                self.note_call(None, function, &args[1..]);
                 self.work(Some(function), 8)?;
+                if self.settings.watched == Some(function) {
+                    let call = self.begin_call(None, function, args[1..].into())?;
+                    return self.finish(Builtin::Apply.symbol(), call);
+                }
                 return self.call(function, &args[1..]);
             }
             Request::Builtin(Builtin::Apply) => {
@@ -278,11 +281,8 @@ impl<'p> Engine<'p> {
                 self.tiers.emitted.borrow_mut().push((*rule, args[0].clone()));
                 self.work(None, 8)?;
             }
-            Request::Tally => self
-                .settings
-                .watched
-                .iter()
-                .for_each(|&watched| self.note_call(None, watched, args)),
+            Request::Tally => self.count_call(args),
+            Request::Vet => self.vet(&args[0], &args[1], &args[2])?,
             Request::Forget => self.tally.forget(),
         }
         Ok(boolean(true))

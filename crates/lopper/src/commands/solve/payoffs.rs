@@ -1,0 +1,101 @@
+//! A rule file's first position and its payoffs, as both kinds of `solve` need them.
+
+use lopper_game::{Fault, FaultKind, GameArena};
+use lopper_heap::Term;
+use lopper_program::{Expr, Query};
+use lopper_search::Arena;
+use lopper_syntax::{Document, Format, GameNames};
+
+use crate::failure::Failure;
+use crate::job::Job;
+
+/// A sample of payoffs comes from this many random plays, which may make this many calls in all.
+const PLAYS: usize = 6;
+const SAMPLE_CALLS: u64 = 5000;
+
+/// The position that `from` gives, or else `start()`.
+pub fn root(document: &Document, names: &GameNames, from: Option<&str>) -> Result<Query, Failure> {
+    let ty = &document.program().signature()[names.pos].params[0];
+    match (from, names.start) {
+        (Some(position), _) => Ok(document.query("--from", position, Some(ty))?),
+        (None, Some(start)) => {
+            Ok(Query { expr: Expr::App(start, [].into()), variables: 0, ty: ty.clone() })
+        }
+        (None, None) => {
+            let cure = "help: define `fun start() -> Position`, or give a position with --from";
+            Err(Failure::Usage("the game has no first position".into(), vec![cure.into()]))
+        }
+    }
+}
+
+/// The numbers of leaves of a JSON tree.
+pub fn numbers(leaves: &[Term]) -> Vec<i64> {
+    let number = |leaf: &Term| leaf.args().next().filter(|_| !leaf.is_opaque())?.as_small_int();
+    leaves.iter().filter_map(number).collect()
+}
+
+/// The error for a value outside the algebra's carrier. `source` is the function that gave it.
+pub fn invalid(job: &Job<'_>, position: &Term, value: &Term, source: &str) -> Failure {
+    let printer = job.document.printer();
+    let place = match numbers(std::slice::from_ref(position))[..] {
+        [number] if job.document.format() == Format::JsonTree => {
+            format!("{}, leaf {number} counting from 0,", printer.brief(position))
+        }
+        _ => printer.brief(position),
+    };
+    let value = printer.brief(value);
+    Failure::Usage(
+        format!("the {source} of {place} is {value}, which is outside the algebra"),
+        vec![
+            format!(
+                "note: valid({value}) is false, and the algebra's laws hold only where it is true"
+            ),
+            "help: change the game, or give it an algebra that has this value with --algebra"
+                .into(),
+        ],
+    )
+}
+
+/// Checks every payoff of a JSON tree, since a search may skip the one that makes it unsound.
+pub fn check_tree(job: &Job<'_>, names: &GameNames) -> Result<(), Failure> {
+    let has_carrier = names.calculus.is_some_and(|calculus| calculus.valid.is_some());
+    let is_checked = has_carrier && job.document.format() == Format::JsonTree;
+    let Some(start) = names.start.filter(|_| is_checked) else { return Ok(()) };
+    let engine = job.spare_engine(None);
+    let Some(mut arena) = GameArena::new(&engine, names) else { return Ok(()) };
+    let mut pending = vec![engine.call_function(start, &[]).map_err(|it| job.stopped(it))?];
+    let mut moves = Vec::new();
+    while let Some(position) = pending.pop() {
+        let checked = arena.moves(&position, &mut moves).and_then(|()| match moves.is_empty() {
+            true => arena.payoff(&position).map(drop),
+            false => Ok(()),
+        });
+        match checked.map_err(Fault::into_kind) {
+            Err(FaultKind::Stopped(stopped)) => return Err(job.stopped(stopped)),
+            Err(FaultKind::Invalid { value, .. }) => {
+                return Err(invalid(job, &position, &value, "payoff"));
+            }
+            // What is stuck matters only if the search comes to it.
+            _ => pending.extend(moves.drain(..).rev()),
+        }
+    }
+    Ok(())
+}
+
+/// Some payoffs of the game, so that the algebra's laws are tested on values like its own.
+pub fn sample(job: &Job<'_>, names: &GameNames, root: &Term) -> Vec<Term> {
+    let engine = job.spare_engine(Some(SAMPLE_CALLS));
+    let Some(mut arena) = GameArena::new(&engine, names) else { return Vec::new() };
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut play = || {
+        let (mut position, mut moves) = (root.clone(), Vec::new());
+        loop {
+            arena.moves(&position, &mut moves).ok()?;
+            match random.choice(moves.drain(..)) {
+                Some(next) => position = next,
+                None => return arena.payoff(&position).ok(),
+            }
+        }
+    };
+    (0..PLAYS).filter_map(|_| play()).collect()
+}

@@ -1,0 +1,122 @@
+//! Counting the calls of one function, and vetting its results. A game's leaves are found this way.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use lopper_heap::{Symbol, Term};
+use lopper_limits::Limit;
+use lopper_term::as_bool;
+
+use crate::Engine;
+use crate::evaluate::{Args, Tail};
+use crate::meter::Halt;
+
+/// A function whose calls the steps of a system are to count, cached or not.
+#[derive(Clone, Copy, Debug)]
+pub struct Watch {
+    /// The function. Its calls of itself do not count.
+    pub function: Symbol,
+    /// Whether to keep the first argument of each call too.
+    pub record: bool,
+}
+
+/// The calls of the watched function.
+#[derive(Default)]
+pub(crate) struct Tally {
+    /// Made by steps that were taken.
+    committed: Cell<(u64, usize)>,
+    /// Those, and the ones made since.
+    pub calls: Cell<u64>,
+    arguments: RefCell<Vec<Term>>,
+    rejected: OnceCell<[Term; 2]>,
+}
+
+impl Tally {
+    #[inline]
+    pub fn commit(&self) {
+        self.committed.set((self.calls.get(), self.arguments.borrow().len()));
+    }
+
+    #[inline]
+    pub fn forget(&self) {
+        let (calls, arguments) = self.committed.get();
+        if self.calls.replace(calls) != calls {
+            self.arguments.borrow_mut().truncate(arguments);
+        }
+    }
+}
+
+impl Engine<'_> {
+    /// Has the engine stop, as if interrupted, at a result of the watched function of which
+    /// `predicate` is false. That function must have a parameter, and nothing may have run yet.
+    pub fn vet_watched(&mut self, predicate: Symbol) {
+        self.settings.vetted_by = Some(predicate);
+    }
+
+    /// The first argument and the result of the call that stopped the engine in that way.
+    pub fn rejected_call(&self) -> Option<&[Term; 2]> {
+        self.tally.rejected.get()
+    }
+
+    /// How often the steps taken so far have called the watched function.
+    pub fn watched_calls(&self) -> u64 {
+        self.tally.committed.get().0
+    }
+
+    /// The first argument of each of those calls, if they are being recorded.
+    pub fn watched_arguments(&self) -> Vec<Term> {
+        self.tally.arguments.borrow()[..self.tally.committed.get().1].to_vec()
+    }
+
+    /// Whether a call is of the watched function, and not by that function.
+    #[inline]
+    fn is_tallied(&self, caller: Option<Symbol>, function: Symbol) -> bool {
+        self.settings.watched == Some(function)
+            && caller.is_none_or(|caller| !self.call_graph().are_mutual(caller, function))
+    }
+
+    #[inline]
+    pub(crate) fn count_call(&self, args: &[Term]) {
+        self.tally.calls.set(self.tally.calls.get().saturating_add(1));
+        if self.options.watch.is_some_and(|watch| watch.record) {
+            self.tally.arguments.borrow_mut().extend(args.first().cloned());
+        }
+    }
+
+    /// Counts a call that has been made. A verdict that is stuck rejects nothing.
+    #[inline]
+    pub(crate) fn vet(&self, argument: &Term, result: &Term, verdict: &Term) -> Result<(), Halt> {
+        self.count_call(std::slice::from_ref(argument));
+        if as_bool(verdict) != Some(false) {
+            return Ok(());
+        }
+        self.tally.rejected.get_or_init(|| [argument.clone(), result.clone()]);
+        Err(self.meter.stop(Limit::Interrupt, None))
+    }
+
+    /// A call within the equations of `caller`. It is left to be made, unless it is to be vetted.
+    #[inline]
+    pub(crate) fn begin_call(
+        &self,
+        caller: Option<Symbol>,
+        function: Symbol,
+        args: Args,
+    ) -> Result<Tail, Halt> {
+        if !self.is_tallied(caller, function) {
+            return Ok(Tail::Call(function, args));
+        }
+        let Some(predicate) = self.settings.vetted_by else {
+            self.count_call(&args);
+            return Ok(Tail::Call(function, args));
+        };
+        let result = self.call(function, &args)?;
+        let verdict = self.call(predicate, std::slice::from_ref(&result))?;
+        self.vet(&args[0], &result, &verdict).map(|()| Tail::Done(result))
+    }
+
+    /// Counts a call if it is of the watched function, and not by that function.
+    pub(crate) fn note_call(&self, caller: Option<Symbol>, function: Symbol, args: &[Term]) {
+        if self.is_tallied(caller, function) {
+            self.count_call(args);
+        }
+    }
+}
