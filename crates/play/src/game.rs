@@ -102,6 +102,11 @@ impl Choices {
         &self.moves[role.0]
     }
 
+    /// Leaves `role` with only one move.
+    pub fn fix(&mut self, role: Role, chosen: Move) {
+        self.moves[role.0].retain(|&other| other == chosen);
+    }
+
     /// The moves of each role, in order.
     pub fn each(&self) -> impl Iterator<Item = &[Move]> {
         self.moves.iter().map(Vec::as_slice)

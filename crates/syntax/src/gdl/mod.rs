@@ -1,9 +1,40 @@
 //! GDL rule sheets as documents.
+//!
+//! A sheet's program is the bundled `game/gdl`. The functions that have no equations there are
+//! answered by a reasoner, which is made only when the first of them is called.
 
-use lopper_source::{Diagnostic, Diagnostics, Source};
+mod oracle;
 
-use crate::document::{Document, Options};
+use std::any::Any;
+use std::sync::Arc;
 
-pub(crate) fn load(source: &Source, _options: &Options) -> Result<Document, Diagnostics> {
-    Err(Diagnostic::error(format!("cannot read {} yet", source.name())).into())
+use lopper_gdl::Sheet;
+use lopper_source::{Diagnostics, Source};
+
+use self::oracle::SheetOracle;
+use crate::document::{Document, Format, Options};
+use crate::lop::{Checked, Origin};
+
+/// The file that stands in for a sheet.
+const FRAME: &str = "import calculus\nimport game/gdl\n\
+                     fun start() -> gdl.Position\n  | start() = gdl.State(gdl.initial())\n";
+
+pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagnostics> {
+    let sheet = Arc::new(Sheet::read(source)?);
+    let frame = (Origin::Path(source.name().into()), Source::new("<GDL sheet>", FRAME)?);
+    let mut document =
+        Checked::load(frame, options, None)?.into_document(source.name(), Format::Gdl);
+    sheet.warnings().iter().cloned().for_each(|warning| document.warnings.push(warning));
+    let oracle = SheetOracle::new(sheet, |name| document.function(&format!("gdl.{name}")));
+    let program = Arc::get_mut(&mut document.program).expect("the program is not yet shared");
+    program.set_oracle(Box::new(oracle));
+    Ok(document)
+}
+
+impl Document {
+    /// The rule sheet, if the main file is one.
+    pub fn sheet(&self) -> Option<&Arc<Sheet>> {
+        let oracle: &dyn Any = self.program.oracle()?;
+        oracle.downcast_ref().map(SheetOracle::sheet)
+    }
 }

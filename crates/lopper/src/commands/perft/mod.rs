@@ -1,19 +1,63 @@
 //! `lopper perft`
 
+pub mod games;
+
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
+use lopper_limits::Budget;
+use lopper_play::{Count, Game};
+use serde_json::Value;
 
-use crate::failure::Failure;
+use self::games::{WithGame, with_game};
+use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
 
 /// Count a game's move sequences of each length
 #[derive(Args)]
+#[command(after_help = "Example:\n  lopper perft game/tic_tac_toe --depth 9")]
 pub struct Perft {
-    /// The file
+    /// A .lop file, a GDL rule sheet, a JSON tree, or the name of a bundled game
+    #[arg(value_name = "GAME")]
     pub file: PathBuf,
+    /// The length of the longest sequences
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    pub depth: u32,
 }
 
-pub fn perft(_job: &Job<'_>, _args: &Perft) -> Outcome {
-    Err(Failure::Usage("not built yet".into(), Vec::new()))
+struct Counting<'a> {
+    depth: usize,
+    budget: &'a Budget,
+}
+
+impl WithGame for Counting<'_> {
+    type Output = Vec<Count>;
+
+    fn run<G: Game>(self, game: &mut G) -> Result<Vec<Count>, Failure>
+    where
+        Failure: From<G::Error>,
+    {
+        Ok(lopper_play::perft(game, self.depth, self.budget)?)
+    }
+}
+
+pub fn perft(job: &Job<'_>, args: &Perft) -> Outcome {
+    job.perform(|report| {
+        let depth = args.depth as usize;
+        let mut counts = with_game(job, Counting { depth, budget: job.console.budget() })?;
+        counts.resize(depth, Count::ZERO);
+        if job.settings.json {
+            report.insert("counts".into(), counts.iter().map(json).collect());
+        } else {
+            let mut out = job.console;
+            counts.iter().try_for_each(|count| writeln!(out, "{count}"))?;
+        }
+        Ok(Status::Done)
+    })
+}
+
+/// A count too large for 64 bits is a string, which no reader rounds.
+fn json(count: &Count) -> Value {
+    u64::try_from(count).map_or_else(|_| count.to_string().into(), Value::from)
 }

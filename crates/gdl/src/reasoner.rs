@@ -1,0 +1,258 @@
+//! A sheet as a game.
+
+use std::cell::OnceCell;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use lopper_limits::Budget;
+use lopper_play::{Board, Game, Goal, Move, Role};
+use lopper_source::wording::{quote, series};
+use lopper_source::{Diagnostics, Source};
+
+use crate::board::Grid;
+use crate::direct::Direct;
+use crate::fault::{Fault, Flaw};
+use crate::ground::Ground;
+use crate::read::ground_terms;
+use crate::sheet::Sheet;
+use crate::state::State;
+use crate::term::{Term, Terms};
+
+#[derive(Debug)]
+enum Method {
+    Ground(Box<Ground>),
+    Direct(Box<Direct>),
+}
+
+/// Plays the game of a [`Sheet`].
+#[derive(Debug)]
+pub struct Reasoner {
+    sheet: Arc<Sheet>,
+    method: Method,
+    roles: Vec<String>,
+    initial: Vec<Term>,
+    goal_range: RangeInclusive<Goal>,
+    grid: OnceCell<Option<Grid>>,
+    /// The first state that was met with several goals for a role.
+    ambiguity: Option<Flaw>,
+    goals: Vec<Term>,
+}
+
+impl Reasoner {
+    /// The fastest reasoner: a ground one, unless grounding the sheet is too much work.
+    pub fn new(sheet: &Arc<Sheet>, budget: &Budget) -> Result<Self, Fault> {
+        let mut reasoner = Self::direct(sheet, budget)?;
+        if let Method::Direct(direct) = &reasoner.method
+            && let Some(ground) = Ground::new(&sheet.rules, direct, budget)?
+        {
+            reasoner.method = Method::Ground(Box::new(ground));
+        }
+        Ok(reasoner)
+    }
+
+    /// A reasoner that runs the rules as they stand.
+    pub fn direct(sheet: &Arc<Sheet>, budget: &Budget) -> Result<Self, Fault> {
+        let direct = Direct::new(sheet, budget)?;
+        let reasoner = Self {
+            sheet: Arc::clone(sheet),
+            roles: direct.roles.iter().map(|&role| direct.solver.terms.show(role)).collect(),
+            initial: direct.initial.clone(),
+            method: Method::Direct(Box::new(direct)),
+            goal_range: sheet.goal_range(),
+            grid: OnceCell::new(),
+            ambiguity: None,
+            goals: Vec::new(),
+        };
+        if reasoner.roles.is_empty() {
+            return Err(reasoner.fault(&State::default(), "the rules for `role` give no role"));
+        }
+        Ok(reasoner)
+    }
+
+    /// Whether the rules were grounded.
+    pub fn is_ground(&self) -> bool {
+        matches!(self.method, Method::Ground(_))
+    }
+
+    /// Puts other limits in force.
+    pub fn set_budget(&mut self, budget: &Budget) {
+        if let Method::Direct(direct) = &mut self.method {
+            direct.solver.meter.budget.clone_from(budget);
+        }
+    }
+
+    /// What play has shown to be doubtful in the rules.
+    pub fn warnings(&self) -> Diagnostics {
+        let warning =
+            |flaw: &Flaw| flaw.diagnostic().note("the highest counts").into_warning().into();
+        self.ambiguity.as_ref().map_or_else(Diagnostics::default, warning)
+    }
+
+    /// Reads a state as [`Game::state_name`] writes it.
+    pub fn read_state(&mut self, text: &str) -> Result<State, Fault> {
+        let terms = match &mut self.method {
+            Method::Ground(ground) => &mut ground.terms,
+            Method::Direct(direct) => &mut direct.solver.terms,
+        };
+        let fluents = Source::new("state", text).and_then(|source| ground_terms(&source, terms));
+        let cause = match fluents.map(|fluents| self.state_of(&fluents)) {
+            Ok(Ok(state)) => return Ok(state),
+            Ok(Err(fluent)) => format!("{} is never true", quote(&self.terms().show(fluent))),
+            Err(_) => "a state must be a series of facts without variables".into(),
+        };
+        let sheet = self.sheet.source.name().into();
+        Err(Fault::Rules(Box::new(Flaw { sheet, cause, state: text.into() })))
+    }
+
+    fn state_of(&mut self, fluents: &[Term]) -> Result<State, Term> {
+        match &mut self.method {
+            Method::Ground(ground) => ground.state_of(fluents),
+            Method::Direct(direct) => Ok(direct.state_of(fluents)),
+        }
+    }
+
+    fn terms(&self) -> &Terms {
+        match &self.method {
+            Method::Ground(ground) => &ground.terms,
+            Method::Direct(direct) => &direct.solver.terms,
+        }
+    }
+
+    /// In order.
+    fn fluents(&self, state: &State) -> Vec<Term> {
+        match &self.method {
+            Method::Ground(ground) => ground.fluents(state),
+            Method::Direct(direct) => direct.fluents(state),
+        }
+    }
+
+    fn flaw(&self, state: &State, cause: &str) -> Flaw {
+        let state = self.terms().show_all(&self.fluents(state));
+        Flaw { sheet: self.sheet.source.name().into(), cause: cause.into(), state }
+    }
+
+    #[cold]
+    fn fault(&self, state: &State, cause: &str) -> Fault {
+        Fault::Rules(Box::new(self.flaw(state, cause)))
+    }
+
+    #[cold]
+    pub(crate) fn role_fault(&self, state: &State, role: Role, cause: &str) -> Fault {
+        self.fault(state, &format!("{} {cause}", quote(&self.roles[role.0])))
+    }
+
+    /// The number that a goal stands for.
+    fn value(&self, state: &State, role: Role, goal: Term) -> Result<Goal, Fault> {
+        self.terms().as_number(goal).filter(|it| self.goal_range.contains(it)).ok_or_else(|| {
+            let goal = quote(&self.terms().show(goal));
+            self.role_fault(
+                state,
+                role,
+                &format!("has the goal {goal}, which is not a number from 0 to 100"),
+            )
+        })
+    }
+
+    #[cold]
+    fn note_ambiguity(&mut self, state: &State, role: Role) {
+        let mut goals = self.goals.clone();
+        goals.sort_by(|&a, &b| self.terms().compare(a, b));
+        let goals = series(goals.iter().map(|&goal| self.terms().show(goal)), "and");
+        let cause = format!("{} has the goals {goals} at once", quote(&self.roles[role.0]));
+        self.ambiguity = Some(self.flaw(state, &cause));
+    }
+}
+
+impl Game for Reasoner {
+    type State = State;
+    type Error = Fault;
+
+    fn roles(&self) -> &[String] {
+        &self.roles
+    }
+
+    fn initial(&mut self) -> Result<State, Fault> {
+        Ok(self.state_of(&self.initial.clone()).expect("grounding starts from these fluents"))
+    }
+
+    #[inline]
+    fn is_terminal(&mut self, state: &State) -> Result<bool, Fault> {
+        match &mut self.method {
+            Method::Ground(ground) => Ok(ground.is_terminal(state)),
+            Method::Direct(direct) => Ok(direct.is_terminal(state)?),
+        }
+    }
+
+    #[inline]
+    fn legal_moves(
+        &mut self,
+        state: &State,
+        role: Role,
+        moves: &mut Vec<Move>,
+    ) -> Result<(), Fault> {
+        moves.clear();
+        match &mut self.method {
+            Method::Ground(ground) => ground.legal_moves(state, role, moves),
+            Method::Direct(direct) => direct.legal_moves(state, role, moves)?,
+        }
+        if moves.is_empty() {
+            return Err(self.role_fault(
+                state,
+                role,
+                "has no legal move in a state that is not terminal",
+            ));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn advance(&mut self, state: &mut State, joint: &[Move]) -> Result<(), Fault> {
+        match &mut self.method {
+            Method::Ground(ground) => ground.advance(state, joint),
+            Method::Direct(direct) => direct.advance(state, joint)?,
+        }
+        Ok(())
+    }
+
+    fn goal(&mut self, state: &State, role: Role) -> Result<Goal, Fault> {
+        self.goals.clear();
+        match &mut self.method {
+            Method::Ground(ground) => ground.goals(state, role, &mut self.goals),
+            Method::Direct(direct) => direct.goals(state, role, &mut self.goals)?,
+        }
+        if self.goals.len() > 1 && self.ambiguity.is_none() {
+            self.note_ambiguity(state, role);
+        }
+        let mut highest = None;
+        for &goal in &self.goals {
+            highest = highest.max(Some(self.value(state, role, goal)?));
+        }
+        highest.ok_or_else(|| self.role_fault(state, role, "has no goal in a terminal state"))
+    }
+
+    fn goal_range(&self) -> Option<RangeInclusive<Goal>> {
+        Some(self.goal_range.clone())
+    }
+
+    fn move_name(&mut self, _: &State, role: Role, chosen: Move) -> Result<String, Fault> {
+        Ok(self.terms().show(match &self.method {
+            Method::Ground(ground) => ground.move_term(role, chosen),
+            Method::Direct(_) => Term(chosen.0),
+        }))
+    }
+
+    fn state_name(&mut self, state: &State) -> String {
+        self.terms().show_all(&self.fluents(state))
+    }
+
+    fn board(&mut self, state: &State) -> Option<Board> {
+        let grid = self.grid.get_or_init(|| match &mut self.method {
+            Method::Ground(ground) => Grid::find(&ground.terms, &ground.fluents, &self.initial),
+            Method::Direct(direct) => {
+                let known = direct.known_fluents();
+                Grid::find(&direct.solver.terms, &known, &self.initial)
+            }
+        });
+        Some(grid.as_ref()?.draw(self.terms(), &self.fluents(state)))
+    }
+}

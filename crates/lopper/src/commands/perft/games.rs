@@ -1,0 +1,183 @@
+//! Any kind of game file as a [`Game`].
+
+use std::ops::RangeInclusive;
+
+use lopper_game::{FaultKind, GameArena};
+use lopper_gdl::{Fault, Reasoner};
+use lopper_heap::Term;
+use lopper_limits::{Limit, with_deep_stack};
+use lopper_play::{Game, Goal, Move, Role};
+use lopper_program::{Expr, Query};
+use lopper_search::{Arena, Turn};
+
+use crate::failure::Failure;
+use crate::job::Job;
+
+/// Work that can be done on a game of any type.
+pub trait WithGame {
+    type Output;
+
+    fn run<G: Game>(self, game: &mut G) -> Result<Self::Output, Failure>
+    where
+        Failure: From<G::Error>;
+}
+
+/// Hands the game of the job's document to `user`.
+pub fn with_game<U: WithGame>(job: &Job<'_>, user: U) -> Result<U::Output, Failure> {
+    let budget = job.console.budget();
+    let Some(sheet) = job.document.sheet() else {
+        let mut game = RuleGame::new(job)?;
+        return with_deep_stack(budget.limits().max_memory, || user.run(&mut game));
+    };
+    let mut game = Reasoner::new(sheet, budget)?;
+    let output = user.run(&mut game);
+    job.console.diagnose(&game.warnings());
+    output
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Limit(limit) => Self::Limit(limit, None),
+            Fault::Rules(flaw) => Self::Input(flaw.diagnostic().into()),
+        }
+    }
+}
+
+/// A [`Failure`] of a [`RuleGame`].
+struct Broken(Box<Failure>);
+
+impl From<Limit> for Broken {
+    fn from(limit: Limit) -> Self {
+        Self(Box::new(Failure::Limit(limit, None)))
+    }
+}
+
+impl From<Broken> for Failure {
+    fn from(broken: Broken) -> Self {
+        *broken.0
+    }
+}
+
+const P: Role = Role(0);
+const O: Role = Role(1);
+
+/// The game of a `.lop` file or a JSON tree. A move is a place in the list that `succ` gives, and
+/// the player who waits has the one move `wait`.
+struct RuleGame<'j, 'p> {
+    job: &'j Job<'p>,
+    arena: GameArena<'j, 'p>,
+    start: Query,
+    roles: [String; 2],
+    /// The position last asked about, and who moves there unless it is a leaf.
+    current: Option<(Term, Option<Role>)>,
+    successors: Vec<Term>,
+}
+
+impl<'j, 'p> RuleGame<'j, 'p> {
+    fn new(job: &'j Job<'p>) -> Result<Self, Failure> {
+        let usage =
+            |cause: &str, cure: &str| Failure::Usage(cause.into(), vec![format!("help: {cure}")]);
+        let names = job.document.game()?;
+        let arena = GameArena::new(&job.engine, &names).ok_or_else(|| {
+            usage("the game's calculus lacks `succ`, `turn`, `P` or `O`", "add `import calculus`")
+        })?;
+        let start = names.start.ok_or_else(|| {
+            usage("the game has no first position", "define `fun start() -> Position`")
+        })?;
+        let ty = job.document.program().signature()[start].result.clone();
+        let start = Query { expr: Expr::App(start, [].into()), variables: 0, ty };
+        let roles = ["P", "O"].map(String::from);
+        Ok(Self { job, arena, start, roles, current: None, successors: Vec::new() })
+    }
+
+    /// Finds the successors of a position, and returns who chooses among them.
+    fn enter(&mut self, position: &Term) -> Result<Option<Role>, Broken> {
+        if let Some((_, mover)) = self.current.as_ref().filter(|it| it.0.word() == position.word())
+        {
+            return Ok(*mover);
+        }
+        self.current = None;
+        self.successors.clear();
+        self.arena.moves(position, &mut self.successors).map_err(|it| self.broken(it))?;
+        let turn = (!self.successors.is_empty()).then(|| self.arena.turn(position)).transpose();
+        let mover =
+            turn.map_err(|it| self.broken(it))?.map(|turn| if turn == Turn::P { P } else { O });
+        self.current = Some((position.clone(), mover));
+        Ok(mover)
+    }
+
+    fn broken(&self, fault: lopper_game::Fault) -> Broken {
+        let brief = |term| self.job.document.printer().brief(term);
+        let cause = match &fault.into_kind() {
+            FaultKind::Stopped(stopped) => return Broken(Box::new(self.job.stopped(*stopped))),
+            FaultKind::Stuck(call) => format!("the game is stuck on {}", brief(call)),
+            FaultKind::Invalid { position, value, .. } => {
+                format!("the payoff of {} is {}, which is not valid", brief(position), brief(value))
+            }
+        };
+        Broken(Box::new(Failure::Usage(cause, Vec::new())))
+    }
+}
+
+impl Game for RuleGame<'_, '_> {
+    type State = Term;
+    type Error = Broken;
+
+    fn roles(&self) -> &[String] {
+        &self.roles
+    }
+
+    fn initial(&mut self) -> Result<Term, Broken> {
+        self.job.engine.normalise(&self.start).map_err(|stopped| self.broken(stopped.into()))
+    }
+
+    fn is_terminal(&mut self, position: &Term) -> Result<bool, Broken> {
+        Ok(self.enter(position)?.is_none())
+    }
+
+    fn legal_moves(
+        &mut self,
+        position: &Term,
+        role: Role,
+        moves: &mut Vec<Move>,
+    ) -> Result<(), Broken> {
+        let count = if self.enter(position)? == Some(role) { self.successors.len() } else { 1 };
+        moves.clear();
+        moves.extend((0..count as u32).map(Move));
+        Ok(())
+    }
+
+    fn advance(&mut self, position: &mut Term, joint: &[Move]) -> Result<(), Broken> {
+        if let Some(mover) = self.enter(position)? {
+            *position = self.successors[joint[mover.0].0 as usize].clone();
+        }
+        Ok(())
+    }
+
+    /// P wants a low value, and O a high one.
+    fn goal(&mut self, position: &Term, role: Role) -> Result<Goal, Broken> {
+        let payoff = self.arena.payoff(position).map_err(|it| self.broken(it))?;
+        let value = payoff.as_small_int().ok_or_else(|| {
+            let payoff = self.job.document.printer().brief(&payoff);
+            let cause = format!("the payoff {payoff} is not an integer of at most 62 bits");
+            Broken(Box::new(Failure::Usage(cause, Vec::new())))
+        })?;
+        Ok(if role == P { -value } else { value })
+    }
+
+    fn goal_range(&self) -> Option<RangeInclusive<Goal>> {
+        None
+    }
+
+    fn move_name(&mut self, position: &Term, role: Role, chosen: Move) -> Result<String, Broken> {
+        Ok(match self.enter(position)? == Some(role) {
+            true => self.job.document.printer().show(&self.successors[chosen.0 as usize]),
+            false => "wait".into(),
+        })
+    }
+
+    fn state_name(&mut self, position: &Term) -> String {
+        self.job.document.printer().show(position)
+    }
+}
