@@ -1,21 +1,173 @@
 //! `lopper parse`
 
-use std::path::PathBuf;
+mod report;
 
-use clap::Args;
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
+use clap::{ArgGroup, Args, ValueEnum};
+use lopper_bnf::{Lexer, Measure, Optimum, Problem, Wanted};
+use lopper_limits::{Budget, Limit};
+use lopper_search::Method;
+use lopper_source::{Diagnostics, Source};
+use serde_json::json;
+
+use self::report::Reporter;
 use crate::console::Console;
-use crate::failure::Failure;
+use crate::failure::{Failure, Status};
 use crate::job::Outcome;
 use crate::settings::Settings;
 
-/// Find the least wrong parse of a text
+const EXAMPLES: &str = "Examples:
+  lopper parse docs/expressions.bnf --text '(1 + 2'
+  lopper parse docs/json.bnf settings.json
+
+A grammar has rules like this one, and its first name is the start symbol:
+  E ::= NUMBER | NAME | STRING | \"(\" E \")\" | E \"+\" E";
+
+/// Find the least wrong parse of a text, and show its errors
 #[derive(Args)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("input").required(true))]
+#[command(override_usage = "lopper parse [OPTIONS] <GRAMMAR> <FILE|--text <TEXT>>")]
 pub struct Parse {
-    /// The file
-    pub file: PathBuf,
+    /// A grammar in BNF
+    grammar: PathBuf,
+    /// The file to parse, or - for standard input
+    #[arg(group = "input")]
+    file: Option<PathBuf>,
+    /// Parse this text
+    #[arg(long, group = "input", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// What counts as wrong
+    #[arg(long, default_value = "edits")]
+    cost: Cost,
+    /// Parse the text as this nonterminal, in place of the first
+    #[arg(long, value_name = "NAME")]
+    start: Option<String>,
+    /// List the optimal parses
+    #[arg(long)]
+    all: bool,
+    /// List no more than this many
+    #[arg(long, value_name = "N", default_value = "1000", requires = "all")]
+    max_parses: NonZeroUsize,
+    /// Search the parsing game, in place of the chart; for short texts
+    #[arg(long, value_name = "METHOD")]
+    search: Option<Search>,
+    /// Let the search keep what it finds of each phrase
+    #[arg(long, requires = "search")]
+    cache: bool,
 }
 
-pub fn parse(_args: &Parse, _settings: &Settings, _console: &Console) -> Outcome {
-    Err(Failure::Usage("not built yet".into(), Vec::new()))
+#[derive(Clone, Copy, ValueEnum)]
+enum Cost {
+    /// Tokens deleted and inserted; 0 just for a valid text
+    Edits,
+    /// Characters that no production fits, as in Loddo and Saiu's paper
+    Unmatched,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Search {
+    /// Visits every position
+    Exhaustive,
+    /// Tropical pruning
+    Tropical,
+    /// Prunes on the cost gathered over all ancestors, and stops at 0
+    Gathered,
+}
+
+/// What finding the cost took, as counts with their names.
+type Work = Vec<(&'static str, u64)>;
+
+pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
+    if settings.changes_reading() {
+        let message = "--algebra, --rules and --run-meta do not apply to a grammar";
+        return Err(Failure::Usage(message.into(), Vec::new()));
+    }
+    let (grammar, text) = args.sources()?;
+    let file = lopper_bnf::read(&grammar, args.start.as_deref())?;
+    console.diagnose(&file.warnings);
+    let lexer = Lexer::new(&file.grammar);
+    let problem = &Problem {
+        grammar: &file.grammar,
+        start: file.start,
+        tokens: &lexer.tokens(text.text()),
+        measure: match args.cost {
+            Cost::Edits => Measure::Edits,
+            Cost::Unmatched => Measure::Unmatched,
+        },
+        wanted: if args.all { Wanted::UpTo(args.max_parses.get()) } else { Wanted::One },
+    };
+    let (optimum, work) = match args.solve(problem, console.budget()) {
+        Ok(solved) => solved,
+        Err(limit) => return stopped(limit, settings, console),
+    };
+    let reporter = Reporter { problem, lexer: &lexer, source: &text, console };
+    let shown = if args.search.is_some() { &work[..] } else { &[] };
+    match settings.json {
+        true => reporter.write_json(&optimum, shown)?,
+        false => reporter.write_text(&optimum, shown)?,
+    }
+    if settings.stats || settings.profile {
+        console.message(&statistics(problem, &work, console.budget()));
+    }
+    Ok(Status::Done)
+}
+
+impl Parse {
+    /// The grammar and the text.
+    fn sources(&self) -> Result<(Source, Source), Failure> {
+        if self.grammar == Path::new("-") && self.file.as_ref() == Some(&self.grammar) {
+            let message = "the grammar and the text cannot both come from standard input";
+            return Err(Failure::Usage(message.into(), Vec::new()));
+        }
+        let grammar = Source::read(&self.grammar).map_err(Diagnostics::from)?;
+        let text = match &self.file {
+            Some(file) => Source::read(file),
+            None => Source::new("--text", self.text.as_deref().unwrap_or_default()),
+        };
+        Ok((grammar, text.map_err(Diagnostics::from)?))
+    }
+
+    fn solve(&self, problem: &Problem<'_>, budget: &Budget) -> Result<(Optimum, Work), Limit> {
+        let method = self.search.map(|search| match search {
+            Search::Exhaustive => Method::Exhaustive,
+            Search::Tropical => Method::Tropical,
+            Search::Gathered => Method::Gathered,
+        });
+        let (optimum, work) = match method {
+            None => {
+                let found = lopper_bnf::parse(problem, budget)?;
+                (found.optimum, vec![("steps", found.steps)])
+            }
+            Some(method) => {
+                let found = lopper_bnf::search(problem, method, self.cache, budget)?;
+                let work = vec![("calls", found.stats.positions), ("leaves", found.stats.leaves)];
+                (found.optimum, work)
+            }
+        };
+        Ok((optimum.expect("the reader has seen that the start symbol derives a text"), work))
+    }
+}
+
+/// A run that a limit stops still gets its JSON object.
+fn stopped(limit: Limit, settings: &Settings, mut console: &Console) -> Outcome {
+    console.budget().heed();
+    if settings.json {
+        let report = json!({ "stopped": limit.to_string() });
+        serde_json::to_writer(console, &report).map_err(io::Error::from)?;
+        writeln!(console)?;
+    }
+    Err(Failure::Limit(limit, None))
+}
+
+fn statistics(problem: &Problem<'_>, work: &Work, budget: &Budget) -> String {
+    let counts: String = work.iter().map(|(name, count)| format!("{name}: {count}\n")).collect();
+    format!(
+        "tokens: {}\n{counts}time: {:.3} s\npeak memory: {} MiB\n",
+        problem.tokens.len(),
+        budget.elapsed().as_secs_f64(),
+        budget.peak_bytes() >> 20
+    )
 }

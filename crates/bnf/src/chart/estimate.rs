@@ -1,0 +1,128 @@
+//! A lower bound on the price of the rest of the text, from each state and each token.
+//!
+//! It is the exact price in a network whose exits may return to any caller. That network has no
+//! stack, so one pass from the right prices it. The bound sees every error but those of nesting,
+//! and no arc lowers it by more than the arc costs, as A* needs.
+//!
+//! The bounds at one token, less their least, are a *profile*. Few profiles occur, and the step
+//! from one to the next is worked out once.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
+
+use indexmap::IndexSet;
+use lopper_limits::{Budget, Limit};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::network::{Action, Network, State};
+use crate::problem::{Measure, Price, Problem, Token};
+
+/// The most by which a profile rises above its least. Without a cap, no two would be alike.
+fn cap(measure: Measure) -> Price {
+    match measure {
+        Measure::Edits => Price::of(8),
+        Measure::Unmatched => Price::of(64),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Column {
+    least: Price,
+    profile: usize,
+}
+
+pub struct Estimate {
+    /// One before each token, and one at the end.
+    columns: Vec<Column>,
+    profiles: IndexSet<Box<[Price]>, FxBuildHasher>,
+}
+
+impl Estimate {
+    pub fn new(problem: &Problem<'_>, network: &Network, budget: &Budget) -> Result<Self, Limit> {
+        let sources = silent_sources(network);
+        let mut profiles = IndexSet::<Box<[Price]>, _>::default();
+        let settle = |mut bounds: Vec<Price>, profiles: &mut IndexSet<_, _>| {
+            spread(&mut bounds, &sources);
+            let least = *bounds.iter().min().expect("there are states");
+            let profile = bounds.iter().map(|it| it.less(least).min(cap(problem.measure)));
+            Column { least, profile: profiles.insert_full(profile.collect()).0 }
+        };
+        let at_end = |state| if state == network.last() { Price::FREE } else { Price::INFINITE };
+        let mut after = settle(network.states().map(at_end).collect(), &mut profiles);
+        let (mut columns, mut known) = (vec![after], FxHashMap::default());
+        for token in problem.tokens.iter().rev() {
+            let skipping = problem.skipping(token);
+            let step = match known.entry((after.profile, &token.terminals, skipping)) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => {
+                    budget.check()?;
+                    let bounds = reading(network, token, skipping, &profiles[after.profile]);
+                    *entry.insert(settle(bounds, &mut profiles))
+                }
+            };
+            after = Column { least: after.least + step.least, profile: step.profile };
+            columns.push(after);
+        }
+        columns.reverse();
+        Ok(Self { columns, profiles })
+    }
+
+    /// The bound for `state`, once so many tokens are read.
+    pub fn at(&self, read: u32, state: State) -> Price {
+        let Column { least, profile } = self.columns[read as usize];
+        least + self.profiles[profile][state.index()]
+    }
+}
+
+/// For each state, its bound if its first arc is to read `token`.
+fn reading(network: &Network, token: &Token, skipping: Price, after: &[Price]) -> Vec<Price> {
+    let bound = |state: State| {
+        let offers = network[state].iter().filter_map(|arc| {
+            let rest = arc.price + after[arc.to.index()];
+            match arc.action {
+                Action::Match(terminal) => token.terminals.contains(&terminal).then_some(rest),
+                Action::Skip => Some(skipping + rest),
+                _ => None,
+            }
+        });
+        offers.min().unwrap_or(Price::INFINITE)
+    };
+    network.states().map(bound).collect()
+}
+
+/// For each state, those that lead to it without reading, and at what price.
+fn silent_sources(network: &Network) -> Vec<Vec<(State, Price)>> {
+    let mut sources = vec![Vec::new(); network.states().len()];
+    for from in network.states() {
+        for arc in &network[from] {
+            match arc.action {
+                Action::Call(callee) => {
+                    sources[Network::entry(callee).index()].push((from, Price::FREE));
+                    sources[arc.to.index()].push((Network::exit(callee), Price::FREE));
+                }
+                Action::Insert(_) | Action::Gap | Action::Pass => {
+                    sources[arc.to.index()].push((from, arc.price));
+                }
+                Action::Match(_) | Action::Skip => {}
+            }
+        }
+    }
+    sources
+}
+
+/// Lowers the bounds along the arcs that read nothing, by Dijkstra's algorithm.
+fn spread(bounds: &mut [Price], sources: &[Vec<(State, Price)>]) {
+    let mut queue: BinaryHeap<_> = bounds.iter().copied().zip(0..).map(Reverse).collect();
+    while let Some(Reverse((bound, state))) = queue.pop() {
+        if bound > bounds[state] {
+            continue;
+        }
+        for &(source, price) in &sources[state] {
+            if bound + price < bounds[source.index()] {
+                bounds[source.index()] = bound + price;
+                queue.push(Reverse((bound + price, source.index())));
+            }
+        }
+    }
+}

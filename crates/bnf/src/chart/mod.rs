@@ -1,0 +1,89 @@
+//! The fast path: Earley's parser with the error productions of Aho and Peterson, guided by A*.
+//!
+//! There are at most quadratically many items, and each is reached in linearly many ways.
+
+mod estimate;
+mod items;
+mod network;
+
+use lopper_limits::{Budget, Limit};
+use rustc_hash::FxHashSet;
+
+use self::estimate::Estimate;
+use self::items::{Chart, ItemId, Link};
+use self::network::{Action, Network};
+use crate::grammar::Nonterminal;
+use crate::odometer::Odometer;
+use crate::problem::Problem;
+use crate::tree::{Optimum, Parse, Step};
+
+/// How many steps of a tree are traced between two checks of the budget.
+const CHECK_PERIOD: usize = 1 << 12;
+
+/// What the chart found.
+#[derive(Clone, Debug)]
+pub struct Charted {
+    /// The least wrong parses. There are none only if the start symbol derives no text.
+    pub optimum: Option<Optimum>,
+    /// How often an item was worked on. These are the steps that a limit counts.
+    pub steps: u64,
+}
+
+/// Finds the least wrong parses.
+pub fn parse(problem: &Problem<'_>, budget: &Budget) -> Result<Charted, Limit> {
+    let network = Network::new(problem);
+    let estimate = Estimate::new(problem, &network, budget)?;
+    let mut chart = Chart::new(problem, &network, &estimate);
+    let optimum = chart.fill(budget)?.map(|(goal, price)| {
+        let parses = Odometer::walks(|odometer| trace(&chart, goal, odometer, budget));
+        Optimum::gather(price.cost(), problem.wanted, parses)
+    });
+    Ok(Charted { optimum: optimum.transpose()?, steps: chart.taken })
+}
+
+/// A phrase that is being traced.
+struct Frame {
+    phrase: Nonterminal,
+    caller: ItemId,
+    exit: ItemId,
+}
+
+/// Follows links from `goal` back to the start. Gives up on a phrase that would hold itself.
+fn trace(
+    chart: &Chart<'_>,
+    goal: ItemId,
+    odometer: &mut Odometer,
+    budget: &Budget,
+) -> Result<Option<Parse>, Limit> {
+    let (mut steps, mut frames, mut open) = (Vec::new(), Vec::new(), FxHashSet::default());
+    let mut item = goal;
+    for turn in 0usize.. {
+        if turn.is_multiple_of(CHECK_PERIOD) {
+            budget.check()?;
+        }
+        let (first, ties) = chart.links(item);
+        let link = odometer.choose(1 + ties.len()).checked_sub(1).map_or(first, |tie| ties[tie]);
+        let Link::Arc { from, arc, exit } = link else {
+            let Some(Frame { phrase, caller, exit }) = frames.pop() else { break };
+            steps.push(Step::Open(phrase));
+            open.remove(&exit);
+            item = caller;
+            continue;
+        };
+        item = exit.unwrap_or(from);
+        match chart.action(from, arc) {
+            (Action::Call(_), _) if !open.insert(item) => return Ok(None),
+            (Action::Call(phrase), _) => {
+                steps.push(Step::Close);
+                frames.push(Frame { phrase, caller: from, exit: item });
+            }
+            (Action::Match(_), token) => steps.push(Step::Matched(token)),
+            (Action::Skip, token) => steps.push(Step::Skipped(token)),
+            (Action::Insert(terminal), _) => steps.push(Step::Inserted(terminal)),
+            (Action::Gap, _) => steps.push(Step::Gap),
+            (Action::Pass, _) => {}
+        }
+    }
+    steps.reverse();
+    Ok(Some(Parse::new(steps)))
+}

@@ -1,0 +1,149 @@
+//! A grammar and a measure as a recursive transition network, in which errors are priced arcs.
+//!
+//! Each parse has just one path. To that end, tokens are deleted only on the way to a token that
+//! is matched, or at the end of the text.
+
+use std::ops::Index;
+
+use crate::grammar::{Nonterminal, Symbol, Terminal};
+use crate::problem::{Measure, Price, Problem};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct State(u32);
+
+impl State {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Reads a phrase, from its entry to its exit.
+    Call(Nonterminal),
+    /// Reads a token of this terminal.
+    Match(Terminal),
+    /// Reads any token, and pays for it besides.
+    Skip,
+    Insert(Terminal),
+    Gap,
+    Pass,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arc {
+    pub action: Action,
+    pub price: Price,
+    pub to: State,
+}
+
+/// The states start with the entry and the exit of each nonterminal. No arc leaves an exit.
+pub struct Network {
+    arcs: Vec<Vec<Arc>>,
+    nonterminals: u32,
+}
+
+impl Network {
+    pub fn new(problem: &Problem<'_>) -> Self {
+        let nonterminals = problem.grammar.nonterminals().len();
+        let arcs = vec![Vec::new(); 2 * nonterminals + 2];
+        let mut network = Self { arcs, nonterminals: nonterminals as u32 };
+        let (first, last) = (network.first(), network.last());
+        network.link(first, Action::Call(problem.start), Price::FREE, last);
+        for left in problem.grammar.nonterminals() {
+            for right in problem.grammar.productions(left) {
+                network.add_production(problem, left, right);
+            }
+        }
+        match problem.measure {
+            Measure::Edits => network.link(last, Action::Skip, Price::FREE, last),
+            Measure::Unmatched => network.add_giving_up(problem),
+        }
+        network
+    }
+
+    pub fn entry(nonterminal: Nonterminal) -> State {
+        State(2 * nonterminal.0)
+    }
+
+    pub fn exit(nonterminal: Nonterminal) -> State {
+        State(2 * nonterminal.0 + 1)
+    }
+
+    /// Where the text starts.
+    pub fn first(&self) -> State {
+        State(2 * self.nonterminals)
+    }
+
+    /// Where it is to end.
+    pub fn last(&self) -> State {
+        State(2 * self.nonterminals + 1)
+    }
+
+    pub fn is_exit(&self, state: State) -> bool {
+        state < self.first() && state.0 % 2 == 1
+    }
+
+    pub fn states(&self) -> impl ExactSizeIterator<Item = State> + use<> {
+        (0..self.arcs.len() as u32).map(State)
+    }
+
+    fn add_production(&mut self, problem: &Problem<'_>, left: Nonterminal, right: &[Symbol]) {
+        let (mut from, exit) = (Self::entry(left), Self::exit(left));
+        if right.is_empty() {
+            self.link(from, Action::Pass, Price::FREE, exit);
+        }
+        for (index, &symbol) in right.iter().enumerate() {
+            let to = if index + 1 == right.len() { exit } else { self.fresh() };
+            match symbol {
+                Symbol::Nonterminal(it) => self.link(from, Action::Call(it), Price::FREE, to),
+                Symbol::Terminal(it) => self.add_terminal(problem, from, it, to),
+            }
+            from = to;
+        }
+    }
+
+    fn add_terminal(&mut self, problem: &Problem<'_>, from: State, terminal: Terminal, to: State) {
+        self.link(from, Action::Match(terminal), Price::FREE, to);
+        if problem.measure == Measure::Edits {
+            self.link(from, Action::Insert(terminal), problem.inserting(terminal), to);
+            self.add_skipping(from, Price::FREE, Action::Match(terminal), to);
+        }
+    }
+
+    fn add_giving_up(&mut self, problem: &Problem<'_>) {
+        let shortest = problem.grammar.shortest_texts();
+        for nonterminal in problem.grammar.nonterminals() {
+            let (entry, exit) = (Self::entry(nonterminal), Self::exit(nonterminal));
+            self.add_skipping(entry, problem.giving_up(), Action::Pass, exit);
+            if shortest[nonterminal.index()] != Some(0) {
+                self.link(entry, Action::Gap, problem.giving_up(), exit);
+            }
+        }
+    }
+
+    /// Adds a way that skips one token or more, and `then` acts.
+    fn add_skipping(&mut self, from: State, price: Price, then: Action, to: State) {
+        let skipping = self.fresh();
+        self.link(from, Action::Skip, price, skipping);
+        self.link(skipping, then, Price::FREE, to);
+        self.link(skipping, Action::Skip, Price::FREE, skipping);
+    }
+
+    fn fresh(&mut self) -> State {
+        self.arcs.push(Vec::new());
+        State(self.arcs.len() as u32 - 1)
+    }
+
+    fn link(&mut self, from: State, action: Action, price: Price, to: State) {
+        self.arcs[from.index()].push(Arc { action, price, to });
+    }
+}
+
+impl Index<State> for Network {
+    type Output = [Arc];
+
+    fn index(&self, state: State) -> &[Arc] {
+        &self.arcs[state.index()]
+    }
+}

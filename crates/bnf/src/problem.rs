@@ -1,0 +1,121 @@
+//! What is to be parsed, and what each kind of error costs.
+
+use std::ops::Add;
+
+use lopper_source::Span;
+use smallvec::SmallVec;
+
+use crate::grammar::{Grammar, Lexeme, Nonterminal, Terminal};
+
+/// The most tokens in the shortest text of a start symbol. A repair may have to spell it out.
+pub const MAX_SHORTEST_TEXT: u64 = 100_000;
+
+/// One token of a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// Where it stands.
+    pub span: Span,
+    /// How many characters it has.
+    pub width: u32,
+    /// The terminals that it can be read as. It may have none.
+    pub terminals: SmallVec<[Terminal; 2]>,
+}
+
+/// How wrong a parse is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// The number of tokens deleted and inserted. It is 0 just for a valid text.
+    Edits,
+    /// The number of characters in the phrases that no production fits, as Loddo and Saiu have it.
+    Unmatched,
+}
+
+/// Which of the optimal parses are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    /// One, with the most plausible errors.
+    One,
+    /// All, or this many if there are more.
+    UpTo(usize),
+}
+
+/// A text to parse.
+#[derive(Clone, Copy, Debug)]
+pub struct Problem<'a> {
+    /// The grammar.
+    pub grammar: &'a Grammar,
+    /// What the whole text should be.
+    pub start: Nonterminal,
+    /// The text.
+    pub tokens: &'a [Token],
+    /// What to minimise.
+    pub measure: Measure,
+    /// How many parses to find.
+    pub wanted: Wanted,
+}
+
+/// A cost in the high half and, to settle ties between costs, a count of demerits in the low half.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Price(u64);
+
+impl Price {
+    pub const FREE: Self = Self(0);
+    pub const INFINITE: Self = Self(u64::MAX);
+
+    pub fn of(cost: u32) -> Self {
+        Self(u64::from(cost) << 32)
+    }
+
+    pub fn cost(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// What is left without `part`, which is no larger.
+    pub fn less(self, part: Self) -> Self {
+        Self(self.0 - part.0)
+    }
+}
+
+impl Add for Price {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Problem<'_> {
+    /// The price of passing over a token.
+    pub(crate) fn skipping(&self, token: &Token) -> Price {
+        match self.measure {
+            Measure::Edits => self.edit(token.terminals.iter().any(|&it| self.is_class(it))),
+            Measure::Unmatched => Price::of(token.width),
+        }
+    }
+
+    /// The price of supplying a token.
+    pub(crate) fn inserting(&self, terminal: Terminal) -> Price {
+        self.edit(self.is_class(terminal))
+    }
+
+    /// What a phrase that is left unmatched costs beyond its tokens.
+    pub(crate) fn giving_up(&self) -> Price {
+        self.demerit()
+    }
+
+    /// A slip in the punctuation is likelier than a name or a number too many or too few.
+    fn edit(&self, changes_content: bool) -> Price {
+        Price::of(1) + if changes_content { self.demerit() } else { Price::FREE }
+    }
+
+    fn demerit(&self) -> Price {
+        match self.wanted {
+            Wanted::One => Price(1),
+            Wanted::UpTo(_) => Price::FREE,
+        }
+    }
+
+    fn is_class(&self, terminal: Terminal) -> bool {
+        matches!(self.grammar[terminal], Lexeme::Class(_))
+    }
+}
