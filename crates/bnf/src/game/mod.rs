@@ -4,8 +4,11 @@
 
 mod arena;
 
+use std::collections::hash_map::Entry;
+
 use lopper_limits::{Budget, Limit};
 use lopper_search::{Error, Method, MinPlus, Options, Policy, Searcher, Stats};
+use rustc_hash::FxHashMap;
 
 use self::arena::{INFINITE, ParsingGame, Part, Position};
 use crate::odometer::Odometer;
@@ -41,8 +44,9 @@ pub fn search(
     let root = searcher.arena().root();
     let cost = searcher.solve(&root).map_err(limit)?.value;
     let stats = searcher.stats();
+    let mut strategies = Strategies { searcher, best_moves: FxHashMap::default(), budget };
     let optimum = (cost < INFINITE).then(|| {
-        let parses = Odometer::walks(|odometer| strategy(&mut searcher, odometer).map(Some));
+        let parses = Odometer::walks(|odometer| strategies.tree(odometer).map(Some));
         Optimum::gather(cost.0, problem.wanted, parses)
     });
     Ok(Searched { optimum: optimum.transpose()?, stats })
@@ -55,53 +59,66 @@ fn limit(error: Error<Position, Limit>) -> Limit {
     }
 }
 
-type Search<'a> = Searcher<ParsingGame<'a>, MinPlus>;
-
-/// One optimal strategy, as a tree.
-fn strategy(searcher: &mut Search<'_>, odometer: &mut Odometer) -> Result<Parse, Limit> {
-    let mut steps = Vec::new();
-    let top = match searcher.arena().root() {
-        Position::Phrase(phrase) => vec![Part::Phrase(phrase)],
-        text => best_layout(searcher, &text, odometer)?.expect("the text has a layout"),
-    };
-    // The parts that are left of each open layout.
-    let mut open = vec![top.into_iter()];
-    while let Some(parts) = open.last_mut() {
-        match parts.next() {
-            None => {
-                open.pop();
-                steps.extend((!open.is_empty()).then_some(Step::Close));
-            }
-            Some(Part::Phrase(phrase)) => {
-                steps.push(Step::Open(phrase.nonterminal));
-                let given_up = Vec::from_iter(searcher.arena().given_up(&phrase));
-                let layout = best_layout(searcher, &Position::Phrase(phrase), odometer)?;
-                open.push(layout.unwrap_or(given_up).into_iter());
-            }
-            Some(Part::Matched(tokens)) => {
-                steps.extend((tokens.start..tokens.end - 1).map(Step::Skipped));
-                steps.push(Step::Matched(tokens.end - 1));
-            }
-            Some(Part::Inserted(terminal)) => steps.push(Step::Inserted(terminal)),
-            Some(Part::Skipped(tokens)) => steps.extend(tokens.map(Step::Skipped)),
-            Some(Part::Gap) => steps.push(Step::Gap),
-        }
-    }
-    Ok(Parse::new(steps))
+/// P's optimal strategies, which are found move by move as they are asked for.
+struct Strategies<'a> {
+    searcher: Searcher<ParsingGame<'a>, MinPlus>,
+    best_moves: FxHashMap<Position, Vec<Position>>,
+    budget: &'a Budget,
 }
 
-/// One of P's best moves. `None` at a leaf.
-fn best_layout(
-    searcher: &mut Search<'_>,
-    position: &Position,
-    odometer: &mut Odometer,
-) -> Result<Option<Vec<Part>>, Limit> {
-    let best = searcher.best_moves(position).map_err(limit)?;
-    if best.is_empty() {
-        return Ok(None);
+impl Strategies<'_> {
+    /// One of them, as a tree.
+    fn tree(&mut self, odometer: &mut Odometer) -> Result<Parse, Limit> {
+        let top = match self.searcher.arena().root() {
+            Position::Phrase(phrase) => vec![Part::Phrase(phrase)],
+            text => self.best_layout(text, odometer)?.expect("the text has a layout"),
+        };
+        // The parts that are left of each open layout.
+        let (mut open, mut steps) = (vec![top.into_iter()], Vec::new());
+        while let Some(parts) = open.last_mut() {
+            match parts.next() {
+                None => {
+                    open.pop();
+                    steps.extend((!open.is_empty()).then_some(Step::Close));
+                }
+                Some(Part::Phrase(phrase)) => {
+                    steps.push(Step::Open(phrase.nonterminal));
+                    let given_up = Vec::from_iter(self.searcher.arena().given_up(&phrase));
+                    let layout = self.best_layout(Position::Phrase(phrase), odometer)?;
+                    open.push(layout.unwrap_or(given_up).into_iter());
+                }
+                Some(Part::Matched(tokens)) => {
+                    steps.extend((tokens.start..tokens.end - 1).map(Step::Skipped));
+                    steps.push(Step::Matched(tokens.end - 1));
+                }
+                Some(Part::Inserted(terminal)) => steps.push(Step::Inserted(terminal)),
+                Some(Part::Skipped(tokens)) => steps.extend(tokens.map(Step::Skipped)),
+                Some(Part::Gap) => steps.push(Step::Gap),
+            }
+        }
+        Ok(Parse::new(steps))
     }
-    let Position::Layout(parts) = &best[odometer.choose(best.len())].position else {
-        unreachable!("P moves to layouts")
-    };
-    Ok(Some(parts.to_vec()))
+
+    /// One of P's best moves. `None` at a leaf.
+    fn best_layout(
+        &mut self,
+        position: Position,
+        odometer: &mut Odometer,
+    ) -> Result<Option<Vec<Part>>, Limit> {
+        self.budget.check()?;
+        let best = match self.best_moves.entry(position) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let choices = self.searcher.best_moves(entry.key()).map_err(limit)?;
+                entry.insert(choices.into_iter().map(|choice| choice.position).collect())
+            }
+        };
+        if best.is_empty() {
+            return Ok(None);
+        }
+        let Position::Layout(parts) = &best[odometer.choose(best.len())] else {
+            unreachable!("P moves to layouts")
+        };
+        Ok(Some(parts.to_vec()))
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use lopper_bnf::{Fault, Lexeme, Lexer, Measure, Optimum, Parse, Problem};
+use lopper_bnf::{Fault, Lexeme, Lexer, Measure, Optimum, Parse, Problem, Wanted};
 use lopper_source::wording::{quote, series};
 use lopper_source::{Diagnostics, Source, Span};
 use serde_json::{Value, json};
@@ -103,7 +103,7 @@ impl Reporter<'_> {
     }
 
     fn is_list(&self) -> bool {
-        self.problem.wanted != lopper_bnf::Wanted::One
+        self.problem.wanted != Wanted::One
     }
 
     fn repair(&self, faults: &[Fault]) -> Option<String> {
@@ -121,10 +121,11 @@ impl Reporter<'_> {
     }
 
     fn cure(&self, fault: &Fault) -> Option<String> {
+        let them = if fault.tokens.len() == 1 { "it" } else { "them" };
         let cure = match (fault.tokens.is_empty(), self.inserted(fault)) {
             (true, inserted) => format!("insert {}", inserted?),
-            (false, Some(inserted)) => format!("replace it with {inserted}"),
-            (false, None) => "delete it".into(),
+            (false, Some(inserted)) => format!("replace {them} with {inserted}"),
+            (false, None) => format!("delete {them}"),
         };
         (self.problem.measure == Measure::Edits).then_some(cure)
     }
