@@ -54,7 +54,7 @@ pub struct Parse {
     /// Search the parsing game, in place of the chart; for short texts
     #[arg(long, value_name = "METHOD")]
     search: Option<Search>,
-    /// Let the search keep what it finds of each phrase
+    /// Let the search keep what it finds of each phrase, as it always does for edits
     #[arg(long, requires = "search")]
     cache: bool,
 }
@@ -142,7 +142,9 @@ impl Parse {
                 (found.optimum, vec![("steps", found.steps)])
             }
             Some(method) => {
-                let found = lopper_bnf::search(problem, method, self.cache, budget)?;
+                // Edits allow so many moves that a dozen tokens would be too many without a cache.
+                let is_cached = self.cache || problem.measure == Measure::Edits;
+                let found = lopper_bnf::search(problem, method, is_cached, budget)?;
                 let work = vec![("calls", found.stats.positions), ("leaves", found.stats.leaves)];
                 (found.optimum, work)
             }
