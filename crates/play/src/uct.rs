@@ -1,0 +1,271 @@
+//! UCT, as in section 3.1 of *Toss Design and Specification*.
+//!
+//! A node keeps the mean and the variance of every role's goal. Its children make a game in normal
+//! form, whose payoffs are the upper bounds of UCB1-TUNED, and a playout descends by iterated
+//! regret minimisation in that game. A new child is rated by one random playout. Children are added
+//! one for each playout, not all at once, so that a wide node cannot overrun the budget.
+
+use crate::game::{Choices, Game, Goal, Move, Role};
+use crate::playout::{Effort, Halt, Simulator, goals};
+use crate::regret::{Shape, minimise_regret};
+
+/// The tree grows no larger, however long the search.
+const MAX_NODES: usize = 1 << 19;
+/// A state with more joint moves than this gets no children.
+const MAX_JOINTS: usize = 1 << 14;
+
+/// A player that searches by UCT.
+#[derive(Clone, Copy, Debug)]
+pub struct Uct {
+    /// What it spends on a move. It counts playouts, and makes at least one.
+    pub effort: Effort,
+    /// The weight of exploration against exploitation. UCB1-TUNED has 1.
+    pub exploration: f64,
+}
+
+impl Uct {
+    /// A move for `role`, in a state that is not terminal.
+    pub fn choose<G: Game>(
+        &self,
+        game: &mut G,
+        state: &G::State,
+        role: Role,
+        simulator: &mut Simulator,
+    ) -> Result<Move, Halt<G::Error>> {
+        let mut moves = Vec::new();
+        game.legal_moves(state, role, &mut moves)?;
+        let mut tree = Tree::new(game, state, self.exploration, simulator);
+        // By the role's own first move, whatever the others did.
+        let mut marginals = vec![Moments::default(); moves.len()];
+        let started = tree.simulator.budget.elapsed();
+        for playouts in 1.. {
+            let (first, goals) = tree.play_out()?;
+            marginals[first[role.0]].record(goals[role.0]);
+            if self.effort.is_spent(playouts, || tree.simulator.budget.elapsed() - started) {
+                break;
+            }
+        }
+        let tried = (0..moves.len()).filter(|&place| marginals[place].count > 0.0);
+        let places = tree.verdict(role).unwrap_or_else(|| best(tried, |it| marginals[it].mean));
+        Ok(moves[simulator.pick(&places)])
+    }
+}
+
+/// The goals that one role got, summed up by Welford's method.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    count: f64,
+    mean: f64,
+    /// The sum of the squares of their distances from the mean.
+    spread: f64,
+}
+
+impl Moments {
+    fn record(&mut self, goal: Goal) {
+        let distance = goal as f64 - self.mean;
+        self.count += 1.0;
+        self.mean += distance / self.count;
+        self.spread += distance * (goal as f64 - self.mean);
+    }
+
+    /// The term that UCB1-TUNED adds to the mean, for goals that lie within `range` of each other.
+    fn doubt(&self, ln_parent_count: f64, range: f64) -> f64 {
+        let share = ln_parent_count / self.count;
+        let variance = self.spread / self.count / (range * range) + (2.0 * share).sqrt();
+        range * (share * variance.min(0.25)).sqrt()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct NodeId(u32);
+
+const ROOT: NodeId = NodeId(0);
+
+struct Node<S> {
+    state: S,
+    /// Made on the second visit, unless the state is terminal.
+    fork: Option<Box<Fork>>,
+}
+
+struct Fork {
+    choices: Choices,
+    shape: Shape,
+    /// By joint move. Empty if there are more than [`MAX_JOINTS`].
+    children: Vec<Option<NodeId>>,
+    untried: usize,
+}
+
+impl Fork {
+    fn new<G: Game>(game: &mut G, state: &G::State) -> Result<Self, G::Error> {
+        let mut choices = Choices::default();
+        choices.fill(game, state)?;
+        let shape = Shape::new(choices.each().map(<[Move]>::len).collect());
+        let untried = shape.joints();
+        let children = vec![None; if untried <= MAX_JOINTS { untried } else { 0 }];
+        Ok(Self { choices, shape, children, untried })
+    }
+
+    fn child(&self, joint: usize) -> NodeId {
+        self.children[joint].expect("every joint move has been tried")
+    }
+}
+
+struct Tree<'a, G: Game> {
+    game: &'a mut G,
+    simulator: &'a mut Simulator,
+    exploration: f64,
+    roles: usize,
+    nodes: Vec<Node<G::State>>,
+    /// For each node, those of each role.
+    moments: Vec<Moments>,
+    /// The least and the greatest goal, as the game declares them or as seen so far.
+    bounds: Option<(Goal, Goal)>,
+    /// The state of the playout under way, and the nodes that it has passed.
+    state: G::State,
+    path: Vec<NodeId>,
+}
+
+/// For each role, the place of a move among its legal moves.
+type Places = Vec<usize>;
+
+impl<'a, G: Game> Tree<'a, G> {
+    fn new(
+        game: &'a mut G,
+        root: &G::State,
+        exploration: f64,
+        simulator: &'a mut Simulator,
+    ) -> Self {
+        let (roles, bounds) = (game.roles().len(), game.goal_range().map(|it| it.into_inner()));
+        let (nodes, moments, state, path) = (Vec::new(), Vec::new(), root.clone(), Vec::new());
+        let mut tree =
+            Self { game, simulator, exploration, roles, nodes, moments, bounds, state, path };
+        tree.add_node();
+        tree
+    }
+
+    /// One playout from the root: its first joint move, and its goals.
+    fn play_out(&mut self) -> Result<(Places, Vec<Goal>), Halt<G::Error>> {
+        self.path.clear();
+        let (mut node, mut first) = (ROOT, None);
+        loop {
+            self.path.push(node);
+            self.simulator.count_move().map_err(G::Error::from)?;
+            let Some(mut fork) = self.take_fork(node)? else {
+                self.state.clone_from(&self.nodes[node.0 as usize].state);
+                break;
+            };
+            let child = if fork.untried == 0 {
+                let joint = self.select(node, &fork);
+                first.get_or_insert_with(|| self.places(&fork, joint));
+                Some(fork.child(joint))
+            } else {
+                first.get_or_insert(self.leave(node, &mut fork)?);
+                None
+            };
+            self.nodes[node.0 as usize].fork = Some(fork);
+            let Some(child) = child else { break };
+            node = child;
+        }
+        self.simulator.play_out(self.game, &mut self.state)?;
+        let goals = goals(self.game, &self.state)?;
+        self.record(&goals);
+        Ok((first.expect("the root is not terminal"), goals))
+    }
+
+    /// `None` for a terminal state.
+    fn take_fork(&mut self, node: NodeId) -> Result<Option<Box<Fork>>, G::Error> {
+        let Node { state, fork } = &mut self.nodes[node.0 as usize];
+        if fork.is_some() || self.game.is_terminal(state)? {
+            return Ok(fork.take());
+        }
+        Ok(Some(Box::new(Fork::new(self.game, state)?)))
+    }
+
+    /// Leaves the tree by a joint move that has no child, and gives it one if there is room.
+    fn leave(&mut self, node: NodeId, fork: &mut Fork) -> Result<Places, G::Error> {
+        let draw = |moves: &[Move]| self.simulator.rng.u32(..moves.len() as u32) as usize;
+        let mut places: Places = fork.choices.each().map(draw).collect();
+        let has_room = !fork.children.is_empty() && self.nodes.len() < MAX_NODES;
+        let joint = has_room.then(|| {
+            let drawn = fork.shape.number(places.iter().copied());
+            let mut joints = (drawn..fork.children.len()).chain(0..drawn);
+            joints.find(|&joint| fork.children[joint].is_none()).expect("one is untried")
+        });
+        if let Some(joint) = joint {
+            places = self.places(fork, joint);
+        }
+        let moves: Vec<_> = fork.choices.each().zip(&places).map(|(all, &it)| all[it]).collect();
+        self.state.clone_from(&self.nodes[node.0 as usize].state);
+        self.game.advance(&mut self.state, &moves)?;
+        if let Some(joint) = joint {
+            let child = self.add_node();
+            fork.children[joint] = Some(child);
+            fork.untried -= 1;
+            self.path.push(child);
+        }
+        Ok(places)
+    }
+
+    fn add_node(&mut self) -> NodeId {
+        self.nodes.push(Node { state: self.state.clone(), fork: None });
+        self.moments.resize(self.nodes.len() * self.roles, Moments::default());
+        NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    /// The joint move to follow, once all have been tried.
+    fn select(&mut self, node: NodeId, fork: &Fork) -> usize {
+        let ln_count = self.moments(node, 0).count.ln();
+        let range = self.bounds.map_or(0, |(low, high)| high.abs_diff(low)).max(1) as f64;
+        let bound = |joint, role| {
+            let moments = self.moments(fork.child(joint), role);
+            moments.mean + self.exploration * moments.doubt(ln_count, range)
+        };
+        if let Some(mover) = fork.shape.sole_mover() {
+            let joints = best(0..fork.children.len(), |joint| bound(joint, mover));
+            return self.simulator.pick(&joints);
+        }
+        let survivors = minimise_regret(&fork.shape, bound);
+        fork.shape.number(survivors.iter().map(|places| self.simulator.pick(places)))
+    }
+
+    fn record(&mut self, goals: &[Goal]) {
+        for (role, &goal) in goals.iter().enumerate() {
+            let (low, high) = self.bounds.unwrap_or((goal, goal));
+            self.bounds = Some((low.min(goal), high.max(goal)));
+            for node in &self.path {
+                self.moments[node.0 as usize * self.roles + role].record(goal);
+            }
+        }
+    }
+
+    /// The moves that minimise regret by the means alone, if every joint move has been tried.
+    fn verdict(&self, role: Role) -> Option<Vec<usize>> {
+        let fork = self.nodes[ROOT.0 as usize].fork.as_ref().filter(|fork| fork.untried == 0)?;
+        let mean = |joint, role| self.moments(fork.child(joint), role).mean;
+        Some(minimise_regret(&fork.shape, mean).swap_remove(role.0))
+    }
+
+    fn moments(&self, node: NodeId, role: usize) -> &Moments {
+        &self.moments[node.0 as usize * self.roles + role]
+    }
+
+    fn places(&self, fork: &Fork, joint: usize) -> Places {
+        (0..self.roles).map(|role| fork.shape.action(joint, role)).collect()
+    }
+}
+
+/// The options that score highest.
+fn best(options: impl Iterator<Item = usize>, score: impl Fn(usize) -> f64) -> Vec<usize> {
+    let (mut highest, mut best) = (f64::MIN, Vec::new());
+    for option in options {
+        let score = score(option);
+        if score > highest {
+            highest = score;
+            best.clear();
+        }
+        if score == highest {
+            best.push(option);
+        }
+    }
+    best
+}
