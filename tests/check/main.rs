@@ -3,6 +3,7 @@
 mod calculus;
 mod contexts;
 mod planted;
+mod provers;
 mod verdicts;
 
 use std::process::Command;

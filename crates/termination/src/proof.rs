@@ -17,6 +17,13 @@ pub struct Proof {
     pub(crate) steps: Vec<Step>,
 }
 
+impl Proof {
+    /// Whether it needs dependency pairs.
+    pub fn has_pairs(&self) -> bool {
+        !self.pairs.is_empty()
+    }
+}
+
 /// An argument that no reduction uses some rules infinitely often, whatever others it uses.
 #[derive(Clone, Debug)]
 pub struct RelativeProof {

@@ -10,7 +10,6 @@ use super::Checker;
 use crate::finding::{Counterexample, Exhibit, Finding, Replay, Verdict, Weight};
 use crate::open::{Open, grounded, is_small};
 use crate::proofs::coverage::{TooHard, uncovered};
-use crate::proofs::size_change::Descent;
 use crate::proofs::unify::{linear, unifiers};
 use crate::testing::{Effort, Generator, Judgement, Template, Trial, within_limits};
 
@@ -115,10 +114,7 @@ impl Checker<'_, '_, '_> {
         };
 
         let mut findings = Vec::new();
-        let descent = self.terminating.get(&symbol).map(|descent| match descent {
-            Descent::NoRecursion => "it does not recur",
-            Descent::SizeChange => "by size-change descent",
-        });
+        let descent = self.terminating.get(&symbol).copied();
         if descent.is_some() || !is_private {
             findings.push(ask("termination", Weight::Expected, descent, &|args| {
                 self.returns(symbol, args)

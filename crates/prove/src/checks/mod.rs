@@ -7,14 +7,14 @@ mod systems;
 
 use lopper_heap::Symbol;
 use lopper_limits::{Budget, Limit};
-use lopper_program::{Claim, Clause, Program, Query, Statement, SystemId};
+use lopper_program::{Claim, Clause, Expr, Program, Query, Statement, SystemId};
 use lopper_rewrite::Options;
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use crate::finding::{Finding, Section, Subject, Verdict};
 use crate::proofs::Law;
-use crate::proofs::size_change::{Descent, terminating};
+use crate::proofs::recursion::terminating;
 use crate::testing::{Carriers, Conventions, Effort, Generator, Lab};
 
 /// What to check, and how hard.
@@ -40,11 +40,21 @@ pub struct Plan<'a> {
     pub fail_fast: bool,
 }
 
+impl Plan<'_> {
+    /// The symbols whose termination matters: the functions, and what the systems' rules call.
+    fn roots(&self, program: &Program) -> Vec<Symbol> {
+        let rules = self.systems.iter().flat_map(|&system| program.rules_of(system));
+        let called = rules.flat_map(|rule| program[rule].clause.exprs()).flat_map(Expr::symbols);
+        called.chain(self.functions.iter().map(|&(function, _)| function)).collect()
+    }
+}
+
 struct Checker<'a, 'e, 'p> {
     lab: &'a Lab<'e, 'p>,
     plan: &'a Plan<'p>,
     carriers: Carriers,
-    terminating: FxHashMap<Symbol, Descent>,
+    /// The functions that return, and how that is known.
+    terminating: FxHashMap<Symbol, &'static str>,
     /// Those that have passed their tests.
     laws: Vec<Law>,
     /// For one subject.
@@ -86,7 +96,7 @@ pub fn check<'p>(
         lab: &lab,
         plan,
         carriers: Carriers::new(&lab, plan.conventions, plan.seed),
-        terminating: terminating(program),
+        terminating: terminating(program, plan.roots(program), budget)?,
         laws: Vec::new(),
         effort: Effort {
             time: plan.effort.time.map(|time| time / subjects.max(1) as u32),

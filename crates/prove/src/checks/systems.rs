@@ -9,11 +9,12 @@ use lopper_program::{
     Clause, Demand, Expr, Pattern, Property, RuleId, Statement, SystemClaim, SystemId,
 };
 use lopper_rewrite::Probe;
-use lopper_term::Type;
+use lopper_term::{Builtin, Type};
 
 use super::Checker;
 use crate::finding::{Counterexample, Finding, Section, Subject, Verdict, Weight};
 use crate::open::{Open, can_hold, grounded, is_small};
+use crate::proofs::provers::rules_terminate;
 use crate::proofs::rules::OpenSystem;
 use crate::testing::{
     Bounds, Effort, Graph, Judge, Judgement, Question, Template, Trial, within_limits,
@@ -113,18 +114,24 @@ impl<'p> Checker<'_, '_, 'p> {
 
     fn proofs(&self, system: SystemId, rules: &[RuleId]) -> Result<Proofs, Limit> {
         let (program, mut proofs) = (self.lab.program, Proofs::default());
-        let Some(open) = OpenSystem::new(program, system).filter(|_| self.plan.case.is_none())
-        else {
+        if self.plan.case.is_some() {
             return Ok(proofs);
-        };
+        }
         // The methods take it that every call within a step returns.
+        let is_terminating = |function| self.terminating.contains_key(&function);
         let mut symbols =
             rules.iter().flat_map(|&rule| program[rule].clause.exprs()).flat_map(Expr::symbols);
         let returns = symbols.all(|it| {
-            it != lopper_term::Builtin::Apply.symbol()
-                && (program.function(it).is_none() || self.terminating.contains_key(&it))
+            !matches!(Builtin::of(it), Some(Builtin::Apply | Builtin::Decode))
+                && (program.function(it).is_none() || is_terminating(it))
         });
-        proofs.termination = open.order().filter(|_| returns);
+        let open = OpenSystem::new(program, system);
+        proofs.termination = match open.as_ref().and_then(OpenSystem::order) {
+            _ if !returns => None,
+            None => rules_terminate(program, rules, &is_terminating, self.lab.budget)?,
+            order => order,
+        };
+        let Some(open) = open else { return Ok(proofs) };
         let Some(overlaps) = open.overlaps(&self.laws, self.lab.budget)? else { return Ok(proofs) };
         let (count, joined) = (overlaps.proper, overlaps.proper - overlaps.open.len());
         let mut summary = match count {

@@ -4,8 +4,11 @@ pub(crate) mod coverage;
 pub(crate) mod critical;
 mod equality;
 pub(crate) mod orders;
+pub(crate) mod provers;
+pub(crate) mod recursion;
 pub(crate) mod rules;
-pub(crate) mod size_change;
+mod simulation;
+mod size_change;
 pub(crate) mod unify;
 
 pub(crate) use equality::Law;

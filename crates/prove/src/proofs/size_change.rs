@@ -9,7 +9,6 @@ use indexmap::IndexSet;
 use lopper_heap::Symbol;
 use lopper_program::{CallGraph, Clause, Expr, Literal, Program};
 use lopper_term::{Builtin, FALSE, TRUE, Type, TypeHead};
-use rustc_hash::FxHashMap;
 
 use super::rules::conditions;
 use crate::open::{Bindings, Open, is_small};
@@ -17,13 +16,6 @@ use crate::open::{Bindings, Open, is_small};
 const MAX_GRAPHS: usize = 2000;
 /// Gaps are followed only among this many parameters.
 const MAX_GAPS: usize = 6;
-
-/// Why a function terminates.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Descent {
-    NoRecursion,
-    SizeChange,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Quantity {
@@ -52,41 +44,12 @@ impl Call {
     }
 }
 
-/// The functions that return on all values, given that the functions passed to them do.
-pub(crate) fn terminating(program: &Program) -> FxHashMap<Symbol, Descent> {
-    let (graph, signature) = (CallGraph::new(program), program.signature());
-    // With a function inside a constructor, a term can be applied to itself and loop with no recursion.
-    let fields = signature
-        .types()
-        .flat_map(|data| &signature[data].constructors)
-        .flat_map(|&it| &signature[it].params);
-    let may_self_apply =
-        fields.into_iter().any(|ty| mentions(ty, |head| head == TypeHead::Function));
-    let mut proved = FxHashMap::default();
-    for component in graph.components().iter().filter(|it| program.function(it[0]).is_some()) {
-        let clauses =
-            component.iter().filter_map(|&it| program.function(it)).flat_map(|it| &it.equations);
-        let applies = || {
-            clauses
-                .flat_map(Clause::exprs)
-                .flat_map(Expr::symbols)
-                .any(|it| it == Builtin::Apply.symbol())
-        };
-        let mut callees = component.iter().flat_map(|&it| graph.callees(it));
-        if callees.any(|it| !graph.are_mutual(it, component[0]) && !proved.contains_key(&it))
-            || (may_self_apply && applies())
-        {
-            continue;
-        } else if !graph.is_recursive(component[0]) {
-            proved.insert(component[0], Descent::NoRecursion);
-        } else if calls(program, &graph, component).is_some_and(all_descend) {
-            proved.extend(component.iter().map(|&it| (it, Descent::SizeChange)));
-        }
-    }
-    proved
+/// Whether the calls among some mutually recursive functions come to an end.
+pub(super) fn descends(program: &Program, graph: &CallGraph, component: &[Symbol]) -> bool {
+    calls(program, graph, component).is_some_and(all_descend)
 }
 
-fn mentions(ty: &Type, wanted: impl Fn(TypeHead) -> bool + Copy) -> bool {
+pub(super) fn mentions(ty: &Type, wanted: impl Fn(TypeHead) -> bool + Copy) -> bool {
     wanted(ty.head()) || ty.args().iter().any(|arg| lopper_limits::deep(|| mentions(arg, wanted)))
 }
 

@@ -1,0 +1,51 @@
+//! Asks the provers for plain rewrite systems about functions and systems.
+//!
+//! Their effort is counted, not timed, so a report is the same on every machine.
+
+use lopper_heap::Symbol;
+use lopper_limits::{Budget, Limit};
+use lopper_program::{Program, RuleId};
+use lopper_termination::{Allowance, Answer, Effort, Options};
+use lopper_trs::Trs;
+
+use super::simulation::Simulation;
+
+/// A system with more rules than this gets only the quickest methods.
+const MAX_STUDIED: usize = 30;
+
+/// Why some mutually recursive functions return, if it can be shown. `returns` says which others do.
+pub(super) fn functions_terminate(
+    program: &Program,
+    functions: &[Symbol],
+    returns: &dyn Fn(Symbol) -> bool,
+    budget: &Budget,
+) -> Result<Option<&'static str>, Limit> {
+    let trs = Simulation::new(program, returns).of_functions(functions);
+    let reason = trs.and_then(|trs| terminates(&trs, budget));
+    budget.check().map(|()| reason)
+}
+
+/// Why some rules terminate, if it can be shown. `returns` says which functions do.
+pub(crate) fn rules_terminate(
+    program: &Program,
+    rules: &[RuleId],
+    returns: &dyn Fn(Symbol) -> bool,
+    budget: &Budget,
+) -> Result<Option<&'static str>, Limit> {
+    let trs =
+        Simulation::new(program, returns).of_rules(rules.iter().map(|&it| &program[it].clause));
+    let reason = trs.and_then(|trs| terminates(&trs, budget));
+    budget.check().map(|()| reason)
+}
+
+fn terminates(trs: &Trs, budget: &Budget) -> Option<&'static str> {
+    let effort = if trs.rules.len() > MAX_STUDIED { Effort::Quick } else { Effort::Moderate };
+    // A loop proves nothing here, but it ends a hopeless search early.
+    let (options, allowance) =
+        (Options { effort, threads: 1, loops: true }, Allowance::new(budget));
+    let Answer::Yes(proof) = lopper_termination::prove(trs, options, &allowance) else {
+        return None;
+    };
+    proof.check(trs, &allowance).ok()?;
+    Some(if proof.has_pairs() { "by dependency pairs" } else { "by rule removal" })
+}
