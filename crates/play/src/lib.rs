@@ -11,7 +11,7 @@ mod standings;
 mod uct;
 
 pub use game::{Board, Choices, Game, Goal, Joint, Move, Role};
-pub use lookahead::Lookahead;
+pub use lookahead::{Goals, Lookahead};
 pub use perft::{Count, perft};
 pub use playout::{Effort, Halt, MAX_MOVES, Simulator, goals};
 pub use standings::Standing;

@@ -67,8 +67,8 @@ impl Lookahead {
 }
 
 /// Min-max on goals, whose bounds, if they are known, end the search of a node that is won.
-#[derive(Clone, Copy)]
-struct Goals(Option<(Goal, Goal)>);
+#[derive(Clone, Copy, Debug)]
+pub struct Goals(pub Option<(Goal, Goal)>);
 
 impl<E> Algebra<Goal, E> for Goals {
     fn plus(&self, a: &Goal, b: &Goal) -> Result<Goal, E> {
