@@ -1,3 +1,24 @@
 //! Confluence proofs and completion for first-order rewrite systems.
 //!
+//! [`prove`] searches for a [`Proof`] and for a [`Counterexample`] at once. Both are plain data,
+//! which a separate checker replays. [`complete`] is Knuth-Bendix completion.
+//!
 //! Internal to Lopper: the `lopper` crate is the public API.
+
+mod check;
+mod completion;
+mod conversion;
+mod counterexample;
+mod proof;
+mod rewriting;
+mod search;
+mod text;
+mod work;
+
+pub use completion::{Completion, Incomplete, complete};
+pub use conversion::{Conversion, Direction, Link, Redex};
+pub use counterexample::{Automaton, Counterexample, Separation, State, Transition};
+pub use proof::{
+    Component, Diagram, Labelling, Peak, Proof, Redundancy, Reversible, Stride, Termination,
+};
+pub use search::{Answer, ROUNDS, find_counterexample, find_proof, prove};

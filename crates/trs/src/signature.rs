@@ -55,6 +55,13 @@ impl Signature {
         Sort(self.sorts.insert_full(name.to_owned()).0 as u32)
     }
 
+    /// The same symbols, with their arities only.
+    pub fn without_sorts(&self) -> Self {
+        let mut plain = Self { symbols: self.symbols.clone(), sorts: IndexSet::new() };
+        plain.symbols.values_mut().for_each(|declaration| declaration.profile = None);
+        plain
+    }
+
     /// The number of symbols.
     pub fn len(&self) -> usize {
         self.symbols.len()

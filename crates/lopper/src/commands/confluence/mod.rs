@@ -3,19 +3,40 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lopper_confluence::{Answer, prove};
+use lopper_termination::{Allowance, Flaw};
+use lopper_trs::Trs;
 
+use super::prover::{Verdict, decide};
 use crate::console::Console;
-use crate::failure::Failure;
 use crate::job::Outcome;
 use crate::settings::Settings;
 
-/// Prove or refute confluence
+/// Prove or refute that a rewrite system is confluent
+///
+/// Prints YES, NO or MAYBE, and then the proof. The time limit is 60 s unless --timeout gives another.
 #[derive(Args)]
+#[command(after_help = "Example:\n  echo '(VAR x) (RULES f(f(x)) -> g(x))' | lopper confluence -")]
 pub struct Confluence {
-    /// The file
+    /// A rewrite system in the ARI or the .trs format, or - for standard input
     pub file: PathBuf,
 }
 
-pub fn confluence(_args: &Confluence, _settings: &Settings, _console: &Console) -> Outcome {
-    Err(Failure::Usage("not built yet".into(), Vec::new()))
+pub fn confluence(args: &Confluence, settings: &Settings, console: &Console) -> Outcome {
+    decide(&args.file, settings, console, verdict)
+}
+
+fn verdict(trs: &Trs, allowance: &Allowance) -> Verdict {
+    let checked = match prove(trs, allowance) {
+        Answer::Yes(proof) => proof.check(trs, allowance).map(|()| Verdict::Yes(proof.text(trs))),
+        Answer::No(found) => found.check(trs, allowance).map(|()| Verdict::No(found.text(trs))),
+        Answer::Maybe(Some(halt)) => Err(Flaw::Halted(halt)),
+        Answer::Maybe(None) => {
+            Ok(Verdict::Maybe("no method found a proof or a counterexample".into()))
+        }
+    };
+    checked.unwrap_or_else(|flaw| match flaw {
+        Flaw::Wrong(fault) => Verdict::Vetoed(fault),
+        Flaw::Halted(halt) => Verdict::Maybe(halt.to_string()),
+    })
 }
