@@ -314,10 +314,7 @@ impl Engine<'_> {
                 self.apply(None, symbol, args)?
             }
             Role::Builtin(builtin) => Tail::Done(self.builtin(builtin, &args)?),
-            Role::Function | Role::InertFunction => {
-                self.note_call(caller, symbol, &args);
-                Tail::Call(symbol, args)
-            }
+            Role::Function | Role::InertFunction => self.begin_call(caller, symbol, args)?,
         })
     }
 

@@ -112,11 +112,4 @@ impl Engine<'_> {
         let verdict = self.call(predicate, std::slice::from_ref(&result))?;
         self.vet(&args[0], &result, &verdict).map(|()| Tail::Done(result))
     }
-
-    /// Counts a call if it is of the watched function, and not by that function.
-    pub(crate) fn note_call(&self, caller: Option<Symbol>, function: Symbol, args: &[Term]) {
-        if self.is_tallied(caller, function) {
-            self.count_call(args);
-        }
-    }
 }
