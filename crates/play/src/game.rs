@@ -53,6 +53,15 @@ pub trait Game {
     /// Bounds on every goal, if they are known before play.
     fn goal_range(&self) -> Option<RangeInclusive<Goal>>;
 
+    /// A guess at what `role` will get, if the rules offer one. The state is not terminal.
+    fn heuristic(
+        &mut self,
+        _state: &Self::State,
+        _role: Role,
+    ) -> Result<Option<Goal>, Self::Error> {
+        Ok(None)
+    }
+
     /// A legal move of `role` in `state`, as a person reads and types it.
     fn move_name(
         &mut self,

@@ -138,10 +138,10 @@ struct Security<'a, G> {
     role: Role,
     simulator: &'a mut Simulator,
     allowance: Allowance,
-    /// The moves at the root, the best of the last round first. It wins ties, so the player takes
-    /// the quickest win and the slowest loss.
+    /// The moves at the root, the best of the last round first. It wins ties, so the player keeps to
+    /// the win that it saw first, and to the move that put a loss off longest.
     preference: Vec<Move>,
-    /// The worth of a game that is not over.
+    /// The worth of a game that is not over, unless the rules offer a guess.
     guess: Goal,
     choices: Choices,
 }
@@ -228,7 +228,7 @@ impl<G: Game> Arena for Security<'_, G> {
         Ok(self.game.goal(&at.state, self.role)?)
     }
 
-    fn heuristic(&mut self, _: &Self::Position) -> Result<Goal, Self::Error> {
-        Ok(self.guess)
+    fn heuristic(&mut self, at: &Self::Position) -> Result<Goal, Self::Error> {
+        Ok(self.game.heuristic(&at.state, self.role)?.unwrap_or(self.guess))
     }
 }

@@ -6,10 +6,11 @@ use lopper_game::{FaultKind, GameArena};
 use lopper_gdl::{Fault, Reasoner};
 use lopper_heap::Term;
 use lopper_limits::{Limit, with_deep_stack};
-use lopper_play::{Game, Goal, Move, Role};
+use lopper_play::{Board, Game, Goal, Move, Role};
 use lopper_program::{Expr, Query};
 use lopper_search::{Arena, Turn};
 
+use super::cells::Cells;
 use crate::failure::Failure;
 use crate::job::Job;
 
@@ -24,11 +25,24 @@ pub trait WithGame {
 
 /// Hands the game of the job's document to `user`.
 pub fn with_game<U: WithGame>(job: &Job<'_>, user: U) -> Result<U::Output, Failure> {
+    with_game_from(job, None, user)
+}
+
+/// The same, where a rule file's game may start `from` another position than `start()`.
+pub fn with_game_from<U: WithGame>(
+    job: &Job<'_>,
+    from: Option<&str>,
+    user: U,
+) -> Result<U::Output, Failure> {
     let budget = job.console.budget();
     let Some(sheet) = job.document.sheet() else {
-        let mut game = RuleGame::new(job)?;
+        let mut game = RuleGame::new(job, from)?;
         return with_deep_stack(budget.limits().max_memory, || user.run(&mut game));
     };
+    if from.is_some() {
+        let cure = "help: a rule sheet starts from its `init` facts".into();
+        return Err(Failure::Usage("--from is for rule files".into(), vec![cure]));
+    }
     let mut game = Reasoner::new(sheet, budget)?;
     let output = user.run(&mut game);
     job.console.diagnose(&game.warnings());
@@ -69,26 +83,42 @@ struct RuleGame<'j, 'p> {
     arena: GameArena<'j, 'p>,
     start: Query,
     roles: [String; 2],
+    cells: Option<Cells>,
+    has_heuristic: bool,
     /// The position last asked about, and who moves there unless it is a leaf.
     current: Option<(Term, Option<Role>)>,
     successors: Vec<Term>,
 }
 
 impl<'j, 'p> RuleGame<'j, 'p> {
-    fn new(job: &'j Job<'p>) -> Result<Self, Failure> {
+    fn new(job: &'j Job<'p>, from: Option<&str>) -> Result<Self, Failure> {
         let usage =
             |cause: &str, cure: &str| Failure::Usage(cause.into(), vec![format!("help: {cure}")]);
         let names = job.document.game()?;
         let arena = GameArena::new(&job.engine, &names).ok_or_else(|| {
             usage("the game's calculus lacks `succ`, `turn`, `P` or `O`", "add `import calculus`")
         })?;
-        let start = names.start.ok_or_else(|| {
-            usage("the game has no first position", "define `fun start() -> Position`")
-        })?;
-        let ty = job.document.program().signature()[start].result.clone();
-        let start = Query { expr: Expr::App(start, [].into()), variables: 0, ty };
-        let roles = ["P", "O"].map(String::from);
-        Ok(Self { job, arena, start, roles, current: None, successors: Vec::new() })
+        let ty = &job.document.program().signature()[names.pos].params[0];
+        let start = match (from, names.start) {
+            (Some(position), _) => job.document.query("--from", position, Some(ty))?,
+            (None, Some(start)) => {
+                Query { expr: Expr::App(start, [].into()), variables: 0, ty: ty.clone() }
+            }
+            (None, None) => {
+                let cure = "define `fun start() -> Position`";
+                return Err(usage("the game has no first position", cure));
+            }
+        };
+        Ok(Self {
+            job,
+            arena,
+            start,
+            roles: ["P", "O"].map(String::from),
+            cells: Cells::find(job.document, &names),
+            has_heuristic: names.calculus.is_some_and(|it| it.heuristic.is_some()),
+            current: None,
+            successors: Vec::new(),
+        })
     }
 
     /// Finds the successors of a position, and returns who chooses among them.
@@ -105,6 +135,16 @@ impl<'j, 'p> RuleGame<'j, 'p> {
             turn.map_err(|it| self.broken(it))?.map(|turn| if turn == Turn::P { P } else { O });
         self.current = Some((position.clone(), mover));
         Ok(mover)
+    }
+
+    /// P wants a low value, and O a high one.
+    fn worth(&self, payoff: &Term, role: Role) -> Result<Goal, Broken> {
+        let value = payoff.as_small_int().ok_or_else(|| {
+            let payoff = self.job.document.printer().brief(payoff);
+            let cause = format!("the payoff {payoff} is not an integer of at most 62 bits");
+            Broken(Box::new(Failure::Usage(cause, Vec::new())))
+        })?;
+        Ok(if role == P { -value } else { value })
     }
 
     fn broken(&self, fault: lopper_game::Fault) -> Broken {
@@ -155,15 +195,14 @@ impl Game for RuleGame<'_, '_> {
         Ok(())
     }
 
-    /// P wants a low value, and O a high one.
     fn goal(&mut self, position: &Term, role: Role) -> Result<Goal, Broken> {
         let payoff = self.arena.payoff(position).map_err(|it| self.broken(it))?;
-        let value = payoff.as_small_int().ok_or_else(|| {
-            let payoff = self.job.document.printer().brief(&payoff);
-            let cause = format!("the payoff {payoff} is not an integer of at most 62 bits");
-            Broken(Box::new(Failure::Usage(cause, Vec::new())))
-        })?;
-        Ok(if role == P { -value } else { value })
+        self.worth(&payoff, role)
+    }
+
+    fn heuristic(&mut self, position: &Term, role: Role) -> Result<Option<Goal>, Broken> {
+        let guess = self.has_heuristic.then(|| self.arena.heuristic(position)).transpose();
+        guess.map_err(|it| self.broken(it))?.map(|guess| self.worth(&guess, role)).transpose()
     }
 
     fn goal_range(&self) -> Option<RangeInclusive<Goal>> {
@@ -171,10 +210,18 @@ impl Game for RuleGame<'_, '_> {
     }
 
     fn move_name(&mut self, position: &Term, role: Role, chosen: Move) -> Result<String, Broken> {
-        Ok(match self.enter(position)? == Some(role) {
-            true => self.job.document.printer().show(&self.successors[chosen.0 as usize]),
-            false => "wait".into(),
+        if self.enter(position)? != Some(role) {
+            return Ok("wait".into());
+        }
+        let place = chosen.0 as usize;
+        Ok(match self.cells.and_then(|it| it.names(self.job, position, &self.successors)) {
+            Some(mut names) => names.swap_remove(place),
+            None => self.job.document.printer().show(&self.successors[place]),
         })
+    }
+
+    fn board(&mut self, position: &Term) -> Option<Board> {
+        self.cells?.board(self.job, position)
     }
 
     fn state_name(&mut self, position: &Term) -> String {

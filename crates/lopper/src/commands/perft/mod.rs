@@ -1,5 +1,6 @@
 //! `lopper perft`
 
+mod cells;
 pub mod games;
 
 use std::io::Write;
