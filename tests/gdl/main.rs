@@ -1,1 +1,109 @@
-//! GDL rule sheets and `perft`.
+//! GDL rule sheets and `perft`. Commands run in `files/`.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+const TIC_TAC_TOE: &str = "../../../crates/gdl/tests/gdl/sheets/tic_tac_toe.kif";
+
+/// The standard output of a command, and its messages with its status.
+fn run(line: &str, input: &str) -> (String, String) {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_lopper"))
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/gdl/files"))
+        .args(shlex::split(line).unwrap())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let ran = child.wait_with_output().unwrap();
+    let [out, errors] = [ran.stdout, ran.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (out, format!("{errors}? {}\n", ran.status.code().unwrap()))
+}
+
+fn transcript(lines: &[&str]) -> String {
+    let entry = |line: &&str| {
+        let (out, ending) = run(line, "");
+        format!("$ lopper {line}\n{out}{ending}\n")
+    };
+    lines.iter().map(entry).collect()
+}
+
+fn report(line: &str) -> Value {
+    let (out, ending) = run(&format!("{line} --json"), "");
+    assert_eq!(ending, "? 0\n", "{line}");
+    serde_json::from_str(&out).unwrap()
+}
+
+#[test]
+fn perft_counts_alike_on_a_sheet_and_a_rule_file() {
+    let expected = json!([9, 72, 504, 3024, 15120, 54720, 148176, 200448, 127872, 0]);
+    for game in [TIC_TAC_TOE, "game/tic_tac_toe"] {
+        assert_eq!(report(&format!("perft {game} --depth 10"))["counts"], expected);
+    }
+    assert_eq!(run("perft - --depth 3", "[[1, 2], 3, [[4], 5]]").0, "3\n4\n1\n");
+}
+
+#[test]
+fn counts_have_no_bound() {
+    let counts = &report("perft endless.kif --depth 130")["counts"];
+    assert_eq!(counts[62], 1u64 << 63);
+    assert_eq!(counts[129], "1361129467683753853853498429727072845824");
+}
+
+#[test]
+fn tic_tac_toe_is_a_draw_on_any_number_of_threads() {
+    for flags in ["", "--role O", "--threads 3"] {
+        let found = report(&format!("solve {TIC_TAC_TOE} {flags}"));
+        assert_eq!(found["value"], "50");
+        assert_eq!(found["line"].as_array().unwrap().len(), 9);
+    }
+}
+
+#[test]
+fn the_calculus_finds_the_value_that_direct_search_does() {
+    let from = r#"--from 'State("(cell 1 1 x) (cell 2 1 o) (cell 3 1 blank) (cell 1 2 blank) (cell 2 2 blank) (cell 3 2 blank) (cell 1 3 blank) (turn x)")'"#;
+    for game in ["sticks.kif", "dilemma.kif", &format!("{TIC_TAC_TOE} {from}")] {
+        for (system, search) in [("base", "exhaustive"), ("alpha_beta", "alpha-beta")] {
+            let executed = report(&format!("solve {game} --system {system}"));
+            let searched = report(&format!("solve {game} --search {search}"));
+            assert_eq!(executed["value"], searched["value"], "{game}");
+            assert!(system != "base" || executed["leaves"] == searched["leaves"], "{game}");
+        }
+    }
+}
+
+#[test]
+fn answers() {
+    insta::assert_snapshot!(transcript(&[
+        "solve sticks.kif --role second",
+        r#"solve sticks.kif --from 'State("(left 3) (turn first)")' --json"#,
+        "solve sticks.kif --strategy",
+        "solve dilemma.kif",
+        "trace dilemma.kif 'Pos(start())' --system alpha_beta --max-steps 3",
+    ]));
+}
+
+#[test]
+fn refusals() {
+    insta::assert_snapshot!(transcript(&[
+        "perft flawed.kif --depth 2",
+        "solve flawed.kif",
+        "solve flawed.kif --system base",
+        "solve endless.kif",
+        "solve sticks.kif --role third",
+        "solve game/nim --role first",
+        r#"solve sticks.kif --from 'State("(left 9)")'"#,
+        r#"solve sticks.kif --from 'Chosen("(left 1)", "wait")'"#,
+        "perft prelude --depth 1",
+    ]));
+}
+
+#[test]
+fn the_prompt_steps_a_sheet() {
+    let script = "legal(initial())\n:perft --depth 2\n:system alpha_beta\n:term Pos(start())\n:step 2\n:finish\n:calls goal(initial())\n:finish\n";
+    let (out, ending) = run("repl sticks.kif", script);
+    insta::assert_snapshot!(out + &ending);
+}

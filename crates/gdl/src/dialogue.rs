@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lopper_limits::Budget;
-use lopper_play::{Choices, Game, Goal, Move, Role};
+use lopper_play::{Choices, Game, Goal, Joint, Move, Role};
 use lopper_source::wording::quote;
 
 use crate::fault::Fault;
@@ -44,7 +44,7 @@ impl Dialogue {
         if !self.game.is_terminal(&state)? {
             self.game.legal_moves(&state, FIRST, &mut moves)?;
         }
-        moves.iter().map(|&it| self.game.move_name(&state, FIRST, it)).collect()
+        Ok(moves.iter().map(|&it| self.game.name_of(FIRST, it)).collect())
     }
 
     /// The states that the first role's move leads to, one for each joint move of the others.
@@ -53,7 +53,7 @@ impl Dialogue {
         choices.fill(&mut self.game, &state)?;
         let own = self.find_move(&state, choices.of(FIRST), chosen)?;
         choices.fix(FIRST, own);
-        let (mut joint, mut outcomes) = (Default::default(), Vec::new());
+        let (mut joint, mut outcomes) = (Joint::default(), Vec::new());
         choices.first_joint(&mut joint);
         loop {
             let mut next = state.clone();
@@ -71,13 +71,11 @@ impl Dialogue {
         self.game.goal(&state, FIRST)
     }
 
-    fn find_move(&mut self, state: &State, moves: &[Move], name: &str) -> Result<Move, Fault> {
-        for &candidate in moves {
-            if self.game.move_name(state, FIRST, candidate)?.eq_ignore_ascii_case(name) {
-                return Ok(candidate);
-            }
-        }
-        Err(self.game.role_fault(state, FIRST, &format!("cannot play {}", quote(name))))
+    fn find_move(&self, state: &State, moves: &[Move], name: &str) -> Result<Move, Fault> {
+        let is_it = |&it: &Move| self.game.name_of(FIRST, it).eq_ignore_ascii_case(name);
+        let illegal =
+            || self.game.role_fault(state, FIRST, &format!("cannot play {}", quote(name)));
+        moves.iter().copied().find(is_it).ok_or_else(illegal)
     }
 
     fn state(&mut self, facts: &str) -> Result<State, Fault> {

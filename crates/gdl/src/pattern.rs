@@ -121,6 +121,9 @@ impl Pattern {
     ///
     /// There is no occurs check, so a common instance may be infinite.
     pub fn unifies(&self, other: &Self, terms: &Terms) -> bool {
+        if let (Self::Ground(a), Self::Ground(b)) = (self, other) {
+            return a == b;
+        }
         let offset = self.variables().iter().map(|var| var.0 + 1).max().unwrap_or(0);
         let mut pending = vec![(self.clone(), other.rename(&mut |var| Var(var.0 + offset)))];
         let (mut values, mut seen) = (FxHashMap::<Var, Self>::default(), FxHashSet::default());

@@ -104,6 +104,14 @@ impl Reasoner {
         Err(Fault::Rules(Box::new(Flaw { sheet, cause, state: text.into() })))
     }
 
+    /// A move has the same name in every state.
+    pub(crate) fn name_of(&self, role: Role, chosen: Move) -> String {
+        self.terms().show(match &self.method {
+            Method::Ground(ground) => ground.move_term(role, chosen),
+            Method::Direct(_) => Term(chosen.0),
+        })
+    }
+
     fn state_of(&mut self, fluents: &[Term]) -> Result<State, Term> {
         match &mut self.method {
             Method::Ground(ground) => ground.state_of(fluents),
@@ -235,10 +243,7 @@ impl Game for Reasoner {
     }
 
     fn move_name(&mut self, _: &State, role: Role, chosen: Move) -> Result<String, Fault> {
-        Ok(self.terms().show(match &self.method {
-            Method::Ground(ground) => ground.move_term(role, chosen),
-            Method::Direct(_) => Term(chosen.0),
-        }))
+        Ok(self.name_of(role, chosen))
     }
 
     fn state_name(&mut self, state: &State) -> String {

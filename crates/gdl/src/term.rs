@@ -169,6 +169,10 @@ impl Terms {
         self.name(symbol).contains(' ')
     }
 
+    pub fn count(&self) -> usize {
+        self.tuples.entries.len()
+    }
+
     pub fn symbol_count(&self) -> usize {
         self.symbols.len()
     }

@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use crate::game::{Choices, Game, Joint};
 
 /// The most states that are kept at one depth.
-const LAYER_STATES: usize = 1 << 18;
+const LAYER_STATES: usize = 1 << 20;
+/// How much a layer grows between looks at the memory, for games whose states are large.
+const MEMORY_PERIOD: usize = 1 << 12;
 /// How many moves are played between checks of the limits.
 const CHECK_PERIOD: usize = 64;
 
@@ -83,13 +85,19 @@ impl<G: Game> Counter<'_, G> {
                 let mut next = state.clone();
                 self.game.advance(&mut next, joint.moves())?;
                 *following.entry(next).or_default() += &ways;
-                if following.len() >= self.layer_states {
+                if self.is_full(following.len()) {
                     self.count_early(std::mem::take(&mut following), played + 1)?;
                 }
                 more = choices.next_joint(&mut joint);
             }
         }
         Ok(following)
+    }
+
+    fn is_full(&self, states: usize) -> bool {
+        let half = self.budget.limits().max_memory.bytes() / 2;
+        states >= self.layer_states
+            || (states.is_multiple_of(MEMORY_PERIOD) && self.budget.reserve(half).is_err())
     }
 
     /// Counts a full layer while those before it wait. Its own layers get less room, so that all

@@ -109,11 +109,15 @@ impl<'e, 'p> Calls<'e, 'p> {
             Role::Constructor | Role::Unused => return Ok(None),
             Role::Function | Role::InertFunction => {
                 let mut frame = Frame::new(Some(symbol), None);
-                return Ok(engine.select(symbol, &args(), 0, None, &mut frame)?.map(|index| {
-                    let equation = &engine.definition(symbol).equations[index];
-                    let body = self.instantiate(&equation.body, &equation.variables, &mut frame);
-                    (Label::Equation(symbol, index), body)
-                }));
+                let (equations, args) = (&engine.definition(symbol).equations, args());
+                let Some(index) = engine.select(symbol, &args, 0, None, &mut frame)? else {
+                    // An oracle counts as one more equation.
+                    let label = Label::Equation(symbol, equations.len());
+                    return Ok(engine.consult(symbol, &args)?.map(|answer| (label, answer)));
+                };
+                let equation = &equations[index];
+                let body = self.instantiate(&equation.body, &equation.variables, &mut frame);
+                return Ok(Some((Label::Equation(symbol, index), body)));
             }
             _ if let Some([value, body, local]) = as_let(term.borrowed()) => {
                 (Label::Let, self.substitute(&body, &local, &value))

@@ -18,8 +18,11 @@ use crate::query::{Body, Plan, Planner, Purpose, Solver};
 use crate::rules::{Atom, Literal, Phase, Rule, Rules};
 use crate::term::{Symbol, Term, Terms};
 
-/// What an instance costs, in steps of the solver, for each of its conditions. This bounds memory.
+/// What an instance costs, in steps of the solver, for each condition and for each new term.
 const CONDITION_COST: usize = 2;
+const TERM_COST: usize = 32;
+/// What a fluent costs. Each one makes every state larger.
+const FLUENT_COST: usize = 400;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Condition {
@@ -152,7 +155,8 @@ impl Grounder<'_> {
             let (relation, terms) = (self.solver.terms.head(atom), &mut self.solver.terms);
             match (relation, terms.args(atom)) {
                 (Symbol::NEXT, &[fluent]) => {
-                    self.found.add_atom(terms.app(Symbol::TRUE, &[fluent]))
+                    self.found.add_atom(terms.app(Symbol::TRUE, &[fluent]));
+                    self.solver.meter.charge(FLUENT_COST)?;
                 }
                 (Symbol::LEGAL, &[role, action]) if roles.contains(&role) => {
                     self.found.add_atom(terms.app(Symbol::DOES, &[role, action]));
@@ -180,7 +184,7 @@ impl Grounder<'_> {
             return Ok(());
         }
         let record = |solver: &mut Solver, frame: &[Term]| {
-            let start = found.conditions.len();
+            let (start, old_terms) = (found.conditions.len(), solver.terms.count());
             for literal in &rule.body {
                 found.conditions.extend(changing(rules, literal).map(|atom| Condition {
                     atom: atom.pattern.build(&mut solver.terms, frame),
@@ -191,7 +195,9 @@ impl Grounder<'_> {
                 (rule.head.pattern.build(&mut solver.terms, frame), found.conditions.len());
             found.rules.push(Instance { head, conditions: start as u32..end as u32 });
             found.add_atom(head);
-            solver.meter.charge(CONDITION_COST * (1 + end - start)).map(Continue)
+            let new_terms = solver.terms.count() - old_terms;
+            let cost = CONDITION_COST * (1 + end - start) + TERM_COST * new_terms;
+            solver.meter.charge(cost).map(Continue)
         };
         solver.solve(plan, body, frame, record).map(drop)
     }

@@ -14,11 +14,14 @@ const EXAMPLES: &str = "Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Solve {
-    /// A .lop file, a JSON tree, or the name of a bundled game
+    /// A .lop file, a GDL rule sheet, a JSON tree, or the name of a bundled game
     pub game: PathBuf,
     /// Start from this position, in place of start()
     #[arg(long, value_name = "POSITION", allow_hyphen_values = true, conflicts_with = "start")]
     pub from: Option<String>,
+    /// For a GDL rule sheet: solve for this role, in place of the first
+    #[arg(long, value_name = "NAME", conflicts_with = "system")]
+    pub role: Option<String>,
 
     #[command(flatten, next_help_heading = "Direct search")]
     pub direct: Direct,

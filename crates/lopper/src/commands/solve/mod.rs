@@ -8,6 +8,7 @@ mod moves;
 mod payoffs;
 mod plan;
 mod rules;
+mod sheet;
 mod soundness;
 mod system;
 
@@ -15,12 +16,18 @@ use lopper_syntax::Document;
 
 pub use self::args::Solve;
 use crate::console::Console;
+use crate::failure::Failure;
 use crate::job::{Job, Outcome};
 use crate::settings::Settings;
 
 pub fn solve(document: &Document, args: &Solve, settings: &Settings, console: &Console) -> Outcome {
-    match &args.system {
-        Some(name) => system::solve(document, name, args, settings, console),
-        None => rules::solve(&Job::new(document, settings, console, None), args),
+    let job = || Job::new(document, settings, console, None);
+    match (&args.system, document.sheet()) {
+        (Some(name), _) => system::solve(document, name, args, settings, console),
+        (None, Some(rules)) => sheet::solve(&job(), rules, args),
+        (None, None) if args.role.is_some() => {
+            Err(Failure::Usage("--role is only for GDL rule sheets".into(), Vec::new()))
+        }
+        (None, None) => rules::solve(&job(), args),
     }
 }
