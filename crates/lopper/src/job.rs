@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 
+use indexmap::IndexSet;
 use lopper_heap::Term;
-use lopper_limits::{Budget, Limits};
+use lopper_limits::{Budget, Limits, deep};
 use lopper_program::{Query, SystemId};
 use lopper_rewrite::{Engine, Stopped, Watch};
-use lopper_syntax::Document;
+use lopper_syntax::{Diagnostics, Document, Typesetter};
+use lopper_term::Type;
 use serde_json::{Map, Value};
 
 use crate::console::Console;
@@ -67,6 +69,30 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// Writes terms as the flags ask.
+    pub fn typesetter(&self) -> Typesetter<'a> {
+        self.settings.typesetter(self.document)
+    }
+
+    /// Reads a term for `system` to rewrite. `read` is given the type to expect, if there is one.
+    ///
+    /// In notation, `1 + 2` may be a number or a term of the system, and the latter is meant.
+    pub fn subject(
+        &self,
+        system: SystemId,
+        read: impl Fn(Option<&Type>) -> Result<Query, Diagnostics>,
+    ) -> Result<Query, Failure> {
+        let (free, program) = (read(None), self.document.program());
+        if !self.document.has_notation() {
+            return Ok(free?);
+        }
+        let types: IndexSet<_> =
+            program.rules_of(system).into_iter().map(|it| &program[it].ty).collect();
+        let is_rewritten = |query: &Query| types.iter().any(|ty| mentions(&query.ty, ty));
+        let typed = || types.iter().find_map(|ty| read(Some(ty)).ok());
+        Ok(if free.as_ref().is_ok_and(is_rewritten) { free } else { typed().map_or(free, Ok) }?)
+    }
+
     /// The first term of a reduction.
     pub fn start(&self, query: &Query) -> Result<Term, Failure> {
         self.engine.count_system_steps();
@@ -84,11 +110,11 @@ impl<'a> Job<'a> {
     /// Prints a term and ends the line.
     pub fn print(&self, term: &Term) -> io::Result<()> {
         let mut out = self.console;
-        self.document.printer().write(term, &mut out)?;
+        self.typesetter().write(term, &mut out)?;
         out.write_all(b"\n")
     }
 
-    /// A term as a JSON string.
+    /// A term as a string, for [`Self::state`] or the JSON object.
     pub fn text(&self, term: &Term) -> Result<Value, Failure> {
         struct Checked<'a>(Vec<u8>, &'a Console);
         impl Write for Checked<'_> {
@@ -101,7 +127,7 @@ impl<'a> Job<'a> {
             }
         }
         let mut text = Checked(Vec::new(), self.console);
-        self.document.printer().write(term, &mut text)?;
+        self.typesetter().write(term, &mut text)?;
         Ok(String::from_utf8(text.0).expect("terms print as UTF-8").into())
     }
 
@@ -155,4 +181,12 @@ impl<'a> Job<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether an instance of `general` is part of `ty`. A huge type is taken to have one.
+fn mentions(ty: &Type, general: &Type) -> bool {
+    const HUGE: usize = 10_000;
+    ty.size() > HUGE
+        || ty.is_instance_of(general)
+        || deep(|| ty.args().iter().any(|arg| mentions(arg, general)))
 }

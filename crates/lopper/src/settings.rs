@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use lopper_limits::{Limits, Mebibytes};
 use lopper_rewrite::{Backend, Memo};
+use lopper_syntax::{Document, Typesetter};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum EngineChoice {
@@ -33,6 +34,9 @@ pub struct Settings {
     /// Print one JSON object
     #[arg(long, global = true, help_heading = "Output")]
     pub json: bool,
+    /// Print terms in the notation that the files declare
+    #[arg(long, global = true, help_heading = "Output")]
+    notation: bool,
     /// Report rewrites, cache hits, time and peak memory on standard error
     #[arg(long, global = true, help_heading = "Output")]
     pub stats: bool,
@@ -83,6 +87,11 @@ impl Settings {
     pub fn reading(&self) -> lopper_syntax::Options {
         let (algebra, rules) = (self.algebra.clone(), self.rules.clone());
         lopper_syntax::Options { algebra, rules, run_meta: self.run_meta, ..Default::default() }
+    }
+
+    /// What writes the terms of `document`. JSON is always plain.
+    pub fn typesetter<'d>(&self, document: &'d Document) -> Typesetter<'d> {
+        if self.notation && !self.json { document.typesetter() } else { document.printer().into() }
     }
 
     /// Whether a flag says how to read a file.

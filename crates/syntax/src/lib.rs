@@ -26,6 +26,7 @@ mod precedence;
 mod print;
 mod rec;
 mod trs;
+mod typeset;
 
 pub use bundled::Bundled;
 pub use convert::Target;
@@ -41,3 +42,4 @@ pub use lopper_source::Diagnostics;
 pub use lopper_source::wording::did_you_mean;
 pub use overlay::Overlay;
 pub use print::{Excerpt, Focus, Printer, Viewport, wrap};
+pub use typeset::{Latex, Typesetter};

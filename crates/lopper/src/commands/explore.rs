@@ -29,7 +29,7 @@ pub struct Explore {
 
 pub fn explore(job: &Job<'_>, Explore { reduction: args, svg, dot }: &Explore) -> Outcome {
     let system = job.system(args.system.as_deref())?;
-    let query = job.document.query("TERM", &args.term, None)?;
+    let query = job.subject(system, |ty| job.document.query("TERM", &args.term, ty))?;
     let svg = PictureFile::check(svg.as_deref(), &args.file)?;
     let dot = PictureFile::check(dot.as_deref(), &args.file)?;
     svg.iter().zip(&dot).try_for_each(|(svg, dot)| svg.check_apart(dot))?;
@@ -38,7 +38,11 @@ pub fn explore(job: &Job<'_>, Explore { reduction: args, svg, dot }: &Explore) -
     let outcome = job.perform(|report| {
         let start = job.start(&query)?;
         recorders.extend(files.into_iter().filter_map(|(file, format)| {
-            Some((file.as_ref()?, format, GraphRecorder::new(job.document, format, &start)))
+            Some((
+                file.as_ref()?,
+                format,
+                GraphRecorder::new(job.document, job.typesetter(), format, &start),
+            ))
         }));
         let relation = Relation::new(&job.engine, system, &query.ty);
         let graph = found.insert(relation.explore(&start, |source, rule, target, term| {

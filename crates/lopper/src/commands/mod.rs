@@ -7,6 +7,7 @@ mod convert;
 mod discover;
 mod examples;
 mod explore;
+mod latex;
 mod parse;
 mod perft;
 mod play;
@@ -40,6 +41,7 @@ pub enum Command {
     Check(check::Check),
     Verify(verify::Verify),
     Convert(convert::Convert),
+    Latex(latex::Typeset),
 }
 
 // These read their own input, and the prompt does not offer them.
@@ -90,6 +92,7 @@ fn file(command: &Command) -> &Path {
         Command::Check(args) => &args.file,
         Command::Verify(args) => &args.file,
         Command::Convert(args) => &args.file,
+        Command::Latex(args) => &args.file,
     }
 }
 
@@ -109,6 +112,7 @@ pub fn execute_on(
         Command::Perft(args) => perft::perft(&job(), args),
         Command::Check(args) => check::check(&job(), args),
         Command::Verify(args) => verify::verify(&job(), args),
+        Command::Latex(args) => latex::latex(&job(), args),
         Command::Convert(args) => convert::convert(&job(), args),
     }
 }

@@ -74,7 +74,7 @@ fn normalise(job: &Job<'_>, query: &Query) -> Result<lopper_heap::Term, Failure>
 
 /// Checks an assertion, and reports it unless it holds.
 fn holds(job: &Job<'_>, command: &Command) -> Result<bool, Failure> {
-    let (printer, query) = (job.document.printer(), &command.query);
+    let (printer, query) = (job.typesetter(), &command.query);
     let mut notes = Vec::new();
     let verdict = job.engine.unwrapped(normalise(job, query)?);
     let message = match as_bool(&verdict) {

@@ -29,16 +29,16 @@ pub struct Trace {
 
 pub fn trace(job: &Job<'_>, Trace { reduction: args, order, html }: &Trace) -> Outcome {
     let chooser = Chooser::new(order.strategy()?);
-    let (program, printer) = (job.document.program(), job.document.printer());
+    let (program, printer) = (job.document.program(), job.typesetter());
     let system = job.system(args.system.as_deref())?;
-    let query = job.document.query("TERM", &args.term, None)?;
+    let query = job.subject(system, |ty| job.document.query("TERM", &args.term, ty))?;
     let names = program.rules_of(system).into_iter().map(|rule| program[rule].name.chars().count());
     let width = names.max().unwrap_or(0);
     let html = PictureFile::check(html.as_deref(), &args.file)?;
     let (mut recorder, mut ending) = (None, "normal form".to_owned());
     let outcome = job.perform(|report| {
         let start = job.start(&query)?;
-        recorder = html.as_ref().map(|_| TraceRecorder::new(job.document, &start));
+        recorder = html.as_ref().map(|_| TraceRecorder::new(job.document, printer, &start));
         if job.settings.json {
             report.insert("start".into(), job.text(&start)?);
         }

@@ -16,9 +16,9 @@ const BLAME_DEPTH: usize = 64;
 
 pub fn type_of(document: &Document, page: Page<'_>, term: &Input) -> Outcome {
     let typing = document.read_alike([term])?.typing;
-    page.line(&page.printer.show_type(&typing.ty))?;
+    page.line(&page.typesetter.show_type(&typing.ty))?;
     for (name, ty) in &typing.unknowns {
-        page.row(&Margin::default().and(&format!("  ?{name}: ")), &page.printer.show_type(ty))?;
+        page.row(&Margin::default().and(&format!("  ?{name}: ")), &page.typesetter.show_type(ty))?;
     }
     Ok(Status::Done)
 }

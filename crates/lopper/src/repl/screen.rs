@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use lopper_heap::Term;
-use lopper_syntax::{Focus, Printer, Viewport, wrap};
+use lopper_syntax::{Focus, Printer, Typesetter, Viewport, wrap};
 
 use crate::console::{Console, wants_colour};
 
@@ -122,6 +122,8 @@ impl Screen {
 pub struct Page<'a> {
     pub console: &'a Console,
     pub printer: &'a Printer,
+    /// For terms and types, which may be in notation.
+    pub typesetter: Typesetter<'a>,
     pub screen: Screen,
 }
 
@@ -148,13 +150,13 @@ impl Page<'_> {
         focus: Focus,
         extent: Extent,
     ) -> io::Result<bool> {
-        let excerpt = self.printer.excerpt(term, &focus, self.screen.viewport(margin, extent));
+        let excerpt = self.typesetter.excerpt(term, &focus, self.screen.viewport(margin, extent));
         self.hang(margin, &excerpt.text).map(|()| excerpt.is_whole)
     }
 
     /// A term for use in a sentence.
     pub fn phrase(self, term: &Term) -> String {
-        self.printer
+        self.typesetter
             .excerpt(
                 term,
                 &Focus::default(),
@@ -166,7 +168,7 @@ impl Page<'_> {
     /// The whole of a term. A terminal gets it wrapped, or cut down if it is very large.
     pub fn result(mut self, term: &Term, cure: &str) -> io::Result<()> {
         if !self.screen.is_terminal() {
-            self.printer.write(term, &mut self.console)?;
+            self.typesetter.write(term, &mut self.console)?;
             return writeln!(self.console);
         }
         if !self.term(&Margin::default(), term, Focus::default(), Extent::Page)? {

@@ -108,7 +108,12 @@ impl<'g> Session<'g> {
         screen: Screen,
     ) -> Outcome {
         let document = Rc::clone(self.document());
-        let page = Page { console, printer: document.printer(), screen };
+        let page = Page {
+            console,
+            printer: document.printer(),
+            typesetter: settings.typesetter(&document),
+            screen,
+        };
         let job = || Job::new(&document, settings, console, None);
         let (mut action, operand) = match request {
             Request::Quit => return Ok(Status::Done),

@@ -151,13 +151,19 @@ impl Stepper {
     }
 
     fn start(&mut self, mode: Mode, input: &Input, job: &Job<'_>) -> Result<(), Failure> {
-        let reading = job.document.read_alike([input])?;
-        let query = &reading.queries[0];
-        let term = match mode {
-            Mode::System(_) => job.start(query)?,
-            Mode::Calls => Calls::new(&job.engine).start(&query.expr, &reading.variables),
+        let (term, ty) = match mode {
+            Mode::System(system) => {
+                let query = job.subject(system, |ty| job.document.read(input, ty))?;
+                (job.start(&query)?, query.ty)
+            }
+            Mode::Calls => {
+                let reading = job.document.read_alike([input])?;
+                let term =
+                    Calls::new(&job.engine).start(&reading.queries[0].expr, &reading.variables);
+                (term, reading.typing.ty)
+            }
         };
-        self.walk = Some(Walk::new(mode, query.ty.clone(), term));
+        self.walk = Some(Walk::new(mode, ty, term));
         self.chooser = Chooser::new(self.chooser.strategy());
         Ok(())
     }

@@ -24,7 +24,7 @@ impl Words {
 }
 
 fn is_term(argument: &Arg) -> bool {
-    matches!(placeholder(argument), "TERM" | "POSITION" | "RULE|TERM" | "A = B")
+    matches!(placeholder(argument), "TERM" | "START" | "POSITION" | "RULE|TERM" | "A = B")
 }
 
 fn may_hold_spaces(argument: &Arg) -> bool {

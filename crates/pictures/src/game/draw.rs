@@ -2,7 +2,7 @@
 
 use lopper_heap::Term;
 use lopper_program::Program;
-use lopper_syntax::Printer;
+use lopper_syntax::Typesetter;
 
 use super::algebra::Operator;
 use super::tree::{Fate, Node, NodeId, Tree};
@@ -21,7 +21,7 @@ const TAG_GAP: f64 = 5.0;
 pub struct Artist<'a, 'p> {
     pub tree: &'a Tree<'p>,
     pub program: &'a Program,
-    pub printer: &'a Printer,
+    pub printer: Typesetter<'a>,
     pub shows_positions: bool,
 }
 
@@ -176,7 +176,9 @@ impl<'a> Artist<'a, '_> {
             .into()
         });
         let kind = match (node.operator, node.fate) {
-            (Some(Operator::Other(symbol)), _) => Some(clip(self.printer.name(symbol), COLUMNS)),
+            (Some(Operator::Other(symbol)), _) => {
+                Some(clip(self.printer.plain().name(symbol), COLUMNS))
+            }
             (_, Fate::Given) => Some("given".into()),
             _ => None,
         };

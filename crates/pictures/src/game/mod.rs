@@ -12,7 +12,7 @@ use std::fmt;
 
 use lopper_heap::{Term, TermRef};
 use lopper_rewrite::{Engine, Stepper, Stopped};
-use lopper_syntax::{GameNames, Printer};
+use lopper_syntax::{GameNames, Typesetter};
 
 use self::algebra::Algebra;
 use self::tracker::{Shadow, Step, Tracker};
@@ -75,7 +75,7 @@ impl<'e, 'p> GameRecorder<'e, 'p> {
     /// The SVG of a run of the system with this name, which gave a value or else says why not.
     pub fn finish(
         mut self,
-        printer: &Printer,
+        printer: Typesetter<'_>,
         system: &str,
         ending: Result<&Term, String>,
     ) -> Result<Picture, TooLarge> {

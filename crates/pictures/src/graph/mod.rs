@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use lopper_heap::Term;
 use lopper_program::RuleId;
 use lopper_rewrite::Exploration;
-use lopper_syntax::Document;
+use lopper_syntax::{Document, Typesetter};
 use rustc_hash::FxHashMap;
 
 use crate::Picture;
@@ -42,6 +42,7 @@ impl GraphFormat {
 /// Hears of the steps that [`lopper_rewrite::Relation::explore`] finds.
 pub struct GraphRecorder<'d> {
     document: &'d Document,
+    printer: Typesetter<'d>,
     format: GraphFormat,
     /// In the order reached.
     terms: Vec<Term>,
@@ -83,9 +84,14 @@ struct Graph {
 
 impl<'d> GraphRecorder<'d> {
     /// A recorder for the graph of `start`.
-    pub fn new(document: &'d Document, format: GraphFormat, start: &Term) -> Self {
+    pub fn new(
+        document: &'d Document,
+        printer: Typesetter<'d>,
+        format: GraphFormat,
+        start: &Term,
+    ) -> Self {
         let (terms, rules) = (vec![start.clone()], IndexMap::new());
-        Self { document, format, terms, rules, finished: 0, is_full: false }
+        Self { document, printer, format, terms, rules, finished: 0, is_full: false }
     }
 
     /// Notes a step to `term`, between states that are numbered in the order reached.
@@ -157,7 +163,7 @@ impl<'d> GraphRecorder<'d> {
                 kinds[number] = kind;
             }
         }
-        let (program, printer) = (self.document.program(), self.document.printer());
+        let (program, printer) = (self.document.program(), self.printer);
         let state = |(term, kind)| State { text: printer.abridged(term, TERM_BYTES), kind };
         let edge = |(&(source, target), rules): (&(usize, usize), &Vec<RuleId>)| {
             let names: Vec<&str> = rules.iter().map(|&rule| &*program[rule].name).collect();

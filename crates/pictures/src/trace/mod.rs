@@ -7,7 +7,7 @@ mod view;
 use lopper_heap::Term;
 use lopper_program::RuleId;
 use lopper_rewrite::Reducer;
-use lopper_syntax::Document;
+use lopper_syntax::{Document, Typesetter};
 use serde_json::{Value, json};
 
 use self::view::Views;
@@ -21,6 +21,7 @@ const TEXT_BYTES: usize = 240;
 /// Hears of the steps of a reduction, and keeps the first of them.
 pub struct TraceRecorder<'d> {
     document: &'d Document,
+    printer: Typesetter<'d>,
     views: Views<'d>,
     frames: Vec<Value>,
     /// The path of the last step that was kept.
@@ -32,9 +33,9 @@ pub struct TraceRecorder<'d> {
 
 impl<'d> TraceRecorder<'d> {
     /// A recorder for the reduction of `start`.
-    pub fn new(document: &'d Document, start: &Term) -> Self {
-        let (views, last) = (Views::new(document.printer()), start.clone());
-        Self { document, views, frames: Vec::new(), changed: None, last, steps: 0 }
+    pub fn new(document: &'d Document, printer: Typesetter<'d>, start: &Term) -> Self {
+        let (views, last) = (Views::new(printer), start.clone());
+        Self { document, printer, views, frames: Vec::new(), changed: None, last, steps: 0 }
     }
 
     /// Notes the step that `reducer` has just taken.
@@ -59,7 +60,7 @@ impl<'d> TraceRecorder<'d> {
     }
 
     fn text(&self, term: &Term) -> String {
-        visible(&self.document.printer().abridged(term, TEXT_BYTES))
+        visible(&self.printer.abridged(term, TEXT_BYTES))
     }
 
     /// The page for a run of the system with this name. `ending` says why it ended.

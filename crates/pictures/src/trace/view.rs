@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use indexmap::IndexSet;
 use lopper_heap::{Term, TermRef};
-use lopper_syntax::Printer;
+use lopper_syntax::Typesetter;
 use lopper_term::{CONS, NIL, as_cons};
 use rustc_hash::FxBuildHasher;
 use serde_json::{Value, json};
@@ -33,7 +33,7 @@ struct Tree {
 
 /// The trees of many terms, with each distinct subtree stored once.
 pub(super) struct Views<'d> {
-    printer: &'d Printer,
+    printer: Typesetter<'d>,
     trees: IndexSet<Tree, FxBuildHasher>,
     work: usize,
     bytes: usize,
@@ -78,7 +78,7 @@ impl<'a> Place<'a> {
 }
 
 impl<'d> Views<'d> {
-    pub fn new(printer: &'d Printer) -> Self {
+    pub fn new(printer: Typesetter<'d>) -> Self {
         Self { printer, trees: IndexSet::default(), work: 0, bytes: 0 }
     }
 
@@ -167,14 +167,15 @@ impl<'d> Views<'d> {
         if is_list {
             return (node("[ ]".into(), false), self.elements(place, room));
         }
-        let name = clip(printer.name(symbol), COLUMNS);
+        let (name, heading) = (printer.plain().name(symbol), printer.heading(symbol));
+        let label = |suffix| heading.map_or(clip(name, COLUMNS) + suffix, |it| clip(&it, COLUMNS));
         let only = (term.arity() == 1).then(|| place.arg(0));
         // A constructor and the list that is its only argument make one node.
         match only.filter(|it| it.term.head() == Some(CONS) && it.focus != Some(&[])) {
-            Some(list) => (node(format!("{name}[ ]"), false), self.elements(list, room)),
+            Some(list) => (node(label("[ ]"), false), self.elements(list, room)),
             None => {
                 let args = (0..term.arity()).map(|index| Part::Subterm(place.arg(index)));
-                (node(name, false), args.collect())
+                (node(label(""), false), args.collect())
             }
         }
     }

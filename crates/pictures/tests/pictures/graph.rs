@@ -26,7 +26,7 @@ fn draw(format: GraphFormat, system: &str, term: &str, max_steps: Option<u64>) -
     let (engine, query) =
         (engine(&document, max_steps), document.query("TERM", term, None).unwrap());
     let start = engine.normalise(&query).unwrap();
-    let mut recorder = GraphRecorder::new(&document, format, &start);
+    let mut recorder = GraphRecorder::new(&document, document.printer().into(), format, &start);
     let relation = Relation::new(&engine, document.system(system).unwrap(), &query.ty);
     let found =
         relation.explore(&start, |from, rule, to, term| recorder.record(from, rule, to, term));

@@ -24,7 +24,7 @@ fn page(system: &str, term: &str, steps: usize) -> Value {
     let document = load(SYSTEMS);
     let (engine, query) = (engine(&document, None), document.query("TERM", term, None).unwrap());
     let start = engine.normalise(&query).unwrap();
-    let mut recorder = TraceRecorder::new(&document, &start);
+    let mut recorder = TraceRecorder::new(&document, document.printer().into(), &start);
     let relation = Relation::new(&engine, document.system(system).unwrap(), &query.ty);
     let mut reducer = Reducer::new(&relation, start, Chooser::new(Strategy::LeftmostOutermost));
     for _ in 0..steps {

@@ -1,9 +1,11 @@
 //! A `.lop` file as written. Names and literals are spans of its source.
 
+use lopper_heap::Symbol;
 use lopper_limits::Children;
+use lopper_notation::Fixity;
 use lopper_program::Caching;
 use lopper_source::Span;
-use lopper_term::Builtin;
+use lopper_term::{Builtin, TypeSymbol};
 
 use crate::document::CommandKind;
 
@@ -38,6 +40,23 @@ pub(super) enum Form {
     Let,
     /// Its children are the parameters and then the result.
     FunctionType,
+    /// Text in a user's notation, which is read once its types are known. The next three forms
+    /// come only of reading it.
+    Notation,
+    /// A constructor or a function, applied to the children.
+    Symbol(Symbol),
+    /// A type, applied to the children.
+    Type(TypeName),
+    /// A string with no quotes.
+    Word,
+}
+
+/// What a type's name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TypeName {
+    Data(TypeSymbol),
+    /// By the order in which aliases were declared.
+    Alias(usize),
 }
 
 #[derive(Default)]
@@ -48,6 +67,8 @@ pub(super) struct File {
     pub systems: Vec<SystemDeclaration>,
     pub contexts: Vec<ContextDeclaration>,
     pub claims: Vec<ClaimDeclaration>,
+    pub notations: Vec<NotationDeclaration>,
+    pub extensions: Vec<Extension>,
     pub commands: Vec<Command>,
 }
 
@@ -97,7 +118,62 @@ pub(super) struct FunctionDeclaration {
     pub params: Vec<Node>,
     pub result: Node,
     pub caching: Caching,
+    /// The function that says which calls to cache.
+    pub handler: Option<Span>,
     pub equations: Vec<Clause>,
+}
+
+/// More equations for a function that is declared elsewhere.
+pub(super) struct Extension {
+    pub name: Span,
+    pub position: Position,
+    pub equations: Vec<Clause>,
+}
+
+/// Where they go among the equations that it has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Position {
+    Ahead,
+    After,
+}
+
+#[derive(Default)]
+pub(super) struct NotationDeclaration {
+    pub keyword: Span,
+    pub private: bool,
+    pub preference: Option<Span>,
+    pub types: Vec<Definition>,
+    pub terms: Vec<Definition>,
+    pub conventions: Vec<Convention>,
+}
+
+impl NotationDeclaration {
+    pub fn is_empty(&self) -> bool {
+        self.preference.is_none()
+            && self.types.is_empty()
+            && self.terms.is_empty()
+            && self.conventions.is_empty()
+    }
+}
+
+/// A way to write a symbol or a type.
+pub(super) struct Definition {
+    /// The plain form, with a variable for each slot.
+    pub head: Node,
+    pub spelling: Spelling,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Spelling {
+    /// With its backticks.
+    pub template: Span,
+    pub fixity: Option<Fixity>,
+}
+
+/// Variables whose names tell their type.
+pub(super) struct Convention {
+    pub names: Vec<Span>,
+    pub ty: Node,
 }
 
 pub(super) struct SystemDeclaration {

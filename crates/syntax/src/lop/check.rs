@@ -3,6 +3,9 @@
 //! The type that a context expects is pushed down into the term, so that a clash is found at the
 //! smallest part that is wrong. Checking a clause stops at its first error.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use lopper_heap::Symbol;
 use lopper_program::{Clause, Guard, Pattern, Query, Var};
 use lopper_source::wording::{quote, wrong_arity};
@@ -13,6 +16,7 @@ use rustc_hash::FxHashMap;
 use super::ast::{self, Form, Node};
 use super::contexts::Matched;
 use super::names::{Names, Scope};
+use super::notation::{Mode, Search};
 use crate::input::Reading;
 use crate::print::{Printer, variable_name};
 
@@ -57,11 +61,14 @@ pub(super) struct Checker<'a> {
     pub variables: Vec<Variable>,
     /// The variables in scope, by their place in `variables`.
     pub bindings: FxHashMap<&'a str, usize>,
+    /// By their names, without the `?`.
     pub unknowns: FxHashMap<&'a str, Slot>,
     /// The contexts that patterns have matched, by the names written.
     pub matched: FxHashMap<&'a str, Matched>,
     /// The guards that the contexts of the current pattern stand for.
     pub pending: Vec<Guard>,
+    /// How notation is read, over all the attempts at this clause.
+    pub search: Rc<RefCell<Search>>,
     /// The number of the first variable, for a term that becomes part of a larger one.
     first_variable: usize,
     /// The names of the rigid type variables, by number.
@@ -81,9 +88,15 @@ impl<'a> Checker<'a> {
             unknowns: FxHashMap::default(),
             matched: FxHashMap::default(),
             pending: Vec::new(),
+            search: Rc::default(),
             first_variable: 0,
             type_variables: &[],
         }
+    }
+
+    /// The same, as a part of `search`.
+    pub fn within(self, search: &Rc<RefCell<Search>>) -> Self {
+        Self { search: Rc::clone(search), ..self }
     }
 
     /// The declared type variables are rigid, or rewriting would not preserve types.
@@ -94,8 +107,29 @@ impl<'a> Checker<'a> {
         clause: &ast::Clause,
         log: &mut Diagnostics,
     ) -> Fallible<Clause> {
-        let (info, left) = (&self.env.signature[function], &clause.left);
+        self.type_variables = type_variables;
+        let rigid = |n| self.inference.app(TypeHead::Var(TypeVar(n as u32)), &[]);
+        let vars = (0..type_variables.len()).map(rigid).collect();
+        let (params, result) = self.profile(function, vars);
+        let check = |checker: &mut Self, left: &Node| checker.left_side(function, &params, left);
+        let patterns = match clause.left.form {
+            Form::Notation => {
+                self.notation(clause.left.span, result, Mode::Equation(function), check)?
+            }
+            _ => check(&mut self, &clause.left)?,
+        };
+        self.right_side(patterns, clause, result, log)
+    }
+
+    fn left_side(
+        &mut self,
+        function: Symbol,
+        params: &[Slot],
+        left: &Node,
+    ) -> Fallible<Vec<Pattern>> {
+        let info = &self.env.signature[function];
         let args = match (left.form, &left.children[..]) {
+            (Form::Symbol(symbol), args) if symbol == function => args,
             (Form::Call, [head, args @ ..]) if self.text(head) == &*info.name => args,
             _ => {
                 let start = if info.params.is_empty() { "()" } else { "(...)" };
@@ -112,13 +146,7 @@ impl<'a> Checker<'a> {
                 .source
                 .error(left.span, wrong_arity(&info.name, info.params.len(), args.len())));
         }
-        self.type_variables = type_variables;
-        let rigid = |n| self.inference.app(TypeHead::Var(TypeVar(n as u32)), &[]);
-        let vars = (0..type_variables.len()).map(rigid).collect();
-        let (params, result) = self.profile(function, vars);
-        let patterns = args.iter().zip(params).map(|(arg, param)| self.pattern(arg, param, 0));
-        let patterns = patterns.collect::<Fallible<_>>()?;
-        self.right_side(patterns, clause, result, log)
+        args.iter().zip(params).map(|(arg, &param)| self.pattern(arg, param, 0)).collect()
     }
 
     /// Returns the rule's most general type too.
@@ -160,7 +188,7 @@ impl<'a> Checker<'a> {
         let mut types =
             self.inference.solutions([ty].into_iter().chain(unknowns.iter().map(|it| it.1)));
         let unknowns =
-            unknowns.iter().map(|(name, _)| name[1..].into()).zip(types.split_off(1)).collect();
+            unknowns.iter().map(|&(name, _)| name.into()).zip(types.split_off(1)).collect();
         let ty = types.remove(0);
         let queries = exprs.into_iter().map(|expr| Query {
             expr,

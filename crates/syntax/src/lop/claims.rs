@@ -9,10 +9,11 @@ use lopper_source::wording::{did_you_mean, quote, series};
 use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_term::{Builtin, TRUE, Type, TypeHead, TypeSymbol};
 
-use super::ast::{self, ClaimBody, Form, Node};
+use super::ast::{self, ClaimBody, Form, Node, TypeName};
 use super::check::{Checker, Environment, Setting};
 use super::modules::Modules;
 use super::names::{Names, Scope, is_capitalised, repeated};
+use super::notation::type_tree;
 
 const VERBS: [&str; 6] = ["has", "lacks", "decreases", "preserves", "agrees_with", "ends_in"];
 
@@ -33,10 +34,13 @@ pub(super) fn check_all(
         }
         for (declaration, types) in declarations.iter().zip(&mut types) {
             let checker = Checker::new(env, source, Scope::File(id), Setting::Equation);
-            let statement = log.attempt(|| match &declaration.body {
-                ClaimBody::Formula(it) => checker.formula(it, types).map(Statement::Formula),
+            let check = |checker: Checker| match &declaration.body {
+                ClaimBody::Formula(it) => {
+                    checker.formula(it, types.clone()).map(Statement::Formula)
+                }
                 ClaimBody::System(it) => checker.system_claim(it, systems).map(Statement::System),
-            });
+            };
+            let statement = log.attempt(|| checker.settle(check));
             let name = source.slice(declaration.name).into();
             claims.extend(statement.map(|statement| Claim { name, statement }));
         }
@@ -72,10 +76,21 @@ impl Checker<'_> {
 
     fn is_plain(&self, ty: &Node) -> bool {
         let mut pending = vec![ty];
-        std::iter::from_fn(|| pending.pop().inspect(|node| pending.extend(&node.children)))
-            .filter(|node| node.form == Form::Name)
-            .map(|node| self.text(node))
-            .all(|name| !is_capitalised(name) || ["Bool", "Int", "String", "List"].contains(&name))
+        let built_in = [TypeSymbol::BOOL, TypeSymbol::INT, TypeSymbol::STRING, TypeSymbol::LIST];
+        let mut nodes =
+            std::iter::from_fn(|| pending.pop().inspect(|node| pending.extend(&node.children)));
+        nodes.all(|node| match (node.form, self.text(node)) {
+            (Form::Name, name) => {
+                !is_capitalised(name) || ["Bool", "Int", "String", "List"].contains(&name)
+            }
+            (Form::Type(name), _) => built_in.map(TypeName::Data).contains(&name),
+            (Form::Notation, _) => {
+                let declared = (self.env.signature, self.env.names);
+                type_tree(declared, self.scope, self.source, node.span)
+                    .is_ok_and(|it| self.is_plain(&it))
+            }
+            _ => true,
+        })
     }
 
     fn system_claim(

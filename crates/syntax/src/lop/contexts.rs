@@ -104,6 +104,13 @@ impl Context {
     }
 }
 
+impl Names {
+    /// The functions `split` and `plug` of each context.
+    pub(crate) fn context_functions(&self) -> Vec<[Symbol; 2]> {
+        self.context_table.iter().map(|context| [context.split, context.plug]).collect()
+    }
+}
+
 /// One way in which a context is built.
 struct Alternative {
     pattern: Pattern,
@@ -127,7 +134,7 @@ pub(super) fn check_all(
     for ((id, source, declaration), context) in all.zip(&env.names.context_table) {
         let check = |alternative| {
             let checker = Checker::new(env, source, Scope::File(id), Setting::Context);
-            log.attempt(|| checker.alternative(context, alternative))
+            log.attempt(|| checker.settle(|it| it.alternative(context, alternative)))
         };
         let alternatives: Vec<_> = declaration.alternatives.iter().filter_map(check).collect();
         let bare = alternatives.iter().filter(|it| matches!(it.pattern, Pattern::Var(_)));

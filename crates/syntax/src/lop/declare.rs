@@ -12,6 +12,7 @@ use super::modules::{Module, ModuleId, Modules};
 use super::names::{Entry, Files, Names, TypeName, repeated};
 use super::requirements::{self, Providers};
 use super::types::{Alias, Expansion, Site, TypeResolver};
+use super::{meta, notation};
 use crate::print::Printer;
 
 /// The built-ins that are called by name. They count as the prelude's.
@@ -52,6 +53,8 @@ pub(super) fn declare<'a>(
     pass.builtins()?;
     let data = pass.type_names();
     pass.log.checkpoint()?;
+    pass.type_notation();
+    pass.log.checkpoint()?;
     for alias in 0..pass.aliases.len() {
         pass.resolver().expand(alias);
     }
@@ -63,13 +66,21 @@ pub(super) fn declare<'a>(
     pass.contexts()?;
     let binders = pass.binders();
     let required = pass.required_functions();
-    let Pass { signature, mut names, aliases, .. } = pass;
+    let conventions = pass.conventions();
+    let Pass { mut signature, mut names, aliases, .. } = pass;
     names.aliases = aliases.into_iter().map(Into::into).collect();
     let printer = names.printer(&signature);
+    if let Some(meta) = meta::module(modules) {
+        meta::reflect(meta, &mut signature, &names, &printer);
+    }
     if !log.has_errors() {
+        notation::declare_terms(modules, (&signature, &printer), &mut names, conventions, log);
         for requirement in required {
             log.attempt(|| requirement.check(modules, &signature, &printer));
         }
+        log.checkpoint()?;
+    } else if modules.all.iter().any(|module| !module.file.notations.is_empty()) {
+        // Without its definitions, all notation would seem to be wrong.
         log.checkpoint()?;
     }
     Ok(Declared { signature, names, printer, functions, binders })
@@ -111,13 +122,33 @@ impl<'a> Pass<'a, '_> {
             let entry = entry(ModuleId::PRELUDE, heading, TypeName::Data(data));
             types.declare(files, &self.signature[data].name, entry)?;
         }
-        NAMED_BUILTINS.into_iter().try_for_each(|builtin| {
-            functions.declare(
-                files,
-                builtin.name(),
-                entry(ModuleId::PRELUDE, heading, builtin.symbol()),
-            )
+        let meta =
+            meta::module(self.modules).into_iter().flat_map(|id| Builtin::META.map(|it| (id, it)));
+        let mut all = NAMED_BUILTINS.map(|it| (ModuleId::PRELUDE, it)).into_iter().chain(meta);
+        all.try_for_each(|(module, builtin)| {
+            functions.declare(files, builtin.name(), entry(module, heading, builtin.symbol()))
         })
+    }
+
+    fn type_notation(&mut self) {
+        let arity = |name| match name {
+            TypeName::Data(data) => self.signature[data].arity,
+            TypeName::Alias(alias) => self.aliases[alias].arity,
+        };
+        notation::declare_types(self.modules, &mut self.names, arity, self.log);
+    }
+
+    /// The type of each convention.
+    fn conventions(&mut self) -> Vec<Type> {
+        let mut types = Vec::new();
+        for (id, Module { source, .. }, notation) in self.each(|module| &module.file.notations) {
+            for convention in &notation.conventions {
+                types.push(
+                    self.resolver().resolve(&convention.ty, &mut Site::of_function(id, source)),
+                );
+            }
+        }
+        types
     }
 
     /// Returns the `data` declarations.

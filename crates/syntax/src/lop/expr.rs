@@ -11,6 +11,7 @@ use super::ast::{Form, Node};
 use super::check::{Checker, Setting};
 use super::literal;
 use super::names::{Names, is_capitalised};
+use super::notation::Mode;
 
 fn constant(symbol: Symbol) -> Expr {
     Expr::App(symbol, [].into())
@@ -26,7 +27,7 @@ pub(super) enum Alone {
 impl Checker<'_> {
     pub fn expr(&mut self, node: &Node, expected: Slot) -> Fallible<Expr> {
         let children = &node.children[..];
-        if children.is_empty() && node.form != Form::List {
+        if children.is_empty() && !matches!(node.form, Form::List | Form::Symbol(_)) {
             return self.leaf(node, expected);
         }
         deep(|| match node.form {
@@ -35,6 +36,7 @@ impl Checker<'_> {
                 self.call(node, symbol, &children[1..], expected)
             }
             Form::Builtin(builtin) => self.call(node, builtin.symbol(), children, expected),
+            Form::Symbol(symbol) => self.call(node, symbol, children, expected),
             Form::List => self.list(node, expected),
             Form::Plug => self.context_term(node, expected),
             Form::Let => self.binding(children, expected),
@@ -51,10 +53,16 @@ impl Checker<'_> {
     fn leaf(&mut self, node: &Node, expected: Slot) -> Fallible<Expr> {
         let text = self.text(node);
         match node.form {
-            Form::Integer | Form::String => self.literal(node, expected).map(Expr::Literal),
+            Form::Notation => {
+                self.notation(node.span, expected, Mode::Term, |this, it| this.expr(it, expected))
+            }
+            Form::Integer | Form::String | Form::Word => {
+                self.literal(node, expected).map(Expr::Literal)
+            }
             Form::Unknown if self.setting == Setting::Command => {
-                let ty = *self.unknowns.entry(text).or_insert(expected);
-                self.equate(node.span, ty, expected).map(|()| Expr::Unknown(text[1..].into()))
+                let name = text.strip_prefix('?').unwrap_or(text);
+                let ty = *self.unknowns.entry(name).or_insert(expected);
+                self.occurrence(node, ty, expected).map(|()| Expr::Unknown(name.into()))
             }
             Form::Unknown => Err(self.misplaced_unknown(node)),
             Form::Name if let Some(&index) = self.bindings.get(text) => {
@@ -69,7 +77,12 @@ impl Checker<'_> {
 
     pub fn use_variable(&mut self, node: &Node, index: usize, expected: Slot) -> Fallible<()> {
         self.variables[index].used = true;
-        self.equate(node.span, self.variables[index].ty, expected)
+        self.occurrence(node, self.variables[index].ty, expected)
+    }
+
+    fn occurrence(&mut self, variable: &Node, ty: Slot, expected: Slot) -> Fallible<()> {
+        let equated = self.equate(variable.span, ty, expected);
+        equated.inspect_err(|_| self.learn(self.text(variable), [ty, expected]))
     }
 
     pub fn misplaced_unknown(&self, node: &Node) -> Diagnostic {
@@ -83,6 +96,7 @@ impl Checker<'_> {
             Form::Integer => {
                 (Literal::Int(literal::integer(self.source, node.span)?), TypeSymbol::INT)
             }
+            Form::Word => (Literal::Str(self.text(node).into()), TypeSymbol::STRING),
             _ => {
                 (Literal::Str(literal::string(self.source, node.span)?.into()), TypeSymbol::STRING)
             }
@@ -123,7 +137,7 @@ impl Checker<'_> {
     }
 
     #[cold]
-    fn unresolved(&self, node: &Node, applied: bool) -> Diagnostic {
+    pub fn unresolved(&self, node: &Node, applied: bool) -> Diagnostic {
         let (name, scope) = (self.text(node), self.scope);
         let Names { files, constructors, functions, types, .. } = self.env.names;
         let locals = self.bindings.keys().copied().chain(["true", "false"]);
@@ -147,6 +161,11 @@ impl Checker<'_> {
             return match types.get(files, scope, name) {
                 Some(_) if space.named(name).is_empty() => {
                     error.note(format!("{} is a type", quote(name)))
+                }
+                _ if space.named(name).is_empty()
+                    && Builtin::META.iter().any(|it| it.name() == name) =>
+                {
+                    error.help("add `import meta`")
                 }
                 _ => error,
             };

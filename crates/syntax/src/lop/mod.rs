@@ -3,15 +3,19 @@
 //! It works in phases, each over all files: parsing, declaring names and types, checking bodies.
 
 mod ast;
+mod bare;
 mod check;
 mod claims;
 mod contexts;
 mod declare;
 mod expr;
+mod functions;
 mod game;
 mod literal;
+mod meta;
 mod modules;
 mod names;
+mod notation;
 mod parse;
 mod pattern;
 mod plain;
@@ -23,13 +27,17 @@ mod systems;
 mod tree;
 mod types;
 
+use std::rc::Rc;
+
+use lopper_heap::Symbol;
 use lopper_program::{Expr, Function, Program, Query, System};
 use lopper_source::{Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Signature, Type, TypeSymbol};
 
 pub(crate) use self::check::Environment;
 use self::check::{Checker, Setting};
-use self::declare::{Declared, Pending};
+use self::declare::Declared;
+use self::functions::Functions;
 pub use self::game::{Calculus, GameNames};
 pub(crate) use self::literal::integer;
 use self::modules::Modules;
@@ -37,6 +45,7 @@ pub(crate) use self::modules::Origin;
 pub(crate) use self::names::Names;
 pub use self::names::Namespaces;
 use self::names::Scope;
+pub(crate) use self::notation::{connective, let_in, plain};
 pub(crate) use self::parse::is_identifier;
 pub(crate) use self::prompt::separator;
 pub use self::prompt::{Completeness, Contents, bracket_balance, completeness, is_declaration};
@@ -50,6 +59,7 @@ pub(crate) struct Checked {
     names: Names,
     printer: Printer,
     pub functions: Vec<Function>,
+    handlers: Vec<(Symbol, Symbol)>,
     systems: Vec<System>,
     commands: Vec<Command>,
     agenda: Agenda,
@@ -71,19 +81,34 @@ impl Checked {
         let Declared { signature, names, printer, functions, binders } =
             declare::declare(&modules, &mut log)?;
         let env = Environment { signature: &signature, names: &names, printer: &printer };
-        let is_own =
-            |it: &&Pending| it.module == modules.main || !names.files.is_bundled(it.module);
-        let own = functions.iter().filter(is_own);
-        let own = own.map(|it| (it.symbol, it.declaration.heading.private)).collect();
-        let mut functions: Vec<_> =
-            functions.iter().map(|it| function(it, &modules, env, &mut log)).collect();
+        let declared = Functions { modules: &modules, env, pending: &functions };
+        if names.notations.has_preferences() {
+            let mut functions = declared.check(&mut Diagnostics::default());
+            functions.extend(contexts::check_all(&modules, env, &mut Diagnostics::default()));
+            names
+                .notations
+                .staged
+                .get_or_init(|| Program::new(signature.clone(), functions, vec![]));
+        }
+        let (own, mut functions) = (declared.own(), declared.check(&mut log));
+        let handlers = declared.handlers(&mut functions, &mut log);
         functions.extend(contexts::check_all(&modules, env, &mut log));
         let systems = systems::check_all(&modules, env, &mut log);
         let claims = claims::check_all(&modules, binders, &systems, env, &mut log);
         let agenda = Agenda { functions: own, claims, filled: modules.filled };
         let commands = commands(&modules, env, &mut log);
         log.checkpoint()?;
-        Ok(Self { signature, names, printer, functions, systems, commands, agenda, warnings: log })
+        Ok(Self {
+            signature,
+            names,
+            printer,
+            functions,
+            handlers,
+            systems,
+            commands,
+            agenda,
+            warnings: log,
+        })
     }
 
     pub fn environment(&self) -> Environment<'_> {
@@ -94,7 +119,9 @@ impl Checked {
         Document {
             name: name.into(),
             format,
-            program: Program::new(self.signature, self.functions, self.systems).into(),
+            program: Program::new(self.signature, self.functions, self.systems)
+                .with_handlers(self.handlers)
+                .into(),
             commands: self.commands,
             agenda: self.agenda,
             warnings: self.warnings,
@@ -104,22 +131,6 @@ impl Checked {
     }
 }
 
-fn function(
-    pending: &Pending,
-    modules: &Modules,
-    env: Environment,
-    log: &mut Diagnostics,
-) -> Function {
-    let Pending { module, symbol, declaration, ref type_variables } = *pending;
-    let source = &modules.all[module.0].source;
-    let check = |clause| {
-        let checker = Checker::new(env, source, Scope::File(module), Setting::Equation);
-        log.attempt_warning(|log| checker.equation(symbol, type_variables, clause, log))
-    };
-    let equations = declaration.equations.iter().filter_map(check).collect();
-    Function { symbol, equations, caching: declaration.caching }
-}
-
 /// Checks the commands of every file, and keeps those of the main one.
 fn commands(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<Command> {
     let (mut commands, bool) = (Vec::new(), Type::constant(TypeSymbol::BOOL));
@@ -127,12 +138,14 @@ fn commands(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<C
         for &ast::Command { kind, ref term } in &module.file.commands {
             let checker = Checker::new(env, &module.source, Scope::File(id), Setting::Command);
             let expected = (kind == CommandKind::Assert).then_some(&bool);
-            let query = log.attempt(|| match checker.query(term, expected, &mut Vec::new()) {
-                // A command that no longer fits is no reason to refuse a redefinition.
-                Err(error) if module.source.is_joined() => {
-                    Err(error.into_warning().note("this command is left out"))
+            let query = log.attempt(|| {
+                match checker.settle(|it| it.query(term, expected, &mut Vec::new())) {
+                    // A command that no longer fits is no reason to refuse a redefinition.
+                    Err(error) if module.source.is_joined() => {
+                        Err(error.into_warning().note("this command is left out"))
+                    }
+                    checked => checked,
                 }
-                checked => checked,
             });
             if let Some(query) = query.filter(|_| id == modules.main) {
                 commands.push(Command { kind, query, location: module.source.at(term.span) });
@@ -142,6 +155,13 @@ fn commands(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<C
     commands
 }
 
+impl Document {
+    /// The `split` and `plug` functions into which each context is elaborated.
+    pub fn contexts(&self) -> Vec<[Symbol; 2]> {
+        self.lop_names("has no contexts").map_or(Vec::new(), Names::context_functions)
+    }
+}
+
 impl Environment<'_> {
     /// The term that is all of a location, in the scope of the command line.
     pub fn query(
@@ -149,9 +169,9 @@ impl Environment<'_> {
         Location { source, span }: &Location,
         expected: Option<&Type>,
     ) -> Fallible<Query> {
-        let term = parse::term(source, *span)?;
-        let checker = Checker::new(self, source, Scope::CommandLine, Setting::Command);
-        checker.query(&term, expected, &mut Vec::new())
+        self.terms(source, &[*span], &Rc::default(), |checker, terms| {
+            checker.query(&terms[0], expected, &mut Vec::new())
+        })
     }
 
     /// A term without unknowns, to be part of a clause that has `variables` so far.
@@ -163,6 +183,7 @@ impl Environment<'_> {
         variables: &mut Vec<Box<str>>,
     ) -> Fallible<Expr> {
         let checker = Checker::new(self, source, Scope::CommandLine, Setting::Datum);
-        Ok(checker.query(&parse::term(source, span)?, Some(expected), variables)?.expr)
+        let term = parse::term(source, span)?;
+        Ok(checker.settle(|it| it.query(&term, Some(expected), variables))?.expr)
     }
 }

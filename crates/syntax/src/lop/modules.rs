@@ -283,7 +283,7 @@ impl Loader<'_> {
         };
         let (target, folder) = (source.slice(import.target), folder.unwrap_or(Path::new("")));
         if target == "calculus"
-            && matches!(origin, Origin::Bundled(it) if it.name.starts_with("game/"))
+            && matches!(origin, Origin::Bundled(it) if it.name.starts_with("game/") || it.name == "notation/calculus")
             && let Some(module) = self.own_calculus()
         {
             return Ok(Import { qualifier: target.into(), module });

@@ -8,8 +8,10 @@ use lopper_source::{Diagnostic, Fallible, Location, Source, Span};
 use lopper_term::{Role, Signature, TypeSymbol};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+pub(super) use super::ast::TypeName;
 use super::contexts::{Context, ContextId};
 use super::modules::{Import, ModuleId, Modules, Origin};
+use super::notation::Notations;
 use super::types::Expanded;
 use crate::print::{Constants, Printer};
 
@@ -28,14 +30,6 @@ pub(super) enum Scope {
     File(ModuleId),
     /// Sees what the main file does, and after that every name of the program.
     CommandLine,
-}
-
-/// What a type's name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TypeName {
-    Data(TypeSymbol),
-    /// By the order in which aliases were declared.
-    Alias(usize),
 }
 
 #[derive(Debug)]
@@ -105,6 +99,12 @@ impl Files {
         imports.map(|import| (&*import.qualifier, import.module)).chain(labels)
     }
 
+    /// Whether a notation is in force in `scope`.
+    pub fn offers<T>(&self, scope: Scope, entry: &Entry<T>) -> bool {
+        let is_own = entry.module == self.home(scope);
+        (is_own || !entry.private) && self.distance(scope, None, entry).is_some()
+    }
+
     /// How near `entry` is to `scope`, if it can be seen from there. The nearest hides the rest.
     fn distance<T>(&self, scope: Scope, qualifier: Option<&str>, entry: &Entry<T>) -> Option<u8> {
         let (home, on_command_line) = (self.home(scope), scope == Scope::CommandLine);
@@ -143,7 +143,7 @@ pub(super) struct Namespace<T> {
 }
 
 impl<T: Copy + PartialEq> Namespace<T> {
-    fn new(noun: &'static str) -> Self {
+    pub fn new(noun: &'static str) -> Self {
         Self { noun, entries: IndexMap::default() }
     }
 
@@ -274,6 +274,7 @@ pub(crate) struct Names {
     /// By [`ContextId`].
     pub(super) context_table: Vec<Context>,
     pub(super) aliases: Vec<Expanded>,
+    pub(super) notations: Notations,
 }
 
 /// The names of a program, for completion.
@@ -288,6 +289,7 @@ pub struct Namespaces {
 impl Names {
     pub(super) fn new(files: Files) -> Self {
         Self {
+            notations: Notations::new(files.all.len()),
             files,
             types: Namespace::new("type"),
             constructors: Namespace::new("constructor"),

@@ -2,6 +2,7 @@
 
 use std::iter::Peekable;
 
+use lopper_notation::{Fixity, MAX_LEVEL, Side};
 use lopper_program::Caching;
 use lopper_source::parsing::{Stop, with_stack_for};
 use lopper_source::wording::quote;
@@ -200,7 +201,7 @@ impl Reader<'_> {
         }
         let heading = |name| Heading { name, private, required: rule == Rule::requirement };
         let mut parts = Parts::of(body);
-        parts.0.next();
+        let keyword = self.span(&parts.0.next().expect("a keyword comes first"));
         match rule {
             Rule::import => {
                 let target = self.span(&parts.0.next().expect("an import names a file"));
@@ -214,6 +215,8 @@ impl Reader<'_> {
             }
             Rule::system => file.systems.push(self.system(parts, heading)?),
             Rule::context => file.contexts.push(self.context(parts, heading)?),
+            Rule::notation => file.notations.push(self.notation(parts, keyword, private)?),
+            Rule::extension => file.extensions.push(self.extension(parts, keyword)?),
             Rule::claim | Rule::law => file.claims.push(self.claim(parts, rule == Rule::law)?),
             _ if parts.0.clone().take(2).any(|pair| pair.as_rule() == Rule::profile) => {
                 file.functions.push(self.function(parts, heading, caching)?);
@@ -260,13 +263,79 @@ impl Reader<'_> {
         caching: Caching,
     ) -> Fallible<ast::FunctionDeclaration> {
         let mut profile = Parts::of(parts.one(Rule::profile));
-        let equations = parts.all(Rule::equation).map(|pair| self.clause(Parts::of(pair)));
+        let handler = parts.0.next_if(|pair| pair.as_rule() == Rule::handler);
+        let handler = handler.map(|pair| self.span(&Parts::of(pair).one(Rule::name)));
+        if let Some(handler) = handler.filter(|_| caching != Caching::Always) {
+            return Err(self.source.error(handler, "only a `memo fun` can have a handler"));
+        }
         Ok(ast::FunctionDeclaration {
             heading: heading(self.new_name(&profile.one(Rule::identifier), "function", false)?),
             params: self.parameters(profile.one(Rule::parameters))?,
             result: self.tree(profile.one(Rule::type_expression))?,
             caching,
-            equations: equations.collect::<Fallible<_>>()?,
+            handler,
+            equations: self.equations(parts)?,
+        })
+    }
+
+    fn equations(&self, parts: Parts) -> Fallible<Vec<ast::Clause>> {
+        parts.all(Rule::equation).map(|pair| self.clause(Parts::of(pair))).collect()
+    }
+
+    fn extension(&self, mut parts: Parts, keyword: Span) -> Fallible<ast::Extension> {
+        let is_ahead = self.source.slice(keyword) == "override";
+        Ok(ast::Extension {
+            name: self.span(&parts.one(Rule::name)),
+            position: if is_ahead { ast::Position::Ahead } else { ast::Position::After },
+            equations: self.equations(parts)?,
+        })
+    }
+
+    fn notation(
+        &self,
+        parts: Parts,
+        keyword: Span,
+        private: bool,
+    ) -> Fallible<ast::NotationDeclaration> {
+        let mut notation = ast::NotationDeclaration { keyword, private, ..Default::default() };
+        for pair in parts.0 {
+            match pair.as_rule() {
+                Rule::name => notation.preference = Some(self.span(&pair)),
+                Rule::type_notation => {
+                    notation.types.push(self.definition(pair, Rule::type_expression)?)
+                }
+                Rule::term_notation => {
+                    notation.terms.push(self.definition(pair, Rule::expression)?)
+                }
+                Rule::convention => {
+                    let mut pairs = pair.into_inner();
+                    let ty = self.tree(pairs.next_back().expect("the type comes last"))?;
+                    let names = pairs.filter(|pair| pair.as_rule() == Rule::identifier);
+                    let names = names.map(|name| self.new_name(&name, "variable", false));
+                    notation
+                        .conventions
+                        .push(ast::Convention { names: names.collect::<Fallible<_>>()?, ty });
+                }
+                _ => {}
+            }
+        }
+        Ok(notation)
+    }
+
+    fn definition(&self, pair: Pair<Rule>, head: Rule) -> Fallible<ast::Definition> {
+        let mut parts = Parts::of(pair);
+        let (head, template) = (self.tree(parts.one(head))?, self.span(&parts.one(Rule::quoted)));
+        let fixity = parts.0.next().zip(parts.0.next()).map(|(binding, number)| {
+            let sides = [("left", Side::Left), ("right", Side::Right)];
+            let associativity = sides.iter().find(|it| it.0 == binding.as_str()).map(|it| it.1);
+            let level = number.as_str().parse().ok().filter(|&level| level <= MAX_LEVEL);
+            let cause = || format!("a level is a number from 0 to {MAX_LEVEL}");
+            let level = level.ok_or_else(|| self.source.error(self.span(&number), cause()))?;
+            Fallible::Ok(Fixity { level, associativity })
+        });
+        Ok(ast::Definition {
+            head,
+            spelling: ast::Spelling { template, fixity: fixity.transpose()? },
         })
     }
 

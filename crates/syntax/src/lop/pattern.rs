@@ -1,33 +1,54 @@
 //! Checks the terms that stand for patterns.
 
+use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_program::Pattern;
 use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Fallible};
-use lopper_term::{Builtin, CONS, NIL, Slot};
+use lopper_term::{Builtin, CONS, NIL, Role, Slot};
 
 use super::ast::{Form, Node};
 use super::check::{Checker, Setting};
 use super::expr::Alone;
 use super::names::is_capitalised;
+use super::notation::Mode;
 
 impl Checker<'_> {
     /// The variables from `first` on belong to this pattern. A name among them is a repetition.
     pub fn pattern(&mut self, node: &Node, expected: Slot, first: usize) -> Fallible<Pattern> {
         match node.form {
             Form::Call if self.is_constructor(&node.children[0]) => deep(|| {
-                let symbol = self.callee(node)?;
-                let params = self.params(node, symbol, expected)?;
-                let mut args = Vec::with_capacity(params.len());
-                for (arg, &param) in node.children[1..].iter().zip(&params) {
-                    args.push(self.pattern(arg, param, first)?);
-                }
-                Ok(Pattern::App(symbol, args.into()))
+                self.constructed(node, self.callee(node)?, &node.children[1..], expected, first)
             }),
+            Form::Symbol(symbol) if self.env.signature[symbol].role == Role::Constructor => {
+                deep(|| self.constructed(node, symbol, &node.children, expected, first))
+            }
+            Form::Symbol(_) => Err(self.not_a_pattern(node)),
+            Form::Notation => {
+                self.notation(node.span, expected, Mode::Pattern(first), |this, it| {
+                    this.pattern(it, expected, first)
+                })
+            }
             Form::Plug => deep(|| self.context_pattern(node, expected, first)),
             Form::List => deep(|| self.list_pattern(node, expected, first)),
             _ => self.leaf_pattern(node, expected, first),
         }
+    }
+
+    fn constructed(
+        &mut self,
+        node: &Node,
+        symbol: Symbol,
+        args: &[Node],
+        expected: Slot,
+        first: usize,
+    ) -> Fallible<Pattern> {
+        let params = self.params(node, symbol, expected)?;
+        let mut checked = Vec::with_capacity(params.len());
+        for (arg, &param) in args.iter().zip(&params) {
+            checked.push(self.pattern(arg, param, first)?);
+        }
+        Ok(Pattern::App(symbol, checked.into()))
     }
 
     fn is_constructor(&self, node: &Node) -> bool {
@@ -76,7 +97,7 @@ impl Checker<'_> {
                 }
                 "a call"
             }
-            Form::Call => "a call",
+            Form::Call | Form::Symbol(_) => "a call",
             Form::Name => "a function",
             Form::Let => "a `let`",
             Form::Builtin(Builtin::If) => "an `if`",

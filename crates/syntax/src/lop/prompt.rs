@@ -1,15 +1,16 @@
 //! What a prompt needs of the reader: unfinished text, redefinitions, and types on their own.
 
+use std::rc::Rc;
+
 use lopper_source::{Diagnostics, Fallible, Source, Span};
 use lopper_term::{Type, TypeSymbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ast::{File, TypeBody};
+use super::ast::{File, NotationDeclaration, TypeBody};
 use super::check::{Checker, Environment, Setting};
 use super::names::Scope;
 use super::parse::{self, Rule};
 use super::scan;
-use super::types::{Alias, Site, TypeResolver};
 use crate::document::{Command, CommandKind};
 use crate::input::Reading;
 
@@ -67,7 +68,9 @@ pub fn completeness(text: &str) -> Completeness {
             let is_empty = |body: &TypeBody| matches!(body, TypeBody::Data(it) if it.is_empty());
             let bare = file.types.last().is_some_and(|it| is_empty(&it.body))
                 || file.functions.last().is_some_and(|it| it.equations.is_empty())
-                || file.systems.last().is_some_and(|it| it.rules.is_empty());
+                || file.systems.last().is_some_and(|it| it.rules.is_empty())
+                || file.extensions.last().is_some_and(|it| it.equations.is_empty())
+                || file.notations.last().is_some_and(NotationDeclaration::is_empty);
             if bare { Completeness::Heading } else { Completeness::Complete }
         }
     }
@@ -78,7 +81,7 @@ pub fn completeness(text: &str) -> Completeness {
 pub struct Contents {
     /// What it imports, as written.
     pub imports: Vec<String>,
-    /// The names of its types, functions, systems, contexts and claims.
+    /// The names of its types, functions, systems, contexts and claims, and the word `notation`.
     pub declared: Vec<String>,
     /// Whether it has an `eval` or an `assert`.
     pub has_commands: bool,
@@ -94,6 +97,8 @@ impl Contents {
             file.headings().chain(systems).chain(file.contexts.iter().map(|it| it.heading));
         let mut names: Vec<_> =
             headings.map(|it| it.name).chain(file.claims.iter().map(|it| it.name)).collect();
+        names.extend(file.extensions.iter().map(|it| it.name));
+        names.extend(file.notations.iter().map(|it| it.keyword));
         names.sort_by_key(|name| name.start());
         Ok(Self {
             imports: file.imports.iter().map(|it| source.slice(it.target).into()).collect(),
@@ -118,8 +123,27 @@ pub(super) fn amended(main: Source, layers: Vec<Source>, log: &mut Diagnostics) 
     supersede(&source, &mut file.systems, |it| it.heading.name);
     supersede(&source, &mut file.contexts, |it| it.heading.name);
     supersede(&source, &mut file.claims, |it| it.name);
+    supersede_notation(&source, &mut file.notations);
     file.commands.retain(|command| !source.is_typed(command.term.span));
     (source, file)
+}
+
+/// A definition that is typed again replaces the one that reads the same, but for how it binds.
+fn supersede_notation(source: &Source, notations: &mut [NotationDeclaration]) {
+    let mut typed = FxHashSet::default();
+    let mut is_last = |span: Span| {
+        let is_new = !typed.contains(source.slice(span));
+        typed.extend(source.is_typed(span).then(|| source.slice(span)));
+        is_new
+    };
+    for notation in notations.iter_mut().rev() {
+        for definitions in [&mut notation.terms, &mut notation.types] {
+            definitions.reverse();
+            definitions.retain(|it| is_last(it.head.span.to(it.spelling.template)));
+            definitions.reverse();
+        }
+        notation.conventions.iter_mut().rev().for_each(|it| it.names.retain(|&name| is_last(name)));
+    }
 }
 
 /// Keeps the last declaration of each name. Two in the file itself stay, to be reported.
@@ -135,9 +159,7 @@ fn supersede<T>(source: &Source, declarations: &mut Vec<T>, name_of: impl Fn(&T)
 
 impl Environment<'_> {
     pub fn alike(self, source: &Source, spans: &[Span]) -> Fallible<Reading> {
-        let terms: Vec<_> =
-            spans.iter().map(|&span| parse::term(source, span)).collect::<Fallible<_>>()?;
-        Checker::new(self, source, Scope::CommandLine, Setting::Command).alike(&terms)
+        self.terms(source, spans, &Rc::default(), Checker::alike)
     }
 
     pub fn commands(self, source: &Source) -> Result<Vec<Command>, Diagnostics> {
@@ -147,24 +169,11 @@ impl Environment<'_> {
             let (kind, location) = (command.kind, source.at(command.term.span));
             let expected = (kind == CommandKind::Assert).then_some(&bool);
             let checker = Checker::new(self, source, Scope::CommandLine, Setting::Command);
-            let query = log.attempt(|| checker.query(&command.term, expected, &mut Vec::new()));
+            let query = log.attempt(|| {
+                checker.settle(|it| it.query(&command.term, expected, &mut Vec::new()))
+            });
             commands.extend(query.map(|query| Command { kind, query, location }));
         }
         log.checkpoint().map(|()| commands)
-    }
-
-    pub fn types(
-        self,
-        source: &Source,
-        spans: &[Span],
-    ) -> Result<(Vec<Type>, Vec<String>), Diagnostics> {
-        let nodes: Vec<_> =
-            spans.iter().map(|&span| parse::type_alone(source, span)).collect::<Fallible<_>>()?;
-        let mut aliases: Vec<_> = self.names.aliases.iter().map(Alias::from).collect();
-        let (mut log, mut site) = (Diagnostics::default(), Site::of_command_line(source));
-        let Self { signature, names, .. } = self;
-        let types = TypeResolver { signature, names, aliases: &mut aliases, log: &mut log }
-            .resolve_all(&nodes, &mut site);
-        log.checkpoint().map(|()| (types, site.variables.into_iter().map(String::from).collect()))
     }
 }

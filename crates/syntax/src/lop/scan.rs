@@ -13,6 +13,7 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
             next += match rest {
                 [b'/', b'/', ..] => rest.iter().take_while(|&&byte| byte != b'\n').count(),
                 [b'"', ..] => string_length(rest),
+                [b'`', ..] => quoted_length(rest),
                 [b'<', b'|', ..] | [b'|' | b'-', b'>', ..] => 2,
                 _ => rest.iter().take_while(|byte| in_word(byte)).count().max(1),
             };
@@ -31,6 +32,19 @@ pub(crate) fn string_length(bytes: &[u8]) -> usize {
             [] | [b'\n', ..] => return length,
             [b'"', ..] => return length + 1,
             [b'\\', b'"' | b'\\', ..] => length += 2,
+            _ => length += 1,
+        }
+    }
+}
+
+/// The length of the notation that `bytes` starts with, or 1 if its backtick is never closed.
+fn quoted_length(bytes: &[u8]) -> usize {
+    let mut length = 1;
+    loop {
+        match bytes[length..] {
+            [] => return 1,
+            [b'`', ..] => return length + 1,
+            [b'"', ..] => length += string_length(&bytes[length..]),
             _ => length += 1,
         }
     }

@@ -7,9 +7,9 @@ use lopper_source::{Diagnostic, Source, Span};
 use super::parse::{Rule, starts_declaration};
 use super::scan;
 
-const DECLARATIONS: [&str; 14] = [
+const DECLARATIONS: [&str; 17] = [
     "import", "data", "type", "fun", "require", "system", "eval", "assert", "private", "memo",
-    "nomemo", "claim", "law", "context",
+    "nomemo", "claim", "law", "context", "notation", "extend", "override",
 ];
 
 /// Explains why parsing `span` ended at `stop`.
@@ -37,13 +37,20 @@ pub(super) fn explain(source: &Source, span: Span, stop: &Stop<Rule>) -> Diagnos
             source.error(source.char_at(stop.offset), "this string is not closed on its line");
         return error.help("add `\"`, and write a line break in a string as `\\n`");
     }
+    if token == "`" && scan::tokens(rest).next().is_some_and(|(_, token)| token.len() == 1) {
+        return source.error(source.char_at(stop.offset), "this backtick is never closed");
+    }
     stop.error(source, span.end(), |rule| describe(rule, stop)).maybe_help(cure(token, stop))
 }
 
 fn describe(rule: Rule, stop: &Stop<Rule>) -> Option<&'static str> {
     Some(match rule {
         Rule::declaration | Rule::declaration_start => "a declaration",
+        Rule::integer if !stop.expects(Rule::name) => "a number",
         Rule::expression | Rule::integer => "a term",
+        Rule::quoted if !stop.expects(Rule::name) => "notation between backticks",
+        Rule::term_notation => "a definition",
+        Rule::binding => "`left`, `right`, `level`",
         Rule::type_expression | Rule::bracketed_type => "a type",
         Rule::name if stop.expects(Rule::integer) || stop.expects(Rule::bracketed_type) => {
             return None;
@@ -90,7 +97,10 @@ fn cure(token: &str, stop: &Stop<Rule>) -> Option<String> {
     let is_word = token.starts_with(char::is_alphanumeric);
     Some(String::from(match token {
         "#" | "/*" | "/**" => "a comment starts with `//`",
-        "`" => "backticks are kept for user notation",
+        "`" if expects(Rule::infix) => "put the whole term between one pair of backticks",
+        _ if expects(Rule::quoted) && !expects(Rule::integer) && !expects(Rule::name) => {
+            "a definition is written | plus(a, b) = `a ⊕ b` left 60"
+        }
         "'" | "“" | "”" | "‘" | "’" => "write a string between straight double quotes",
         ";" if !in_brackets => "declarations need no separator",
         "?" => "an unknown has a name: `?x`",

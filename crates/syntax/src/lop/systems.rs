@@ -84,7 +84,7 @@ fn check(
     }
     for rule in rules {
         let checker = Checker::new(env, source, scope, Setting::Rule);
-        let checked = log.attempt_warning(|log| checker.rule(&rule.clause, log));
+        let checked = log.attempt_warning(|log| checker.settle(|it| it.rule(&rule.clause, log)));
         let name = source.slice(rule.name).into();
         system.rules.extend(checked.map(|(clause, ty)| Rule { name, ty, at_root: false, clause }));
     }

@@ -87,6 +87,7 @@ impl<'a> Yard<'a> {
             Rule::boolean => self.node(Form::Boolean, 0, span),
             Rule::integer => self.node(Form::Integer, 0, span),
             Rule::string => self.node(Form::String, 0, span),
+            Rule::quoted => self.node(Form::Notation, 0, span),
             Rule::list => self.node(Form::List, inside, span),
             Rule::verbatim => self.node(Form::Builtin(Builtin::Verbatim), 1, span),
             Rule::spread if inside == 0 => {

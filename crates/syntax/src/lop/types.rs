@@ -9,6 +9,7 @@ use lopper_term::{Signature, Type, TypeHead, TypeVar};
 use super::ast::{Form, Node};
 use super::modules::ModuleId;
 use super::names::{Names, Scope, TypeName, is_capitalised};
+use super::notation::type_tree;
 
 /// The most symbols that one use of an alias may stand for. A few aliases can double it at will.
 const MAX_EXPANSION: usize = 10_000;
@@ -97,6 +98,15 @@ impl<'a> TypeResolver<'a, '_> {
 
     pub fn resolve(&mut self, node: &Node, site: &mut Site<'a>) -> Type {
         let (name, args) = match (node.form, &node.children[..]) {
+            (Form::Notation, _) => {
+                let tree =
+                    type_tree((self.signature, self.names), site.scope, site.source, node.span);
+                return match self.log.attempt(|| tree.map_err(|refusal| refusal.error)) {
+                    Some(tree) => self.resolve(&tree, site),
+                    None => site.stand_in(node),
+                };
+            }
+            (Form::Type(_), args) => (node.span, args),
             (Form::Call, [name, args @ ..]) => (name.span, args),
             (Form::FunctionType, parts) if parts.len() > Signature::MAX_ARITY + 1 => {
                 let cause = format!("a function takes at most {} arguments", Signature::MAX_ARITY);
@@ -109,7 +119,11 @@ impl<'a> TypeResolver<'a, '_> {
             _ => (node.span, &[][..]),
         };
         let args = self.resolve_all(args, site);
-        let resolved = if self.log.is_full() { Ok(None) } else { self.apply(name, args, site) };
+        let resolved = match node.form {
+            _ if self.log.is_full() => Ok(None),
+            Form::Type(meaning) => self.instance(meaning, site.source.slice(name), args),
+            _ => self.apply(name, args, site),
+        };
         let located = resolved.map_err(|error| self.log.push(error.at(site.source.at(name))));
         located.ok().flatten().unwrap_or_else(|| site.stand_in(node))
     }
@@ -150,6 +164,16 @@ impl<'a> TypeResolver<'a, '_> {
         if self.arity(meaning) != args.len() {
             return Err(Diagnostic::error(wrong_arity(name, self.arity(meaning), args.len())));
         }
+        self.instance(meaning, name, args)
+    }
+
+    /// The type that is written as `name`, applied to as many arguments as it takes.
+    fn instance(
+        &mut self,
+        meaning: TypeName,
+        name: &str,
+        args: Vec<Type>,
+    ) -> Result<Option<Type>, Diagnostic> {
         let body = match meaning {
             TypeName::Data(data) => return Ok(Some(Type::new(TypeHead::Data(data), args))),
             TypeName::Alias(alias) => self.expand(alias),

@@ -14,7 +14,7 @@ use super::tree::{Root, Tree};
 use super::wrap::wrap;
 
 /// These stand on each side of the mark until the text is wrapped. No term prints with them.
-pub(super) const MARKS: [&str; 2] = ["\u{1}", "\u{2}"];
+pub(crate) const MARKS: [&str; 2] = ["\u{1}", "\u{2}"];
 pub(super) const DOTS: &str = "...";
 /// A change is looked for so many subterms down.
 const CHANGE_DEPTH: usize = 3;
@@ -87,7 +87,7 @@ struct Node<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Shown<'s, 'a>(&'s [Node<'a>], usize);
+pub(crate) struct Shown<'s, 'a>(&'s [Node<'a>], usize);
 
 impl<'a> Tree<'a> for Shown<'_, 'a> {
     fn root(self) -> Root<'a> {
@@ -237,6 +237,17 @@ impl Printer {
     ///
     /// What is left out shows as `...`. Takes time in proportion to the room and the path.
     pub fn excerpt(&self, term: &Term, focus: &Focus, viewport: Viewport) -> Excerpt {
+        self.excerpt_by(term, focus, viewport, |shown| self.text(shown))
+    }
+
+    /// The same, with `write` to make text of what is shown.
+    pub(crate) fn excerpt_by(
+        &self,
+        term: &Term,
+        focus: &Focus,
+        viewport: Viewport,
+        write: impl FnOnce(Shown<'_, '_>) -> String,
+    ) -> Excerpt {
         let fits = self.start_of(term, viewport.room).1;
         let room = if fits { usize::MAX } else { viewport.room };
         let mut selection =
@@ -244,7 +255,7 @@ impl Printer {
         let from_root = selection.descend(term.borrowed(), focus);
         let is_whole = selection.spread() && from_root;
         selection.merge_hidden_elements();
-        let text = self.text(Shown(&selection.nodes, 0));
+        let text = write(Shown(&selection.nodes, 0));
         let text = if from_root { text } else { format!("{DOTS} {text} {DOTS}") };
         let [open, close] =
             if viewport.colour { ["\x1b[1;33m«", "»\x1b[0m"] } else { ["«", "»"] };

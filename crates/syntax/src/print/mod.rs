@@ -13,14 +13,15 @@ use std::io;
 use lopper_heap::{Symbol, Term};
 use lopper_term::{Role, Signature, TypeSymbol};
 
+pub(crate) use self::excerpt::MARKS;
 pub use self::excerpt::{Excerpt, Focus, Viewport};
 use self::output::{Output, Piece};
-use self::tree::Tree;
+pub(crate) use self::tree::{Named, Root, Tree};
 pub(crate) use self::types::variable_name;
 pub use self::wrap::wrap;
 
 /// How many bytes of a term [`Printer::brief`] shows.
-const BRIEF: usize = 240;
+pub(crate) const BRIEF: usize = 240;
 
 /// How calls without arguments are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,7 +111,7 @@ impl Printer {
         &self.type_names[&data]
     }
 
-    fn text<'a>(&self, tree: impl Tree<'a>) -> String {
+    pub(crate) fn text<'a>(&self, tree: impl Tree<'a>) -> String {
         let mut bytes = Vec::new();
         layout::write(self, tree, Output::new(&mut bytes, Output::BLOCK))
             .expect("a vector takes any write");

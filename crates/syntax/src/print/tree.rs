@@ -9,7 +9,7 @@ use crate::precedence::Precedence;
 
 /// What stands at the root of a tree.
 #[derive(Clone, Copy)]
-pub(super) enum Root<'a> {
+pub(crate) enum Root<'a> {
     Int(i64),
     BigInt(&'a IBig),
     Str(&'a str),
@@ -29,7 +29,7 @@ pub(super) enum Root<'a> {
     Marked,
 }
 
-pub(super) trait Tree<'a>: Copy {
+pub(crate) trait Tree<'a>: Copy {
     fn root(self) -> Root<'a>;
     fn child(self, index: usize) -> Self;
 }
@@ -68,7 +68,7 @@ fn named(term: TermRef<'_>) -> Root<'_> {
 }
 
 /// An expression or a pattern, with the names of its variables.
-pub(super) struct Named<'a, T>(pub &'a T, pub &'a [Box<str>]);
+pub(crate) struct Named<'a, T>(pub &'a T, pub &'a [Box<str>]);
 
 impl<T> Clone for Named<'_, T> {
     fn clone(&self) -> Self {

@@ -90,14 +90,15 @@ fn every_bundled_file_loads_without_warnings() {
         if !name.starts_with("algebra") {
             options.algebra = Some("min_plus".into());
         }
-        let lacks_a_game = ["calculus", "theorems"].contains(name);
+        let lacks_a_game = ["calculus", "theorems", "spine", "notation/calculus"].contains(name);
         if lacks_a_game {
             options.rules.push("game/tree".into());
         }
         let document =
             lopper_syntax::load(name.as_ref(), &options).unwrap_or_else(|e| panic!("{e}"));
         assert!(document.warnings().is_empty());
-        assert_eq!(document.game().is_ok(), name.starts_with("game") || lacks_a_game);
+        let is_game = name.starts_with("game") || lacks_a_game || *name == "examples/paper";
+        assert_eq!(document.game().is_ok(), is_game, "{name}");
     }
 }
 

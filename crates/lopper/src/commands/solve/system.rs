@@ -95,7 +95,7 @@ fn draw(
         Ok(Ending::Stuck { .. }) => Err("stuck, with no value".to_owned()),
         Err(stopped) => Err(stopped.limit.to_string()),
     };
-    match recorder.finish(job.document.printer(), system, value) {
+    match recorder.finish(job.typesetter(), system, value) {
         Ok(picture) => file.save(job.console, &picture, ADVICE),
         Err(cause) => {
             let message = format!("the game is too large to draw: {cause}");

@@ -1,0 +1,135 @@
+//! Cuts a text into words, numbers, strings and the signs of a grammar.
+
+use std::ops::Range;
+
+use crate::grammar::Grammar;
+use crate::shape::Shape;
+
+/// What a token looks like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    /// A name, perhaps qualified, or a keyword.
+    Word,
+    /// `?x`
+    Unknown,
+    /// Digits, perhaps after `-`.
+    Integer,
+    /// Text in double quotes.
+    String,
+    /// Anything else.
+    Sign,
+}
+
+/// A token, and what it can stand for beside itself. The lexer leaves that to its caller.
+#[derive(Clone, Debug)]
+pub struct Token<'a> {
+    /// Its text.
+    pub text: &'a str,
+    /// The offset of its first byte.
+    pub start: usize,
+    /// What it looks like.
+    pub kind: TokenKind,
+    /// Its shape as a whole term, if it is one.
+    pub leaf: Option<Shape>,
+    /// Whether it can stand for a string, in a declared slot of that type.
+    pub is_string: bool,
+}
+
+impl Token<'_> {
+    /// Its bytes.
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+}
+
+pub(crate) fn is_letter(c: char) -> bool {
+    unicode_ident::is_xid_continue(c) || matches!(c, '\'' | '₀'..='₉')
+}
+
+/// A run of these is one sign in a template.
+pub(crate) fn is_operator(c: char) -> bool {
+    c.is_ascii_punctuation() && !"()[]{},;\"`'_".contains(c)
+}
+
+pub(crate) fn is_closer(c: char) -> bool {
+    ")]}⟩⟧⌋⌉»".contains(c)
+}
+
+/// The length of the name or the number that `text` starts with, or 0.
+pub(crate) fn word_length(text: &str) -> usize {
+    let starts = |c: char| unicode_ident::is_xid_start(c) || c == '_' || c.is_ascii_digit();
+    if text.starts_with(starts) { text.find(|c| !is_letter(c)).unwrap_or(text.len()) } else { 0 }
+}
+
+/// Whether `text` has the form of an unqualified name.
+pub fn is_word(text: &str) -> bool {
+    word_length(text) == text.len() && text.starts_with(|c: char| !c.is_ascii_digit())
+}
+
+/// The first letter of `word`, if it is one that can be a token on its own, as in `λx`.
+pub(crate) fn lone_letter(word: &str) -> Option<&str> {
+    Some(&word[..word.ceil_char_boundary(1)]).filter(|first| !first.is_ascii())
+}
+
+/// The length of the string that `text` starts with, if it is closed on its line.
+fn string_length(text: &str) -> Option<usize> {
+    let mut bytes = text.strip_prefix('"')?.bytes().zip(2..);
+    loop {
+        match bytes.next()? {
+            (b'"', length) => return Some(length),
+            (b'\n', _) => return None,
+            (b'\\', _) => drop(bytes.next()),
+            _ => {}
+        }
+    }
+}
+
+impl Grammar {
+    /// The tokens of `text`. `is_name` tells a qualified name from two words around a dot.
+    pub fn tokens<'a>(&self, text: &'a str, is_name: impl Fn(&str) -> bool) -> Vec<Token<'a>> {
+        let (mut tokens, mut end) = (Vec::new(), 0);
+        while let Some(blanks) = text[end..].find(|c: char| !c.is_whitespace()) {
+            let (start, rest) = (end + blanks, &text[end + blanks..]);
+            if rest.starts_with("//") && self.sign(rest).is_none_or(|sign| sign.len() < 2) {
+                end = start + rest.find('\n').unwrap_or(rest.len());
+                continue;
+            }
+            let after_operand = text[..start].ends_with(|c| is_letter(c) || is_closer(c));
+            let (kind, length) = self.token(rest, after_operand, &is_name);
+            end = start + length;
+            tokens.push(Token { text: &rest[..length], start, kind, leaf: None, is_string: false });
+        }
+        tokens
+    }
+
+    fn token(
+        &self,
+        text: &str,
+        after_operand: bool,
+        is_name: impl Fn(&str) -> bool,
+    ) -> (TokenKind, usize) {
+        let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+        let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+        let length = word_length(text);
+        match first {
+            _ if is_number(text) => (TokenKind::Integer, length),
+            "-" if is_number(rest) && !after_operand => (TokenKind::Integer, 1 + word_length(rest)),
+            "?" if is_word(&rest[..word_length(rest)]) => {
+                (TokenKind::Unknown, 1 + word_length(rest))
+            }
+            "\"" if let Some(length) = string_length(text) => (TokenKind::String, length),
+            _ if length == 0 => (TokenKind::Sign, self.sign(text).unwrap_or(first).len()),
+            _ => (TokenKind::Word, self.word(text, length, is_name)),
+        }
+    }
+
+    fn word(&self, text: &str, length: usize, is_name: impl Fn(&str) -> bool) -> usize {
+        let word = &text[..length];
+        let second = text[length..].strip_prefix('.').map(word_length).filter(|&it| it > 0);
+        if let Some(end) = second.map(|it| length + 1 + it).filter(|&end| is_name(&text[..end])) {
+            return end;
+        }
+        let letter = lone_letter(word).filter(|letter| self.is_declared_token(letter));
+        letter.filter(|_| !self.is_declared_token(word) && !is_name(word)).map_or(length, str::len)
+    }
+}

@@ -1,0 +1,95 @@
+//! Notation through the binary: traces, the prompt, pictures, LaTeX and `check`.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+const PAPER: &str = "examples/paper --algebra min_max";
+
+/// All that the binary prints, given these arguments and this input.
+fn lopper(line: &str, input: &str) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
+    command.args(shlex::split(line).expect("the quotes match"));
+    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = piped.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let ran = child.wait_with_output().unwrap();
+    String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap()
+}
+
+#[test]
+fn a_trace_is_in_notation_only_when_that_is_asked_for() {
+    let trace =
+        |flags| lopper(&format!("trace {PAPER} 'Σ⟨3 Π⟨5 9⟩⟩' --system tropical {flags}"), "");
+    assert_eq!(trace("--notation"), "p_cut     Σ⟨3⟩\np_return  3\n");
+    assert_eq!(trace(""), "p_cut     Sum([Val(3)])\np_return  Val(3)\n");
+    assert_eq!(trace("--notation --json"), trace("--json"));
+}
+
+#[test]
+fn the_papers_rules_solve_a_game_as_the_bundled_ones_do() {
+    let tree =
+        "Node(P, [Leaf(4), Node(O, [Leaf(2), Node(P, [Node(O, [Leaf(5), Leaf(1)]), Leaf(3)])])])";
+    let trace = |system| lopper(&format!("trace {PAPER} 'Pos({tree})' --system {system}"), "");
+    assert_eq!(trace("alpha_beta"), trace("calculus.alpha_beta"));
+    assert!(trace("alpha_beta").contains("p_will"));
+}
+
+#[test]
+fn the_prompt_takes_and_shows_notation() {
+    let script = "
+        :term Σ⟨7 Π⟨5 Σ⟨Leaf(2) π⟩⟩⟩ --system tropical
+        :set --notation
+        :redexes
+        :step 3
+        Σ⟨(1 ⊕ 2) 3⟩
+        :type Σ⟨v π⟩
+        :unify Σ⟨?x 2⟩ = Σ⟨1 v⟩
+        notation | Leaf(n) = `⌊n⌋` | type List(a) = `a*`
+        :term
+        :type succ
+        :calls length(⟨1 2⟩) + (let x = 1 in x)
+        :step 2";
+    let script: String = script.lines().flat_map(|line| [line.trim(), "\n"]).collect();
+    insta::assert_snapshot!(lopper(&format!("repl {PAPER}"), &script));
+}
+
+#[test]
+fn pictures_are_in_notation() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("picture");
+    for (command, flag) in [("explore", "--svg"), ("explore", "--dot"), ("trace", "--html")] {
+        let file_name = file.display();
+        lopper(
+            &format!(
+                "{command} {PAPER} 'Σ⟨3 Π⟨5 9⟩⟩' --system base --notation {flag} '{file_name}'"
+            ),
+            "",
+        );
+        let picture = std::fs::read_to_string(&file).unwrap();
+        assert!(picture.contains("Π⟨5 9⟩") && !picture.contains("Prod"), "{flag}");
+    }
+}
+
+#[test]
+fn latex() {
+    let odd = r#"system s | a_b: Pair("50% {of} $x_1^2 \\ é", n) => Pair("", n % 2) when n >= 2 || !false"#;
+    let texts = [
+        lopper(&format!("latex {PAPER} --system tropical"), ""),
+        lopper("latex examples/lambda '(λℕ → ℕ. #0 -1) (λℕ. #0 - 1)' --system cbv", ""),
+        lopper("latex -", odd),
+    ];
+    insta::assert_snapshot!(texts.concat());
+}
+
+#[test]
+fn check_proves_no_termination_through_decode_which_may_call_anything() {
+    let file = r#"
+        import meta
+        fun f(Int) -> Int | f(n) = decode(quote(n), n)
+        data T = A(Int) | B
+        system s | r: A(_) => decode(Call("B", []), B)
+        system t | r: A(n) => B when f(n) == n"#;
+    let report = lopper("check - --cases 20", file);
+    let verdicts: Vec<_> = report.lines().filter(|line| line.contains("terminat")).collect();
+    assert!(verdicts.len() >= 3 && verdicts.iter().all(|it| !it.contains("proved")), "{report}");
+}
