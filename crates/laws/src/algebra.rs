@@ -4,7 +4,9 @@ use std::cell::{Cell, OnceCell};
 
 use lopper_heap::{Symbol, Term};
 use lopper_limits::Limit;
+use lopper_program::Program;
 use lopper_prove::{Lab, within_limits};
+use lopper_rewrite::{Engine, Stopped};
 use lopper_term::{Type, as_bool};
 
 use crate::formula::Op;
@@ -41,6 +43,12 @@ impl Algebra {
     }
 }
 
+/// The prelude's function of this name. Those of the prelude are declared first.
+pub(crate) fn prelude(program: &Program, name: &str) -> Option<Symbol> {
+    let mut functions = program.functions().map(|function| function.symbol);
+    functions.find(|&it| *program.signature()[it].name == *name)
+}
+
 /// How hard an algebra is examined.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
@@ -68,6 +76,9 @@ impl Effort {
         total_calls: 20_000_000,
         seed: 0,
     };
+
+    /// For the small algebras that conjectures are tried in.
+    pub(crate) const TABLE: Self = Self { exhaustive: 1 << 15, ..Self::QUICK };
 
     /// For a report.
     pub const THOROUGH: Self = Self {
@@ -103,19 +114,25 @@ impl<'l, 'e, 'p> Evaluator<'l, 'e, 'p> {
         Self { lab, algebra, calls_left: Cell::new(effort.total_calls), obstacle: OnceCell::new() }
     }
 
-    /// The normal form of a call, unless that takes too long.
+    /// The result of some work, unless it takes too long.
+    pub fn attempt<T>(
+        &self,
+        work: impl FnOnce(&Engine<'p>) -> Result<T, Stopped>,
+    ) -> Result<Option<T>, Limit> {
+        if self.calls_left.get() == 0 || self.lab.overruns() >= MAX_OVERRUNS {
+            return Ok(None);
+        }
+        within_limits(self.lab.run(|engine| {
+            let before = engine.stats().rewrites;
+            let result = work(engine);
+            let spent = engine.stats().rewrites.saturating_sub(before);
+            self.calls_left.set(self.calls_left.get().saturating_sub(spent));
+            result
+        }))
+    }
+
     fn normalise(&self, function: Symbol, args: &[Term]) -> Result<Option<Term>, Limit> {
-        let counted = || {
-            self.lab.run(|engine| {
-                let before = engine.stats().rewrites;
-                let result = engine.call_function(function, args);
-                let spent = engine.stats().rewrites.saturating_sub(before);
-                self.calls_left.set(self.calls_left.get().saturating_sub(spent));
-                result
-            })
-        };
-        let is_allowed = self.calls_left.get() > 0 && self.lab.overruns() < MAX_OVERRUNS;
-        let result = if is_allowed { within_limits(counted())? } else { None };
+        let result = self.attempt(|engine| engine.call_function(function, args))?;
         if result.is_none() {
             let call = || self.lab.signature().app(function, args.iter().cloned());
             self.obstacle.get_or_init(|| Obstacle::Slow(call()));
@@ -123,14 +140,16 @@ impl<'l, 'e, 'p> Evaluator<'l, 'e, 'p> {
         Ok(result)
     }
 
+    /// A normal form, if it is a value.
+    pub fn unless_stuck(&self, term: Term) -> Option<Term> {
+        let Some(call) = self.lab.stuck_call(&term) else { return Some(term) };
+        self.obstacle.get_or_init(|| Obstacle::Stuck(call));
+        None
+    }
+
     /// The value of a call, if it has one.
     pub fn call(&self, function: Symbol, args: &[Term]) -> Result<Option<Term>, Limit> {
-        let result = self.normalise(function, args)?;
-        let Some(call) = result.as_ref().and_then(|it| self.lab.stuck_call(it)) else {
-            return Ok(result);
-        };
-        self.obstacle.get_or_init(|| Obstacle::Stuck(call));
-        Ok(None)
+        Ok(self.normalise(function, args)?.and_then(|result| self.unless_stuck(result)))
     }
 
     /// Whether `value` is in the carrier, unless it takes too long to tell.

@@ -8,7 +8,7 @@ use lopper_rewrite::Options;
 
 use crate::algebra::{Algebra, Effort, Evaluator, Obstacle};
 use crate::falsify::{Failure, falsify};
-use crate::formula::{A, B, C, Formula, Op};
+use crate::formula::{A, B, C, Op};
 use crate::law::{Class, Kind, Law};
 use crate::model::{Element, Model, Structure};
 use crate::pruning::Pruning;
@@ -146,6 +146,11 @@ impl Analysis {
         self.verdict(law) >= Verdict::Tested
     }
 
+    /// The laws that it has.
+    pub fn held(&self) -> Vec<Law> {
+        self.laws.iter().map(|it| it.law).filter(|&law| self.has(law)).collect()
+    }
+
     /// Whether the algebra is in a class.
     pub fn membership(&self, class: Class) -> Verdict {
         membership(&self.laws, class)
@@ -201,10 +206,7 @@ fn soundness(
     });
     let rules = pruning.rules();
     let cases = rules.iter().flat_map(|(rule, schema)| {
-        schema
-            .cases()
-            .into_iter()
-            .filter_map(|it| Some((*rule, it.left.clone(), it.statement().ok()?)))
+        schema.cases().into_iter().filter_map(|it| Some((*rule, it.left.clone(), it.statement()?)))
     });
     let mut verdict = Verdict::Proved;
     for (rule, form, statement) in cases.chain(regrouping) {
@@ -212,22 +214,10 @@ fn soundness(
         verdict = verdict.min(trial.verdict());
         if let Some(Failure { values, sides }) = trial.failure {
             let [exact, pruned] = sides.map(|side| model.term(side));
-            let mistake = Mistake { rule, tree: instance(model, &form, &values), exact, pruned };
+            let tree = form.instance(&|var| model.tree(values[var]), false);
+            let mistake = Mistake { rule, tree, exact, pruned };
             return Ok(Soundness { verdict, mistake: Some(mistake) });
         }
     }
     Ok(Soundness { verdict, mistake: None })
-}
-
-/// The left side of a rule, with a tree for each variable.
-fn instance(model: &Model<'_, '_, '_>, form: &Form, values: &[Element]) -> Tree {
-    match form {
-        Form::Node(op, items) => {
-            Tree::Node(*op, items.iter().map(|item| instance(model, item, values)).collect())
-        }
-        Form::Value(Formula::Var(var)) | Form::Term(var) | Form::Segment(var) => {
-            model.tree(values[*var])
-        }
-        Form::Value(_) => unreachable!("a left side computes nothing"),
-    }
 }

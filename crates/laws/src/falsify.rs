@@ -46,6 +46,14 @@ pub(crate) struct Failure {
 }
 
 impl Trial {
+    /// Counts in a later trial.
+    pub fn add(&mut self, other: Self) {
+        self.failure = other.failure;
+        self.cases += other.cases;
+        self.undecided += other.undecided;
+        self.is_exhaustive &= other.is_exhaustive;
+    }
+
     pub fn verdict(&self) -> Verdict {
         match self {
             Self { failure: Some(_), .. } => Verdict::Refuted,
@@ -66,7 +74,7 @@ enum Instruction<'a> {
 }
 
 /// A statement, compiled.
-struct Loops<'a, S> {
+struct Loops<'a, S: ?Sized> {
     structure: &'a S,
     /// The variable of each loop, outermost first.
     variables: Vec<usize>,
@@ -84,7 +92,7 @@ struct Run {
     trial: Trial,
 }
 
-impl<'a, S: Structure> Loops<'a, S> {
+impl<'a, S: Structure + ?Sized> Loops<'a, S> {
     fn new(structure: &'a S, statement: &Statement, oracle: Option<Oracle<'a>>) -> (Self, Run) {
         let (reads, known) = oracle.map_or((0, 0), |it| (it.reads, it.reads + it.sets));
         let free = statement.variables().into_iter().filter(|&var| var >= known);
@@ -230,7 +238,7 @@ fn equal([one, other]: [Element; 2]) -> Option<bool> {
 
 /// Tries `statement` in `structure`. A failure has values that are as simple as can be found.
 pub(crate) fn falsify<'a>(
-    structure: &'a impl Structure,
+    structure: &'a (impl Structure + ?Sized),
     statement: &Statement,
     oracle: Option<Oracle<'a>>,
     effort: Effort,

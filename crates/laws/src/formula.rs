@@ -89,13 +89,20 @@ impl Formula {
         }
     }
 
+    /// Itself and all under it, in pre-order.
+    pub(crate) fn parts(&self) -> Vec<&Self> {
+        let Self::Apply(_, args) = self else { return vec![self] };
+        std::iter::once(self).chain(args.iter().flat_map(Self::parts)).collect()
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.parts().len()
+    }
+
     /// Its variables from left to right, with repeats.
     pub(crate) fn variables(&self) -> Vec<usize> {
-        match self {
-            Self::Var(var) => vec![*var],
-            Self::Neutral(_) => Vec::new(),
-            Self::Apply(_, args) => args.iter().flat_map(Self::variables).collect(),
-        }
+        let variable = |it: &Self| if let Self::Var(var) = it { Some(*var) } else { None };
+        self.parts().into_iter().filter_map(variable).collect()
     }
 
     /// In source syntax, with `names` for the variables.
@@ -165,6 +172,11 @@ impl From<Equation> for Statement {
 }
 
 impl Statement {
+    pub(crate) fn dual(&self) -> Self {
+        let hypotheses = self.hypotheses.iter().map(Equation::dual).collect();
+        Self { hypotheses, conclusion: self.conclusion.dual() }
+    }
+
     /// Its variables in order, each once.
     pub(crate) fn variables(&self) -> Vec<usize> {
         let equations = self.hypotheses.iter().chain([&self.conclusion]);

@@ -47,7 +47,8 @@ impl Kind {
         Law { op, kind: self }
     }
 
-    fn both(self) -> [Law; 2] {
+    /// The laws of this kind for P and for O.
+    pub fn both(self) -> [Law; 2] {
         Op::BOTH.map(|op| self.of(op))
     }
 }
@@ -103,6 +104,15 @@ impl Law {
         if self.op == Op::Plus { equation } else { equation.dual() }
     }
 
+    /// Whether both operations are associative by `laws`. If not, a game has no one value.
+    pub fn are_associative(laws: &[Self]) -> bool {
+        Kind::Associative.both().iter().all(|law| laws.contains(law))
+    }
+
+    pub(crate) fn is_distributive(self) -> bool {
+        matches!(self.kind, Kind::LeftDistributive | Kind::RightDistributive)
+    }
+
     /// Whether it speaks of `zero()` or `one()`, which an algebra need not have.
     pub fn is_about_neutral(self) -> bool {
         matches!(self.kind, Kind::LeftNeutral | Kind::RightNeutral)
@@ -140,8 +150,6 @@ impl Class {
     /// Its laws, some of which follow from the others.
     pub fn laws(self) -> Vec<Law> {
         let pruning = |op| Kind::PRUNING.map(|kind| kind.of(op));
-        let is_distributive =
-            |law: &Law| matches!(law.kind, Kind::LeftDistributive | Kind::RightDistributive);
         match self {
             Self::Tropical => [&Kind::Associative.both()[..], &pruning(Op::Plus)].concat(),
             Self::BiTropical => [&Self::Tropical.laws()[..], &pruning(Op::Times)].concat(),
@@ -150,7 +158,7 @@ impl Class {
             }
             Self::Lattice => {
                 let laws = Self::DistributiveLattice.laws().into_iter();
-                laws.filter(|law| !is_distributive(law)).collect()
+                laws.filter(|law| !law.is_distributive()).collect()
             }
         }
     }

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::algebra::{Effort, Evaluator};
 use crate::carrier::Carrier;
-use crate::formula::Op;
+use crate::formula::{Equation, Formula, Op};
 use crate::tree::Tree;
 
 /// A value, by its number.
@@ -47,6 +47,21 @@ pub(crate) trait Structure {
 
     /// The limit that has ended the run, if one has. Results since then mean nothing.
     fn check_limits(&self) -> Result<(), Limit>;
+
+    /// The value of a term, given those of its variables.
+    fn evaluate(&self, formula: &Formula, values: &[Element]) -> Element {
+        match formula {
+            Formula::Var(var) => values[*var],
+            Formula::Neutral(op) => self.neutral(*op),
+            Formula::Apply(op, args) => {
+                self.apply(*op, self.evaluate(&args[0], values), self.evaluate(&args[1], values))
+            }
+        }
+    }
+
+    fn holds(&self, equation: &Equation, values: &[Element]) -> bool {
+        self.evaluate(&equation.left, values) == self.evaluate(&equation.right, values)
+    }
 }
 
 /// The first operation that gave a value, and its operands.

@@ -5,11 +5,12 @@
 //! every term if and only if a few equations hold, one for each choice of empty segments.
 
 use crate::formula::{Equation, Formula, Op, Statement};
+use crate::tree::Tree;
 
 /// One side of a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
-    /// `Val(..)`
+    /// `Val(..)`. On a left side it holds a variable.
     Value(Formula),
     /// Any term. The variable is its value.
     Term(usize),
@@ -18,9 +19,6 @@ pub(crate) enum Form {
     /// `Sum([..])` or `Prod([..])`
     Node(Op, Vec<Form>),
 }
-
-/// A node without children, which has no value.
-pub(crate) struct Childless;
 
 impl Form {
     pub fn dual(&self) -> Self {
@@ -31,7 +29,7 @@ impl Form {
         }
     }
 
-    pub fn items(&self) -> &[Self] {
+    fn items(&self) -> &[Self] {
         if let Self::Node(_, items) = self { items } else { &[] }
     }
 
@@ -47,15 +45,32 @@ impl Form {
         Self::Node(*op, kept.map(|item| item.without(is_empty)).collect())
     }
 
-    /// Its value, folded from the left.
-    pub fn value(&self) -> Result<Formula, Childless> {
+    /// Its value, folded from the left, unless it has a node without children.
+    pub fn value(&self) -> Option<Formula> {
         match self {
-            Self::Value(formula) => Ok(formula.clone()),
-            Self::Term(var) | Self::Segment(var) => Ok(Formula::Var(*var)),
+            Self::Value(formula) => Some(formula.clone()),
+            Self::Term(var) | Self::Segment(var) => Some(Formula::Var(*var)),
             Self::Node(op, items) => {
-                let values = items.iter().map(Self::value).collect::<Result<Vec<_>, _>>()?;
-                values.into_iter().reduce(|a, b| Formula::apply(*op, a, b)).ok_or(Childless)
+                let values: Option<Vec<_>> = items.iter().map(Self::value).collect();
+                values?.into_iter().reduce(|a, b| Formula::apply(*op, a, b))
             }
+        }
+    }
+
+    /// A left side with a tree for each variable: once as it is, and once with each term variable's
+    /// tree inside a node, for a rule that wants it not to be a value yet.
+    pub fn instances(&self, tree: &impl Fn(usize) -> Tree) -> [Tree; 2] {
+        [false, true].map(|is_pending| self.instance(tree, is_pending))
+    }
+
+    pub fn instance(&self, tree: &impl Fn(usize) -> Tree, is_pending: bool) -> Tree {
+        match self {
+            Self::Node(op, items) => {
+                Tree::Node(*op, items.iter().map(|it| it.instance(tree, is_pending)).collect())
+            }
+            Self::Term(var) if is_pending => Tree::Node(Op::Plus, vec![tree(*var)]),
+            Self::Value(Formula::Var(var)) | Self::Term(var) | Self::Segment(var) => tree(*var),
+            Self::Value(_) => unreachable!("a left side computes nothing"),
         }
     }
 }
@@ -75,11 +90,10 @@ impl Schema {
         Self { left: self.left.dual(), right: self.right.dual(), hypotheses }
     }
 
+    /// The variables of its segments, in order.
     pub fn segments(&self) -> Vec<usize> {
-        let parts = self.left.parts().into_iter();
-        let mut segments: Vec<_> = parts
-            .filter_map(|it| if let Form::Segment(var) = it { Some(*var) } else { None })
-            .collect();
+        let variable = |it: &Form| if let Form::Segment(var) = it { Some(*var) } else { None };
+        let mut segments: Vec<_> = self.left.parts().into_iter().filter_map(variable).collect();
         segments.sort_unstable();
         segments.dedup();
         segments
@@ -95,12 +109,53 @@ impl Schema {
             let [left, right] = [&self.left, &self.right].map(|side| side.without(&is_empty));
             Self { left, right, hypotheses: self.hypotheses.clone() }
         };
-        choices.into_iter().map(case).filter(|case| case.left.value().is_ok()).collect()
+        choices.into_iter().map(case).filter(|case| case.left.value().is_some()).collect()
     }
 
-    /// That both sides have the same value, if no segment is empty.
-    pub fn statement(&self) -> Result<Statement, Childless> {
+    /// That both sides of a case have the same value, unless one has a node without children.
+    pub fn statement(&self) -> Option<Statement> {
         let conclusion = self.left.value()?.equals(self.right.value()?);
-        Ok(Statement { hypotheses: self.hypotheses.clone(), conclusion })
+        Some(Statement { hypotheses: self.hypotheses.clone(), conclusion })
+    }
+
+    /// The statement of each case, unless the rule can leave a node without children.
+    pub fn statements(&self) -> Option<Vec<Statement>> {
+        self.cases().iter().map(Self::statement).collect()
+    }
+
+    /// Whether a case follows, given associativity, from the one with a segment fewer.
+    pub fn is_implied(&self) -> bool {
+        let mut segments = self.segments().into_iter().map(Form::Segment);
+        segments.any(|it| self.is_margin(&it) || self.is_continuation(&it))
+    }
+
+    fn parts(&self) -> Vec<&Form> {
+        [self.left.parts(), self.right.parts()].concat()
+    }
+
+    fn count(&self, form: &Form) -> usize {
+        self.parts().into_iter().filter(|&it| it == form).count()
+    }
+
+    /// Whether `segment` only stands at the same end of both roots, where it is a context.
+    fn is_margin(&self, segment: &Form) -> bool {
+        let (Form::Node(_, left), Form::Node(_, right)) = (&self.left, &self.right) else {
+            return false;
+        };
+        let ends = [<[Form]>::first, <[Form]>::last];
+        left.len().min(right.len()) > 1
+            && self.count(segment) == 2
+            && ends.iter().any(|end| end(left) == Some(segment) && end(right) == Some(segment))
+    }
+
+    /// Whether `segment` and some term variable occur only together, so that they act as one.
+    fn is_continuation(&self, segment: &Form) -> bool {
+        let pairs = self.parts().into_iter().flat_map(|part| part.items().windows(2));
+        let before: Vec<_> = pairs.filter(|it| it[1] == *segment).map(|it| &it[0]).collect();
+        before.first().is_some_and(|&term| {
+            matches!(term, Form::Term(_))
+                && before.iter().all(|&it| it == term)
+                && [term, segment].iter().all(|it| self.count(it) == before.len())
+        })
     }
 }

@@ -29,6 +29,8 @@ pub struct Options {
     pub overlay: Option<Overlay>,
     /// Whether to supply a game and an algebra where the program requires them and has none.
     pub fill: bool,
+    /// Whether an algebra, or a calculus, that comes without a game gets explicit trees.
+    pub trees: bool,
 }
 
 /// What [`Options::fill`] has supplied.

@@ -7,6 +7,7 @@ use lopper_term::{Builtin, CONS, NIL};
 
 use super::range::Range;
 use super::shape::{Shape, all};
+use crate::algebra::prelude;
 
 /// The expressions that one question may evaluate. After them, any result is possible.
 const FUEL: u32 = 1000;
@@ -30,10 +31,7 @@ fn number(literal: &Literal) -> Shape {
 
 impl<'p> Interpreter<'p> {
     pub fn new(program: &'p Program) -> Self {
-        // The prelude's functions are declared first.
-        let mut functions = program.functions().map(|function| function.symbol);
-        let length = functions.find(|&it| &*program.signature()[it].name == "length");
-        Self { program, length, fuel: 0, guessing: Vec::new() }
+        Self { program, length: prelude(program, "length"), fuel: 0, guessing: Vec::new() }
     }
 
     /// Whether `predicate` is sure not to be `true` of any member of `shape`.

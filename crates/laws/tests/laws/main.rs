@@ -1,10 +1,13 @@
 //! Laws, soundness, proofs and discovery, through the library.
 
 mod analysis;
+mod brute_force;
+mod proofs;
 
-use lopper_laws::{Algebra, Analysis, Effort, analyse};
+use lopper_laws::{Algebra, Analysis, Calculus, Effort, analyse};
 use lopper_limits::{Budget, Limits};
-use lopper_syntax::{Calculus, Document, Options};
+use lopper_prove::Game;
+use lopper_syntax::{Document, GameNames, Options};
 
 /// A program with the calculus, the spine rules and explicit trees.
 fn load(text: &str) -> Document {
@@ -18,14 +21,24 @@ fn budget() -> Budget {
     Budget::start(Limits::default())
 }
 
-fn algebra(document: &Document) -> Algebra {
-    let Calculus { plus, times, zero, one, valid, .. } = document.game().unwrap().calculus.unwrap();
-    let value = document.program().signature()[plus].result.clone();
-    Algebra { value, plus, times, zero, one, valid, payoffs: Vec::new() }
+fn calculus(document: &Document) -> Calculus {
+    let GameNames { pos, val, payoff, start, calculus } = document.game().unwrap();
+    let it = calculus.unwrap();
+    let value = document.program().signature()[it.plus].result.clone();
+    let (plus, times, zero, one, valid) = (it.plus, it.times, it.zero, it.one, it.valid);
+    Calculus {
+        algebra: Algebra { value, plus, times, zero, one, valid, payoffs: Vec::new() },
+        game: Game { pos, val, succ: it.succ, payoff, start },
+        turn: it.turn,
+        players: it.players.unwrap(),
+        nodes: [it.sum, it.prod],
+        contexts: document.contexts(),
+    }
 }
 
 fn analysed(document: &Document, effort: Effort) -> Analysis {
-    analyse(document.program(), &algebra(document), Default::default(), &budget(), effort).unwrap()
+    analyse(document.program(), &calculus(document).algebra, Default::default(), &budget(), effort)
+        .unwrap()
 }
 
 /// The text of an algebra whose operations are these terms in `a` and `b`.

@@ -125,6 +125,12 @@ impl<'g> Session<'g> {
         }
         match action {
             Action::Program(loading) => self.load(loading, settings, console),
+            Action::Command(commands::Command::Verify(mut verify)) => {
+                verify.at_prompt = true;
+                let once = self.workspace.recipe.clone().with_flags(settings).filled().build()?;
+                let command = commands::Command::Verify(verify);
+                commands::execute_on(&once.document, &command, settings, console)
+            }
             Action::Command(command) if settings.changes_reading() => {
                 let once = self.workspace.recipe.clone().with_flags(settings).build()?;
                 commands::execute_on(&once.document, &command, settings, console)

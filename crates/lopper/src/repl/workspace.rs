@@ -40,6 +40,11 @@ impl Recipe {
         self
     }
 
+    /// With a game and an algebra, where the program has none.
+    pub fn filled(self) -> Self {
+        Self { options: Options { fill: true, trees: true, ..self.options }, ..self }
+    }
+
     pub fn name(&self) -> String {
         self.file.as_ref().map_or(NO_FILE.into(), |file| file.display().to_string())
     }

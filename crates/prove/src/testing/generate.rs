@@ -150,7 +150,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
     /// A term with about `size` constructors, unless the type has none.
     pub(super) fn random(&mut self, ty: &Type, size: usize) -> Option<Term> {
         if let Some(pool) = self.carriers.pool(ty) {
-            return pool.get_index(self.rng.usize(..pool.len())).cloned();
+            return pool.get_index(self.rng.usize(..pool.len().max(1))).cloned();
         }
         for attempt in 0..ATTEMPTS {
             let term = self.unchecked(ty, size >> (attempt / 2));

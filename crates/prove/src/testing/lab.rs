@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use lopper_heap::{Symbol, Term};
-use lopper_limits::{Budget, Limit, Limits, Mebibytes};
+use lopper_limits::{Budget, Limit, Limits, Mebibytes, with_deep_stack};
 use lopper_program::{Clause, Expr, Program, SystemId};
 use lopper_rewrite::{Engine, Memo, Options, Probe, Relation, Stopped, Valuation, stuck_call};
 use lopper_term::{Signature, Type};
@@ -56,7 +56,9 @@ pub fn in_lab<'p, T>(
     work: impl FnOnce(&Lab<'_, 'p>) -> T,
 ) -> T {
     let engines = Arena::new();
-    work(&Lab { calls, ..Lab::new(program, options, budget, &engines) })
+    let lab = Lab { calls, ..Lab::new(program, options, budget, &engines) };
+    // Each evaluation would otherwise map a stack of its own.
+    with_deep_stack(MEMORY, || work(&lab))
 }
 
 impl<'e, 'p> Lab<'e, 'p> {

@@ -14,6 +14,8 @@ use crate::document::{Filled, Options};
 /// A file that defines all of these is an algebra.
 pub(super) const ALGEBRA: [&str; 3] = ["Value", "plus", "times"];
 
+const GAME: [&str; 4] = ["Position", "turn", "succ", "payoff"];
+
 /// A file of the program, by the order in which they were opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ModuleId(pub(super) usize);
@@ -156,7 +158,7 @@ impl Modules {
         for rules in &options.rules {
             loader.add_extra(Origin::of(Path::new(rules)))?;
         }
-        if options.fill {
+        if options.fill || options.trees {
             loader.fill()?;
         }
         if let Some(algebra) =
@@ -201,11 +203,17 @@ impl Loader<'_> {
                     && all.iter().all(|module| module.definition(name).is_none())
             })
         };
-        if lacks(&self.modules.all, &["Position", "turn", "succ", "payoff"]) {
+        let all = &self.modules.all;
+        let is_bare_algebra = self.options.trees
+            && all.iter().any(Module::is_algebra)
+            && all.iter().all(|it| GAME.iter().all(|name| it.definition(name).is_none()))
+            // A file's only system needs no `--system`, and must stay the only one.
+            && (self.options.fill || all.iter().all(|it| it.file.systems.is_empty()));
+        if is_bare_algebra || lacks(all, &GAME) {
             self.add_extra(Origin::Bundled(Bundled::find(Filled::GAME).expect("it is bundled")))?;
             self.modules.filled.game = true;
         }
-        if lacks(&self.modules.all, &ALGEBRA) {
+        if (self.options.fill || self.modules.filled.game) && lacks(&self.modules.all, &ALGEBRA) {
             self.supply_algebra(&format!("algebra/{}", Filled::ALGEBRA))?;
             self.modules.filled.algebra = true;
         }

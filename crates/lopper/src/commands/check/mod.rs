@@ -14,7 +14,9 @@ use lopper_syntax::{Document, Filled};
 use lopper_term::{Type, TypeSymbol};
 use serde_json::Value;
 
+pub(super) use self::replay::{command_line, system_name};
 use self::report::Reporter;
+pub(super) use self::report::announce;
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome};
 use crate::settings::seconds;
@@ -74,7 +76,7 @@ pub fn check(job: &Job<'_>, args: &Check) -> Outcome {
     job.perform(|report| {
         let (mut reporter, mut findings, mut written) =
             (Reporter::new(job, args), Vec::new(), Ok(()));
-        reporter.filled(agenda.filled)?;
+        announce(job, agenda.filled)?;
         let (options, budget) = (job.settings.evaluation(), job.console.budget());
         let ended = lopper_prove::check(document.program(), &plan, options, budget, |section| {
             if written.is_ok() {
@@ -108,7 +110,7 @@ pub fn check(job: &Job<'_>, args: &Check) -> Outcome {
     })
 }
 
-fn filled_names(filled: Filled) -> impl Iterator<Item = &'static str> {
+pub(super) fn filled_names(filled: Filled) -> impl Iterator<Item = &'static str> {
     filled.game.then_some(Filled::GAME).into_iter().chain(filled.algebra.then_some(Filled::ALGEBRA))
 }
 

@@ -14,7 +14,7 @@ pub fn system_name(document: &Document, system: SystemId) -> String {
 }
 
 pub fn command(job: &Job<'_>, args: &Check, finding: &Finding, replay: &Replay) -> String {
-    let (printer, reading) = (job.document.printer(), job.settings.reading());
+    let printer = job.document.printer();
     let file = args.file.display().to_string();
     let mut words: Vec<String> = vec!["lopper".into()];
     let mut add = |more: &[&str]| words.extend(more.iter().map(|word| word.to_string()));
@@ -45,12 +45,27 @@ pub fn command(job: &Job<'_>, args: &Check, finding: &Finding, replay: &Replay) 
             job.settings.limits().max_steps
         }
     };
+    if let Some(calls) = calls {
+        add(&["--max-steps", &calls.to_string()]);
+    }
     // Only `check` fills in what the file requires.
     let filled = if matches!(replay, Replay::Case(..)) {
         Filled::default()
     } else {
         job.document.agenda().filled
     };
+    command_line(job, words, filled, args.at_prompt)
+}
+
+/// `lopper VERB FILE ...` with the flags that load the same program, as a shell or the prompt takes it.
+pub fn command_line(
+    job: &Job<'_>,
+    mut words: Vec<String>,
+    filled: Filled,
+    at_prompt: bool,
+) -> String {
+    let reading = job.settings.reading();
+    let mut add = |more: &[&str]| words.extend(more.iter().map(|word| word.to_string()));
     let rules = reading.rules.iter().map(String::as_str).chain(filled.game.then_some(Filled::GAME));
     rules.for_each(|rules| add(&["--rules", rules]));
     if let Some(algebra) = reading.algebra.as_deref().or(filled.algebra.then_some(Filled::ALGEBRA))
@@ -60,10 +75,7 @@ pub fn command(job: &Job<'_>, args: &Check, finding: &Finding, replay: &Replay) 
     if reading.run_meta {
         add(&["--run-meta"]);
     }
-    if let Some(calls) = calls {
-        add(&["--max-steps", &calls.to_string()]);
-    }
-    if args.at_prompt {
+    if at_prompt {
         return format!(":{} {}", words[1], words[3..].join(" "));
     }
     words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")

@@ -20,6 +20,15 @@ pub struct Reporter<'a, 'j> {
     pub rules: Vec<Value>,
 }
 
+/// Says what was supplied to complete the program.
+pub fn announce(job: &Job<'_>, filled: Filled) -> Result<(), Failure> {
+    let names: Vec<_> = filled_names(filled).map(|name| format!("`{name}`")).collect();
+    if !names.is_empty() && !job.settings.json {
+        writeln!({ job.console }, "filled what the file requires with {}", names.join(" and "))?;
+    }
+    Ok(())
+}
+
 fn cases(count: u64) -> String {
     format!("{count} case{}", if count == 1 { "" } else { "s" })
 }
@@ -44,18 +53,6 @@ fn summary(finding: &Finding) -> String {
 impl<'a, 'j> Reporter<'a, 'j> {
     pub fn new(job: &'a Job<'j>, args: &'a Check) -> Self {
         Self { job, args, findings: Vec::new(), rules: Vec::new() }
-    }
-
-    pub fn filled(&self, filled: Filled) -> Result<(), Failure> {
-        let names: Vec<_> = filled_names(filled).map(|name| format!("`{name}`")).collect();
-        if !names.is_empty() && !self.job.settings.json {
-            writeln!(
-                { self.job.console },
-                "filled what the file requires with {}",
-                names.join(" and ")
-            )?;
-        }
-        Ok(())
     }
 
     pub fn section(&mut self, section: &Section) -> Result<(), Failure> {
