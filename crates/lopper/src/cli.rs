@@ -1,16 +1,19 @@
-//! The commands and their flags.
+//! The command line: its arguments, and the run of one command.
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
+use lopper_limits::{Budget, with_deep_stack};
 
-use crate::commands::{Command, Tool};
+use crate::commands::{self, Command, Tool};
 use crate::console::Console;
 use crate::failure::Status;
 use crate::job::Outcome;
 use crate::settings::Settings;
+use crate::{repl, watchdog};
 
 const AFTER_HELP: &str = "\
 A file may be the name of a bundled one, which `lopper examples` lists, or - for standard input.
@@ -23,16 +26,16 @@ Example:
 
 /// A typed term-rewriting engine: write the rules once, then run, step and check them.
 #[derive(Parser)]
-#[command(version, after_help = AFTER_HELP)]
-pub struct Cli {
+#[command(name = "lopper", version, after_help = AFTER_HELP)]
+struct Cli {
     #[command(subcommand)]
-    pub mode: Option<Mode>,
+    mode: Option<Mode>,
     #[command(flatten)]
-    pub settings: Settings,
+    settings: Settings,
 }
 
 #[derive(Subcommand)]
-pub enum Mode {
+enum Mode {
     /// Evaluate, step and question terms at a prompt; what `lopper` alone does
     #[command(after_help = "Example:\n  lopper repl game/tic_tac_toe")]
     Repl {
@@ -52,10 +55,36 @@ pub enum Mode {
 }
 
 /// Prints the completion script for `shell`.
-pub fn completions(shell: Shell, mut console: &Console) -> Outcome {
+fn completions(shell: Shell, mut console: &Console) -> Outcome {
     // The generator would panic on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "lopper", &mut script);
     console.write_all(&script)?;
     Ok(Status::Done)
+}
+
+/// The whole of the `lopper` binary. It is no part of the library's interface.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let flags = Cli::command().get_matches();
+    let Cli { mode, settings } = Cli::from_arg_matches(&flags).unwrap_or_else(|error| error.exit());
+    let status = match mode {
+        Some(Mode::Once(command)) => {
+            once(&settings, |console| commands::execute(&command, &settings, console))
+        }
+        Some(Mode::Tool(tool)) => once(&settings, |console| tool.execute(&settings, console)),
+        Some(Mode::Completions { shell }) => once(&settings, |console| completions(shell, console)),
+        Some(Mode::Repl { file }) => repl::run(file.as_deref(), &settings, &flags),
+        None => repl::run(None, &settings, &flags),
+    };
+    lopper_heap::abandon();
+    status.into()
+}
+
+fn once(settings: &Settings, command: impl FnOnce(&Console) -> Outcome) -> Status {
+    let budget = Budget::start(settings.limits());
+    watchdog::start(&budget);
+    let console = Console::new(budget.clone());
+    let outcome = with_deep_stack(budget.limits().max_memory, || command(&console));
+    console.conclude(outcome)
 }

@@ -18,12 +18,32 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Console {
     budget: Budget,
-    out: RefCell<BufWriter<Stdout>>,
+    out: RefCell<BufWriter<Destination>>,
+    /// Whether messages and progress are shown.
+    is_heard: bool,
     /// The bytes written since the limits were last checked.
     unchecked: Cell<usize>,
     next_refresh: Cell<Duration>,
     quiet_since: Cell<Duration>,
     progress: RefCell<Option<ProgressBar>>,
+}
+
+enum Destination {
+    Stdout(Stdout),
+    Memory(Vec<u8>),
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Stdout(out) => out.write(bytes),
+            Self::Memory(out) => out.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if let Self::Stdout(out) = self { out.flush() } else { Ok(()) }
+    }
 }
 
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
@@ -46,11 +66,28 @@ pub fn error_text(message: &str, notes: impl IntoIterator<Item = String>) -> Str
 
 impl Console {
     pub fn new(budget: Budget) -> Self {
+        Self::writing_to(Destination::Stdout(io::stdout()), budget)
+    }
+
+    /// A console that prints nothing, and keeps the results for [`Self::into_output`].
+    pub fn capturing(budget: Budget) -> Self {
+        Self::writing_to(Destination::Memory(Vec::new()), budget)
+    }
+
+    pub fn into_output(self) -> Vec<u8> {
+        match self.out.into_inner().into_inner() {
+            Ok(Destination::Memory(output)) => output,
+            _ => Vec::new(),
+        }
+    }
+
+    fn writing_to(destination: Destination, budget: Budget) -> Self {
         Self {
+            is_heard: matches!(destination, Destination::Stdout(_)),
             next_refresh: Cell::new(budget.elapsed() + REFRESH),
             quiet_since: Cell::new(budget.elapsed()),
             budget,
-            out: RefCell::new(BufWriter::with_capacity(1 << 16, io::stdout())),
+            out: RefCell::new(BufWriter::with_capacity(1 << 16, destination)),
             unchecked: Cell::new(0),
             progress: RefCell::default(),
         }
@@ -65,7 +102,9 @@ impl Console {
         // A failure to flush shows again at the end, and one of standard error has nowhere to go.
         let _ = self.out.borrow_mut().flush();
         self.hide_progress();
-        let _ = io::stderr().write_all(text.as_bytes());
+        if self.is_heard {
+            let _ = io::stderr().write_all(text.as_bytes());
+        }
     }
 
     pub fn diagnose(&self, diagnostics: &Diagnostics) {
@@ -85,7 +124,7 @@ impl Console {
             let _ = self.out.borrow_mut().flush();
             self.quiet_since.set(now);
         }
-        if now >= self.quiet_since.get() + PATIENCE && io::stderr().is_terminal() {
+        if self.is_heard && now >= self.quiet_since.get() + PATIENCE && io::stderr().is_terminal() {
             let steps = if stats.steps > 0 {
                 format!("{} steps, ", HumanCount(stats.steps))
             } else {

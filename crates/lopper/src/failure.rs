@@ -4,7 +4,8 @@ use std::io;
 use std::process::ExitCode;
 
 use lopper_limits::Limit;
-use lopper_syntax::Diagnostics;
+use lopper_rewrite::Stopped;
+use lopper_syntax::{Diagnostics, Document};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -29,6 +30,15 @@ pub enum Failure {
     /// A limit, and what was at work, as in "in function `f`".
     Limit(Limit, Option<String>),
     Output(io::Error),
+}
+
+impl Failure {
+    /// A limit, with the function or rule at work.
+    pub fn stopped(document: &Document, Stopped { limit, function, rule }: Stopped) -> Self {
+        let function = function.map(|it| format!("in function `{}`", document.printer().name(it)));
+        let rule = rule.map(|rule| format!("at rule `{}`", document.program()[rule].name));
+        Self::Limit(limit, function.or(rule))
+    }
 }
 
 impl From<Diagnostics> for Failure {

@@ -1,0 +1,46 @@
+//! A typed term-rewriting engine: write the rules once, then run, step and check them.
+//!
+//! A [`Program`] is a loaded file. It [normalises](Program::normalise) terms,
+//! [solves](Program::solve) its game and [checks](Program::check) itself, and each [`System`] in it
+//! takes steps. To prune a game that is written in Rust, see [`search`].
+//!
+//! ```
+//! use lopper::{Program, Verdict};
+//!
+//! let program = Program::from_text(
+//!     "data Sum = Number(Int) | Add(Sum, Sum)
+//!      system adding
+//!        | add: Add(Number(a), Number(b)) => Number(a + b)",
+//! )?;
+//! let term = program.normalise("Add(Add(Number(1), Number(2)), Number(6 * 7))")?;
+//! let adding = program.system("adding")?;
+//!
+//! assert_eq!(adding.steps(&term)?[0].term.to_string(), "Add(Number(3), Number(42))");
+//! assert_eq!(adding.reduce(&term)?.to_string(), "Number(45)");
+//! assert_eq!(program.check()?.verdict, Verdict::Proved);
+//! # Ok::<(), lopper::Error>(())
+//! ```
+//!
+//! This crate is Lopper's only public Rust interface. The `lopper-*` crates are its parts, and may
+//! change in any release.
+
+mod api;
+mod cli;
+mod commands;
+mod console;
+mod failure;
+mod job;
+mod picture_file;
+mod repl;
+mod settings;
+mod stats;
+mod watchdog;
+
+pub use api::{
+    Error, ErrorKind, Finding, Graph, Limits, Loader, Program, Report, Solution, Step, System,
+    Term, Verdict,
+};
+#[doc(hidden)]
+pub use cli::main;
+#[doc(inline)]
+pub use lopper_search as search;
