@@ -22,6 +22,7 @@ mod verify;
 use std::path::Path;
 
 use clap::Subcommand;
+use lopper_source::wording::{quote, series};
 use lopper_syntax::Document;
 
 pub use self::reduction::{Order, StrategyChoice};
@@ -73,9 +74,16 @@ impl Tool {
 /// Loads a command's file, and carries the command out.
 pub fn execute(command: &Command, settings: &Settings, console: &Console) -> Outcome {
     let fill = matches!(command, Command::Check(_) | Command::Verify(_));
-    let document =
-        lopper_syntax::load(file(command), &lopper_syntax::Options { fill, ..settings.reading() })?;
+    // A counterexample of `verify` must replay on the file that it was found for.
+    let trees = matches!(command, Command::Verify(_) | Command::Explore(_) | Command::Trace(_));
+    let options = lopper_syntax::Options { fill, trees, ..settings.reading() };
+    let document = lopper_syntax::load(file(command), &options)?;
     console.diagnose(document.warnings());
+    if !fill && document.agenda().filled.game {
+        let names = check::filled_names(document.agenda().filled).map(quote);
+        let names = series(names, "and");
+        console.message(&format!("note: filled what the file requires with {names}\n"));
+    }
     let outcome = execute_on(&document, command, settings, console);
     // The process is about to end, and a large program takes time to free.
     std::mem::forget(document);
