@@ -5,6 +5,7 @@
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
+mod ac;
 mod check;
 mod completion;
 mod conversion;
@@ -15,10 +16,12 @@ mod search;
 mod text;
 mod work;
 
+pub use ac::{Axioms, PathOrder, Theory};
 pub use completion::{Completion, Incomplete, complete};
 pub use conversion::{Conversion, Direction, Link, Redex};
 pub use counterexample::{Automaton, Counterexample, Separation, State, Transition};
 pub use proof::{
-    Component, Diagram, Labelling, Peak, Proof, Redundancy, Reversible, Stride, Termination,
+    AcTermination, Component, Diagram, Labelling, Modulo, Peak, Proof, Redundancy, Reversible,
+    Stride, Termination, Union,
 };
 pub use search::{Answer, ROUNDS, find_counterexample, find_proof, prove};

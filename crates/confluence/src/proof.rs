@@ -5,6 +5,7 @@
 use lopper_termination::RelativeProof;
 use lopper_trs::{Position, Rule, Signature, Term};
 
+use crate::ac::{PathOrder, Theory};
 use crate::conversion::{Conversion, Redex};
 
 /// A critical peak `left <- source -> right`, which is parallel if it has several inner redexes.
@@ -77,14 +78,31 @@ pub enum Proof {
     /// It is left-linear, its critical pairs are joinable, and the steps of its critical peaks
     /// terminate relative to it.
     CriticalPairSystem(Box<RelativeProof>, Vec<Diagram>),
+    /// One part is confluent, and the other terminates relative to it and cannot overlap with it.
+    RelativeTermination(Union),
     /// Its critical peaks are decreasing.
     RuleLabelling(Labelling),
     /// Some rules can be undone, and the others are Church-Rosser modulo those.
     Reversible(Reversible),
+    /// Some symbols are commutative or AC, and the other rules are convergent modulo that.
+    Modulo(Modulo),
     /// A confluent system has no more derivations, and no fewer conversions.
     Redundancy(Redundancy, Box<Proof>),
     /// With these sorts, the rules that apply within a term all lie in one confluent component.
     Persistence(Signature, Vec<Component>),
+}
+
+/// A proof by the criterion of Klein and Hirokawa.
+#[derive(Clone, Debug)]
+pub struct Union {
+    /// For each rule, whether it is in the terminating part.
+    pub terminates: Vec<bool>,
+    /// Of that part, relative to the other.
+    pub termination: Box<RelativeProof>,
+    /// A valley for each critical pair of that part.
+    pub diagrams: Vec<Diagram>,
+    /// Why the other part is confluent.
+    pub base: Box<Proof>,
 }
 
 /// A proof by decreasing diagrams.
@@ -118,6 +136,26 @@ pub enum Termination {
     Alone(Box<lopper_termination::Proof>),
     /// Modulo the equations.
     Modulo(Box<RelativeProof>),
+}
+
+/// A proof for a system with axioms of associativity and commutativity among its rules.
+#[derive(Clone, Debug)]
+pub struct Modulo {
+    /// The axioms.
+    pub theory: Theory,
+    /// Of the rules that the axioms do not prove.
+    pub termination: AcTermination,
+    /// The number of their critical pairs modulo the axioms.
+    pub pairs: usize,
+}
+
+/// Why rules terminate modulo a [`Theory`].
+#[derive(Clone, Debug)]
+pub enum AcTermination {
+    /// They decrease in this order.
+    PathOrder(PathOrder),
+    /// They terminate relative to the axioms.
+    Relative(Box<RelativeProof>),
 }
 
 /// Rules to add, and then rules to remove. Added rules are numbered on from the others.

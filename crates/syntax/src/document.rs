@@ -8,8 +8,9 @@ use lopper_program::{Claim, Program, Query, SystemId};
 pub use lopper_source::Format;
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Role, Type};
+use lopper_trs::Trs;
 
-use crate::convert::{self, Target};
+use crate::convert::{self, Target, Translation};
 use crate::input::Input;
 use crate::lop::{self, Checked, Environment, GameNames, Origin};
 use crate::overlay::Overlay;
@@ -90,6 +91,7 @@ pub struct Command {
 pub(crate) enum Language {
     Lop(Box<lop::Names>),
     Rec(rec::Names),
+    Trs(trs::Names),
 }
 
 /// A checked program, with its commands and its names.
@@ -176,6 +178,9 @@ impl Document {
 
     /// The system that `name` means on the command line.
     pub fn system(&self, name: &str) -> Result<SystemId, Diagnostics> {
+        if let Language::Trs(names) = &self.language {
+            return Ok(names.system(name)?);
+        }
         Ok(self.lop_names("has no systems")?.system(name)?)
     }
 
@@ -183,7 +188,9 @@ impl Document {
     pub fn systems(&self) -> Vec<(String, SystemId)> {
         match &self.language {
             Language::Lop(names) => names.system_names().collect(),
-            Language::Rec(_) => Vec::new(),
+            Language::Rec(_) | Language::Trs(_) => {
+                self.program.systems().map(|it| (self.program[it].name.to_string(), it)).collect()
+            }
         }
     }
 
@@ -192,6 +199,7 @@ impl Document {
         match &self.language {
             Language::Lop(names) => names.function(name),
             Language::Rec(names) => names.symbol(name).filter(|&it| !self.is_constructor(it)),
+            Language::Trs(_) => None,
         }
     }
 
@@ -200,6 +208,7 @@ impl Document {
         match &self.language {
             Language::Lop(names) => names.constructor(name),
             Language::Rec(names) => names.symbol(name).filter(|&it| self.is_constructor(it)),
+            Language::Trs(names) => names.symbol(name),
         }
     }
 
@@ -217,11 +226,31 @@ impl Document {
     pub fn convert(&self, to: Target) -> Result<String, Diagnostics> {
         match &self.language {
             Language::Rec(names) => Ok(convert::convert(self, &names.title, to)?),
-            Language::Lop(_) => {
-                let cause = format!("cannot convert {}: only REC files can be", self.name);
-                Err(Diagnostic::error(cause).into())
+            Language::Lop(_) | Language::Trs(_) => {
+                let cause = format!("cannot convert {}: it is not a REC file", self.name);
+                Err(Diagnostic::error(cause).help("other files can be converted to `ari`").into())
             }
         }
+    }
+
+    /// Its first-order part as a plain rewrite system: its own functions, the rules of `system`,
+    /// and the functions that those call.
+    pub fn to_trs(&self, system: Option<SystemId>) -> Translation {
+        match &self.language {
+            Language::Trs(names) => Translation { trs: names.trs().clone(), notes: Vec::new() },
+            Language::Lop(_) | Language::Rec(_) => convert::first_order_part(self, system),
+        }
+    }
+
+    /// Its laws, each as a rule from left to right, over symbols that mean nothing else.
+    pub fn laws_to_trs(&self) -> Result<Trs, Diagnostics> {
+        Ok(convert::laws(self)?)
+    }
+
+    /// The system whose normal forms are the values of terms, in a file that has only rules.
+    pub fn evaluating_system(&self) -> Result<Option<SystemId>, Diagnostics> {
+        let Language::Trs(names) = &self.language else { return Ok(None) };
+        Ok(Some(names.system(trs::SYSTEM)?))
     }
 
     fn is_constructor(&self, symbol: Symbol) -> bool {
@@ -233,6 +262,10 @@ impl Document {
             Language::Lop(names) => Ok(names),
             Language::Rec(_) => {
                 Err(Diagnostic::error(format!("{} is a REC file, and so {otherwise}", self.name)))
+            }
+            Language::Trs(_) => {
+                let cause = format!("{} is a plain rewrite system, and so {otherwise}", self.name);
+                Err(Diagnostic::error(cause))
             }
         }
     }

@@ -84,6 +84,7 @@ impl Document {
         Ok(match &self.language {
             Language::Lop(names) => self.environment(names).query(&input.location, expected)?,
             Language::Rec(names) => names.query(&input.location, expected)?,
+            Language::Trs(names) => names.query(&input.location, expected)?,
         })
     }
 
@@ -121,6 +122,10 @@ impl Document {
         let (signature, printer) = (self.program.signature(), &self.printer);
         match &self.language {
             Language::Lop(names) => names.all(),
+            Language::Trs(names) => {
+                let symbols = names.symbols().iter().map(|&it| printer.name(it).into()).collect();
+                Namespaces { symbols, ..Namespaces::default() }
+            }
             Language::Rec(_) => {
                 let declared = |it: &Symbol| !matches!(signature[*it].role, Role::Builtin(_));
                 let symbols = signature.symbols().filter(declared);
@@ -144,6 +149,7 @@ impl Document {
                 all.filter(|&it| names.is_own_function(&signature[it].name, it)).collect()
             }
             Language::Rec(_) => all.collect(),
+            Language::Trs(_) => Vec::new(),
         }
     }
 }

@@ -29,7 +29,7 @@ mod trs;
 mod typeset;
 
 pub use bundled::Bundled;
-pub use convert::Target;
+pub use convert::{Target, Translation};
 pub use document::{
     Agenda, Command, CommandKind, Document, Filled, Format, Options, load, load_text,
 };

@@ -25,7 +25,8 @@ impl Signature {
     /// A symbol's name, between bars if it would be misread in a term.
     pub fn show_symbol(&self, symbol: Symbol) -> impl Display {
         let name = self.name(symbol);
-        let misread = name.contains(|c: char| c.is_whitespace() || "(),".contains(c));
+        let misread = name.contains(|c: char| c.is_whitespace() || "(),\"".contains(c))
+            || name.contains("->");
         let bar = if misread { "|" } else { "" };
         fmt::from_fn(move |f| write!(f, "{bar}{name}{bar}"))
     }

@@ -11,14 +11,9 @@ use crate::proof::Stride;
 const FIRST_FUEL: usize = 10_000;
 
 impl Completion {
-    /// Checks that its rules follow from the equations, terminate by the given proof, are locally
+    /// Checks that its rules follow from the equations, terminate, are locally
     /// confluent, and join the sides of each equation.
-    pub fn check(
-        &self,
-        equations: &Trs,
-        termination: &lopper_termination::Proof,
-        allowance: &Allowance,
-    ) -> Result<(), Flaw> {
+    pub fn check(&self, equations: &Trs, allowance: &Allowance) -> Result<(), Flaw> {
         let checker = Checker::new(equations, allowance);
         let mut lemmas = equations.rules.clone();
         for proof in &self.lemmas {
@@ -32,7 +27,7 @@ impl Completion {
         require(self.rules.iter().all(|rule| lemmas.contains(rule)), "a rule has no proof")?;
         require(self.rules.iter().all(Rule::is_proper), "a rule is not proper")?;
         let checker = checker.about(&self.rules);
-        termination.check(&checker.trs(), allowance)?;
+        self.termination.check(&checker.trs(), allowance)?;
         let rewriter = Rewriter::new(&self.rules);
         let joins = |left, right| -> Checked<bool> {
             Ok(checker.normal_form(&rewriter, left)? == checker.normal_form(&rewriter, right)?)

@@ -1,11 +1,11 @@
 //! The criteria that ask for each critical pair to be closed in a certain way.
 
 use lopper_termination::RelativeProof;
-use lopper_trs::{Rule, Term, matches};
+use lopper_trs::{Rule, Term, matches, may_unify, unify};
 
 use super::{Checked, Checker, require};
 use crate::conversion::Conversion;
-use crate::proof::{Diagram, Peak, Stride, critical_pair_system};
+use crate::proof::{Diagram, Peak, Stride, Union, critical_pair_system, select};
 
 impl Checker<'_> {
     pub(super) fn weak_orthogonality(self) -> Checked {
@@ -37,6 +37,32 @@ impl Checker<'_> {
         // Each peak, or its mirror image, has been found among the diagrams.
         let steps = critical_pair_system(diagrams.iter().map(|diagram| &diagram.peak));
         termination.check(&self.about(&steps).trs(), self.rules, self.allowance)
+    }
+
+    /// No step of the confluent part can change the pattern of a terminating rule. So where two such
+    /// patterns unify, their unifier is also most general modulo the confluent part.
+    pub(super) fn union(
+        self,
+        Union { terminates, termination, diagrams, base }: &Union,
+    ) -> Checked {
+        require(terminates.len() == self.rules.len(), "a rule is in neither part")?;
+        let parts = || self.rules.iter().map(|rule| &rule.lhs).zip(terminates.iter().copied());
+        for (outer, outer_terminates) in parts() {
+            for (inner, inner_terminates) in parts().filter(|inner| outer_terminates || inner.1) {
+                self.tick()?;
+                let inner = inner.shift(outer.var_bound());
+                for subterm in outer.subterms().filter(|it| !it.is_var() && may_unify(it, &inner)) {
+                    require(outer_terminates && inner_terminates, "the two parts may overlap")?;
+                    require(unify(subterm, &inner).is_some(), "an overlap may be hidden")?;
+                }
+            }
+        }
+        let is_strict = |rule: usize| terminates[rule];
+        self.joinable(&self.peaks_between(is_strict, is_strict, Stride::Single)?, diagrams)?;
+        let (strict, weak) =
+            (select(self.rules, is_strict), select(self.rules, |it| !is_strict(it)));
+        termination.check(&self.about(&strict).trs(), &weak, self.allowance)?;
+        self.about(&weak).proof(base)
     }
 
     pub(super) fn strongly_closed(self, diagrams: &[Diagram]) -> Checked {

@@ -1,10 +1,12 @@
 //! The checker. It trusts the terms of `lopper_trs` and the termination checker, and nothing of the
-//! search: it finds the critical peaks again, and replays each step.
+//! search: it finds the critical peaks again, and replays each step. Only for a proof modulo AC does
+//! it run code that the search runs too, which is that in `ac`.
 
 mod automata;
 mod completion;
 mod criteria;
 mod labelling;
+mod modulo;
 mod peaks;
 mod reversible;
 mod separation;
@@ -78,8 +80,10 @@ impl<'a> Checker<'a> {
             Proof::CriticalPairSystem(termination, diagrams) => {
                 self.critical_pair_system(termination, diagrams)
             }
+            Proof::RelativeTermination(union) => self.union(union),
             Proof::RuleLabelling(labelling) => self.rule_labelling(labelling),
             Proof::Reversible(reversible) => self.reversible(reversible),
+            Proof::Modulo(modulo) => self.modulo(modulo),
             Proof::Redundancy(redundancy, rest) => self.redundancy(redundancy, rest),
             Proof::Persistence(sorts, components) => self.persistence(sorts, components),
         }

@@ -65,3 +65,39 @@ impl Checker<'_> {
         Peak { source, inner, outer, left, right }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+    use lopper_termination::Allowance;
+    use lopper_trs::{Symbol, Trs, Var};
+    use rustc_hash::FxHashSet;
+
+    use super::*;
+    use crate::rewriting::critical_peaks;
+    use crate::work::Work;
+
+    /// Each symbol's number is its arity.
+    fn term(rng: &mut Rng, depth: usize) -> Term {
+        match rng.u32(..4).checked_sub(1).filter(|_| depth > 0) {
+            Some(arity) => Term::app(Symbol(arity), (0..arity).map(|_| term(rng, depth - 1))),
+            None => Term::var(Var(rng.u32(..3))),
+        }
+    }
+
+    #[test]
+    fn the_search_finds_the_same_peaks() {
+        let (mut rng, allowance, mut parallel) = (Rng::with_seed(1), Allowance::default(), 0);
+        for stride in [Stride::Single, Stride::Parallel].repeat(150) {
+            let rules = std::iter::repeat_with(|| Rule::new(term(&mut rng, 3), term(&mut rng, 2)));
+            let trs =
+                Trs { rules: rules.filter(Rule::is_proper).take(3).collect(), ..Trs::default() };
+            let fast =
+                critical_peaks(&trs.rules, stride, &mut Work::new(&allowance, usize::MAX)).unwrap();
+            let plain = Checker::new(&trs, &allowance).peaks(stride).unwrap();
+            parallel += plain.iter().filter(|peak| peak.inner.len() > 1).count();
+            assert_eq!(FxHashSet::from_iter(fast), FxHashSet::from_iter(plain));
+        }
+        assert!(parallel > 20);
+    }
+}

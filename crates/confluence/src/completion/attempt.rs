@@ -17,7 +17,7 @@ const FAITHFUL_SEEDS: u64 = 8;
 
 /// Why an attempt ended without a convergent system.
 pub(crate) enum Setback {
-    /// Its order directs this equation neither way, and nothing else is left to do.
+    /// Its order directs this equation neither way, and no rule has come to remove it.
     Unorientable(Rule),
     /// Its work ran out.
     Exhausted,
@@ -56,7 +56,11 @@ impl Attempt {
         }
         loop {
             let made = attempt.proofs.len();
-            let postponed = attempt.saturate(work).ok_or(Setback::Exhausted)?;
+            let mut postponed = Vec::new();
+            if attempt.saturate(&mut postponed, work).is_none() {
+                let hopeless = postponed.iter().map(Conversion::rule).find(is_permutation);
+                return Err(hopeless.map_or(Setback::Exhausted, Setback::Unorientable));
+            }
             match postponed.first() {
                 None => return Ok(attempt),
                 Some(first) if attempt.proofs.len() == made => {
@@ -77,9 +81,8 @@ impl Attempt {
         self.pending.insert((size, self.arrivals), equation);
     }
 
-    /// Works off the pending equations, and gives those that the order cannot direct.
-    fn saturate(&mut self, work: &mut Work) -> Option<Vec<Conversion>> {
-        let mut postponed = Vec::new();
+    /// Works off the pending equations, and postpones those that the order cannot direct.
+    fn saturate(&mut self, postponed: &mut Vec<Conversion>, work: &mut Work) -> Option<()> {
         while let Some((_, equation)) = self.pending.pop_first() {
             if self.normal_size(&equation, work)?.is_none() {
                 continue;
@@ -93,7 +96,7 @@ impl Attempt {
                 None => postponed.push(equation),
             }
         }
-        work.spend(1).map(|()| postponed)
+        work.spend(1)
     }
 
     /// The size of an equation between the normal forms of its sides, unless they are the same.
@@ -168,4 +171,9 @@ impl Attempt {
         }
         Some(())
     }
+}
+
+/// Whether the sides differ only in the names of their variables, so that no order directs it.
+fn is_permutation(equation: &Rule) -> bool {
+    equation.lhs.canonical() == equation.rhs.canonical()
 }

@@ -8,7 +8,7 @@ mod order;
 
 use std::collections::BTreeMap;
 
-use lopper_termination::{Allowance, Halt};
+use lopper_termination::{Allowance, Answer, Effort, Halt, Options, Proof, prove};
 use lopper_trs::{Rule, Trs};
 
 pub(crate) use self::attempt::Attempt;
@@ -28,6 +28,8 @@ pub struct Completion {
     /// Why the rules follow. Each conversion uses the equations and the lemmas before it, which are
     /// numbered on from the equations, and proves the lemma that equates its ends.
     pub lemmas: Vec<Conversion>,
+    /// Why the rules terminate.
+    pub termination: Proof,
 }
 
 /// Why there is no completion.
@@ -56,7 +58,9 @@ pub fn complete(equations: &Trs, allowance: &Allowance) -> Result<Completion, In
             Ok(attempt) => {
                 let mut rules = attempt.rules();
                 rules.sort_by_key(|rule| (rule.size(), rule.clone()));
-                return Ok(Completion { rules, lemmas: attempt.proofs });
+                if let Some(termination) = terminates(equations, &rules, allowance) {
+                    return Ok(Completion { rules, lemmas: attempt.proofs, termination });
+                }
             }
             Err(Setback::Unorientable(equation)) => _ = stuck.insert(seed, equation),
             Err(Setback::Exhausted) => {}
@@ -66,4 +70,13 @@ pub fn complete(equations: &Trs, allowance: &Allowance) -> Result<Completion, In
     let all_are_stuck = attempts.clone().all(|(seed, _)| stuck.contains_key(&seed));
     let smallest = stuck.into_values().min_by_key(Rule::size).filter(|_| all_are_stuck);
     Err(smallest.map_or(Incomplete::Diverged, Incomplete::Unorientable))
+}
+
+/// The termination prover's own proof, which its checker can replay. It has all our orders.
+fn terminates(equations: &Trs, rules: &[Rule], allowance: &Allowance) -> Option<Proof> {
+    let trs = Trs { signature: equations.signature.without_sorts(), rules: rules.to_vec() };
+    match prove(&trs, Options { effort: Effort::Full, threads: 1, loops: false }, allowance) {
+        Answer::Yes(proof) => Some(proof),
+        Answer::No(_) | Answer::Maybe(_) => None,
+    }
 }

@@ -1,6 +1,7 @@
 //! Critical peaks, plain and parallel.
 
 use indexmap::IndexSet;
+use lopper_limits::deep;
 use lopper_trs::{Position, Rewriter, Rule, Term, may_unify, unify_all};
 
 use super::relation::MAX_SIZE;
@@ -89,7 +90,7 @@ impl<'r> Overlaps<'r> {
                     peaks.push(Peak { source, inner: chosen.clone(), outer, left, right });
                 }
                 if self.stride == Stride::Parallel {
-                    self.choose(outer, chosen, &sites[index + 1..], peaks, work)?;
+                    deep(|| self.choose(outer, chosen, &sites[index + 1..], peaks, work))?;
                 }
             }
             chosen.pop();

@@ -1,10 +1,12 @@
 //! Why a system is confluent.
 
-use lopper_trs::{Rule, Signature, Trs};
+use lopper_trs::{Rule, Signature, Symbol, Trs};
 
 use super::Page;
+use crate::ac::{Axioms, PathOrder};
 use crate::proof::{
-    Component, Diagram, Labelling, Proof, Redundancy, Reversible, Stride, Termination, select,
+    AcTermination, Component, Diagram, Labelling, Modulo, Proof, Redundancy, Reversible, Stride,
+    Termination, Union, select,
 };
 
 impl Proof {
@@ -17,8 +19,10 @@ impl Proof {
             Self::AlmostClosed(Stride::Multi, _) => "development closed critical pairs",
             Self::AlmostClosed(..) => "parallel closed critical pairs",
             Self::CriticalPairSystem(..) => "a critical pair system",
+            Self::RelativeTermination(_) => "termination relative to a confluent part",
             Self::RuleLabelling(_) => "rule labelling",
             Self::Reversible(_) => "the Church-Rosser property modulo equations",
+            Self::Modulo(_) => "convergence modulo associativity and commutativity",
             Self::Redundancy(_, rest) => rest.method(),
             Self::Persistence(..) => "decomposition by sorts",
         }
@@ -62,8 +66,10 @@ impl Page<'_> {
                 self.diagrams(rules, diagrams);
                 self.quote("Relative termination:", &termination.text(&self.trs(rules)));
             }
+            Proof::RelativeTermination(union) => self.union(rules, union),
             Proof::RuleLabelling(labelling) => self.labelling(rules, labelling),
             Proof::Reversible(reversible) => self.reversible(rules, reversible),
+            Proof::Modulo(modulo) => self.modulo(rules, modulo),
             Proof::Redundancy(redundancy, rest) => self.redundancy(rules, redundancy, rest),
             Proof::Persistence(sorts, components) => self.persistence(sorts, components),
         }
@@ -102,6 +108,23 @@ impl Page<'_> {
         self.diagrams(rules, diagrams);
     }
 
+    fn union(&mut self, rules: &[Rule], Union { terminates, termination, diagrams, base }: &Union) {
+        self.say("Relative termination (Klein and Hirokawa).");
+        self.say(format_args!(
+            "The rules that terminate relative to the others: {}",
+            numbers(terminates)
+        ));
+        self.say("Their critical pairs are joinable, and they would have no other overlaps if all were linear.");
+        self.diagrams(rules, diagrams);
+        self.quote("Relative termination:", &termination.text(&self.trs(rules)));
+        self.gap();
+        self.system(
+            "So it is enough that the others are confluent:",
+            &select(rules, |it| !terminates[it]),
+            base,
+        );
+    }
+
     fn labelling(&mut self, rules: &[Rule], labelling: &Labelling) {
         let Labelling { stride, labels: [first, second], diagrams, base } = labelling;
         self.say(match stride {
@@ -132,9 +155,6 @@ impl Page<'_> {
 
     fn reversible(&mut self, rules: &[Rule], proof: &Reversible) {
         let Reversible { is_equation, termination, diagrams } = proof;
-        let numbers = (0..rules.len())
-            .filter(|&index| is_equation[index])
-            .map(|index| (index + 1).to_string());
         let (authors, how, bottom, text) = match termination {
             Termination::Alone(proof) => {
                 ("Aoto and Toyama", "", "one parallel step of equations", proof.text())
@@ -143,14 +163,49 @@ impl Page<'_> {
                 ("Huet", " modulo those", "equations", proof.text(&self.trs(rules)))
             }
         };
-        let numbers = numbers.collect::<Vec<_>>().join(", ");
         self.say(format_args!("Church-Rosser modulo equations ({authors})."));
-        self.say(format_args!("The equations, whose inverses are rules too: {numbers}"));
+        self.say(format_args!(
+            "The equations, whose inverses are rules too: {}",
+            numbers(is_equation)
+        ));
         self.say(format_args!(
             "The other rules are left-linear and terminate{how}. Each critical pair that involves"
         ));
         self.say(format_args!("one of them is joinable by them up to {bottom}."));
         self.diagrams(rules, diagrams);
+        self.quote("Termination:", &text);
+    }
+
+    fn modulo(&mut self, rules: &[Rule], Modulo { theory, termination, pairs }: &Modulo) {
+        let signature = self.signature;
+        self.say(
+            "Convergence modulo axioms (Peterson and Stickel). The axioms are among the rules:",
+        );
+        for (&symbol, axioms) in &theory.0 {
+            let laws = match axioms {
+                Axioms::Commutative => "commutative",
+                Axioms::AssociativeCommutative => "associative and commutative",
+            };
+            self.say(format_args!("  {} is {laws}", signature.show_symbol(symbol)));
+        }
+        self.say("The other rules terminate modulo the axioms. With their extensions, all their critical pairs");
+        self.say(format_args!(
+            "modulo the axioms have equal normal forms (pairs compared: {pairs})."
+        ));
+        let list = |symbols: &[Symbol], between| {
+            let names = symbols.iter().rev().map(|&it| signature.show_symbol(it).to_string());
+            names.collect::<Vec<_>>().join(between)
+        };
+        let text = match termination {
+            AcTermination::Relative(proof) => proof.text(&self.trs(rules)),
+            AcTermination::PathOrder(PathOrder { precedence, unordered }) => {
+                let status = if unordered.is_empty() { "" } else { "\nand multiset status for " };
+                let (precedence, unordered) = (list(precedence, " > "), list(unordered, ", "));
+                format!(
+                    "The AC path order (Rubio) with the precedence {precedence}{status}{unordered}"
+                )
+            }
+        };
         self.quote("Termination:", &text);
     }
 
@@ -189,4 +244,10 @@ impl Page<'_> {
             self.indented(|page| page.system("The rules:", rules, proof));
         }
     }
+}
+
+/// The numbers of the marked rules.
+fn numbers(is_marked: &[bool]) -> String {
+    let marked = (1..=is_marked.len()).filter(|number| is_marked[number - 1]);
+    marked.map(|number| number.to_string()).collect::<Vec<_>>().join(", ")
 }

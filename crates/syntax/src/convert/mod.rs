@@ -1,15 +1,18 @@
-//! Writes a REC document in another language.
+//! Writes a document in another language.
 
 mod clogging;
+mod first_order;
 mod lop;
 mod maude;
 
 use lopper_source::Fallible;
 use lopper_term::{Signature, Type, TypeSymbol};
 
+pub use self::first_order::Translation;
+pub(crate) use self::first_order::{first_order_part, laws};
 use crate::document::Document;
 
-/// A language to convert to.
+/// A language to convert a REC document to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     /// A `.lop` file, with an `eval` for each term.

@@ -2,12 +2,12 @@
 
 use lopper_source::parsing::Stop;
 use lopper_source::wording::{did_you_mean, quote};
-use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
 use pest::Parser;
 
-use super::brackets::with_balanced;
-use super::builder::{Builder, Name, Rank, Tree, TrsFile};
-use crate::signature::{Profile, Sort};
+use super::brackets::{whole, with_balanced};
+use super::builder::{Builder, Name, OpenTerm, Rank, Tree, TrsFile};
+use crate::signature::{Profile, Signature, Sort};
 use grammar::{Grammar, Rule};
 
 mod grammar {
@@ -21,12 +21,23 @@ type Pair<'s> = pest::iterators::Pair<'s, Rule>;
 const QUOTES: [(u8, u8); 3] = [(b';', b'\n'), (b'|', b'|'), (b'"', b'"')];
 
 /// Reads an ARI file of format `TRS` or `MSTRS`.
-pub fn read_ari(source: &Source) -> Result<TrsFile, Diagnostics> {
-    with_balanced(source, &QUOTES, || {
+pub(super) fn read_ari(source: &Source) -> Result<TrsFile, Diagnostics> {
+    with_balanced(&whole(source), &QUOTES, || {
         let expressions = Grammar::parse(Rule::file, source.text())
             .map_err(|error| Stop::new(error, 0).error(source, source.text().len(), |_| None))?;
-        let reader = Reader { builder: Builder::new(source), sorted: false };
+        let reader = Reader { builder: Builder::new(source), sorted: false, base: 0 };
         reader.file(expressions.filter(|pair| pair.as_rule() != Rule::EOI))
+    })?
+}
+
+/// Reads a term such as `(f x a)`.
+pub(super) fn read_term(at: &Location, signature: &Signature) -> Fallible<OpenTerm> {
+    let (source, base) = (&at.source, at.span.start());
+    with_balanced(at, &QUOTES, || {
+        let mut parts = Grammar::parse(Rule::query, source.slice(at.span))
+            .map_err(|error| Stop::new(error, base).error(source, at.span.end(), |_| None))?;
+        let reader = Reader { builder: Builder::over(signature, source), sorted: false, base };
+        reader.builder.open_term(&reader.tree(&parts.next().expect("a query has a term"))?)
     })?
 }
 
@@ -40,6 +51,8 @@ struct Entry<'s> {
 struct Reader {
     builder: Builder,
     sorted: bool,
+    /// Where the text that was parsed starts.
+    base: usize,
 }
 
 impl Reader {
@@ -204,11 +217,11 @@ impl Reader {
             Rule::quoted => pair.as_str().trim_matches('|'),
             _ => return Err(self.expected("a name", pair)),
         };
-        Ok(Name { text, span: Span::of(pair, 0) })
+        Ok(Name { text, span: Span::of(pair, self.base) })
     }
 
     fn expected(&self, what: &str, found: &Pair) -> Diagnostic {
         let text = quote(found.as_str().lines().next().unwrap_or_default());
-        self.builder.error(Span::of(found, 0), format!("expected {what}, but found {text}"))
+        self.builder.error(Span::of(found, self.base), format!("expected {what}, but found {text}"))
     }
 }

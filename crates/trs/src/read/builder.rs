@@ -30,6 +30,15 @@ pub struct RuleText {
     pub variables: Vec<String>,
 }
 
+/// A term that was read by itself.
+#[derive(Clone, Debug)]
+pub struct OpenTerm {
+    /// Its variables are numbered from 0.
+    pub term: Term,
+    /// The name of each variable, and the sort that its place gives it, if any.
+    pub variables: Vec<(String, Option<Sort>)>,
+}
+
 /// A name as written, less any bars around it.
 #[derive(Clone, Copy)]
 pub(super) struct Name<'s> {
@@ -59,6 +68,13 @@ impl Builder {
     pub fn new(source: &Source) -> Self {
         let (trs, source) = (Trs::default(), source.clone());
         Self(TrsFile { trs, source, texts: Vec::new(), declarations: Vec::new() })
+    }
+
+    /// Goes on from a file that has been read, with other text.
+    pub fn over(signature: &Signature, source: &Source) -> Self {
+        let mut builder = Self::new(source);
+        builder.0.trs.signature = signature.clone();
+        builder
     }
 
     pub fn finish(self) -> TrsFile {
@@ -110,8 +126,10 @@ impl Builder {
     }
 
     fn blame(&self, name: Name, symbol: Symbol, message: String) -> Diagnostic {
-        let (line, _) = self.0.source.line_at(self.0.declarations[symbol.index()].start());
-        self.error(name.span, message).note(format!("it is introduced on line {line}"))
+        let error = self.error(name.span, message);
+        let Some(declaration) = self.0.declarations.get(symbol.index()) else { return error };
+        let (line, _) = self.0.source.line_at(declaration.start());
+        error.note(format!("it is introduced on line {line}"))
     }
 
     pub fn add_rule(&mut self, span: Span, lhs: &Tree, rhs: &Tree) -> Fallible<()> {
@@ -128,6 +146,13 @@ impl Builder {
         let variables = variables.into_keys().map(String::from).collect();
         self.0.texts.push(RuleText { span, variables });
         Ok(())
+    }
+
+    pub fn open_term(&self, tree: &Tree) -> Fallible<OpenTerm> {
+        let mut variables = Variables::new();
+        let term = self.term(tree, None, &mut variables)?;
+        let variables = variables.into_iter().map(|(name, sort)| (name.into(), sort)).collect();
+        Ok(OpenTerm { term, variables })
     }
 
     fn term<'s>(

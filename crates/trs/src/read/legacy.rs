@@ -2,13 +2,13 @@
 
 use lopper_source::parsing::Stop;
 use lopper_source::wording::{did_you_mean, quote};
-use lopper_source::{Diagnostics, Fallible, Source, Span};
+use lopper_source::{Diagnostics, Fallible, Location, Source, Span};
 use pest::Parser;
 use rustc_hash::FxHashSet;
 
-use super::brackets::with_balanced;
-use super::builder::{Builder, Name, Rank, Tree, TrsFile};
-use crate::signature::Profile;
+use super::brackets::{whole, with_balanced};
+use super::builder::{Builder, Name, OpenTerm, Rank, Tree, TrsFile};
+use crate::signature::{Profile, Signature};
 use grammar::{Grammar, Rule};
 
 mod grammar {
@@ -20,8 +20,8 @@ mod grammar {
 type Pair<'s> = pest::iterators::Pair<'s, Rule>;
 
 /// Reads a `.trs` file.
-pub fn read_trs(source: &Source) -> Result<TrsFile, Diagnostics> {
-    with_balanced(source, &[], || {
+pub(super) fn read_trs(source: &Source) -> Result<TrsFile, Diagnostics> {
+    with_balanced(&whole(source), &[], || {
         let sections = Grammar::parse(Rule::file, source.text())
             .map_err(|error| Stop::new(error, 0).error(source, source.text().len(), describe))?;
         let reader = Reader { builder: Builder::new(source), variables: FxHashSet::default() };
@@ -29,9 +29,21 @@ pub fn read_trs(source: &Source) -> Result<TrsFile, Diagnostics> {
     })?
 }
 
+/// Reads a term such as `f(x, a)`.
+pub(super) fn read_term(at: &Location, signature: &Signature) -> Fallible<OpenTerm> {
+    let (source, base) = (&at.source, at.span.start());
+    let describe = |expected| if expected == Rule::EOI { None } else { describe(expected) };
+    with_balanced(at, &[(b'|', b'|')], || {
+        let mut parts = Grammar::parse(Rule::query, source.slice(at.span))
+            .map_err(|error| Stop::new(error, base).error(source, at.span.end(), describe))?;
+        let term = tree(&parts.next().expect("a query has a term"), base);
+        Builder::over(signature, source).open_term(&term)
+    })?
+}
+
 fn describe(expected: Rule) -> Option<&'static str> {
     match expected {
-        Rule::term | Rule::rule => Some("a term"),
+        Rule::term | Rule::typed | Rule::rule => Some("a term"),
         Rule::name => Some("a name"),
         Rule::symbol => Some("a declaration such as `(f 2)`"),
         Rule::arrow => Some("`->`"),
@@ -47,10 +59,12 @@ fn name<'s>(pair: &Pair<'s>) -> Name<'s> {
     Name { text: pair.as_str(), span: Span::of(pair, 0) }
 }
 
-fn tree<'s>(term: &Pair<'s>) -> Tree<'s> {
+/// The term of a text that starts at `base`.
+fn tree<'s>(term: &Pair<'s>, base: usize) -> Tree<'s> {
     let mut parts = term.clone().into_inner();
-    let head = name(&parts.next().expect("a term starts with a name"));
-    Tree { head, args: parts.map(|arg| tree(&arg)).collect() }
+    let head = parts.next().expect("a term starts with a name");
+    let head = Name { text: head.as_str().trim_matches('|'), span: Span::of(&head, base) };
+    Tree { head, args: parts.map(|arg| tree(&arg, base)).collect() }
 }
 
 struct Reader<'s> {
@@ -127,7 +141,7 @@ impl<'s> Reader<'s> {
             let start = part.as_span().start();
             return Err(self.builder.refuse(Span::new(start, start + 1), what));
         }
-        let (lhs, rhs) = (tree(&parts[0]), tree(&parts[2]));
+        let (lhs, rhs) = (tree(&parts[0], 0), tree(&parts[2], 0));
         // With sorts every symbol is declared, and all other names are variables.
         if !self.builder.signature().is_sorted() {
             self.declare_symbols(&lhs)?;

@@ -3,8 +3,10 @@
 mod closed;
 mod labelling;
 mod labels;
+mod modulo;
 mod oracle;
 mod redundant;
+mod relative;
 mod reversible;
 mod sorts;
 mod valleys;
@@ -17,7 +19,9 @@ use rustc_hash::FxHashSet;
 
 use self::oracle::Oracle;
 use crate::completion::Attempt;
-use crate::proof::{Component, Diagram, Peak, Proof, Redundancy, Stride, critical_pair_system};
+use crate::proof::{
+    Component, Diagram, Peak, Proof, Redundancy, Stride, Union, critical_pair_system, select,
+};
 use crate::rewriting::{Relation, critical_peaks, join};
 use crate::work::Work;
 
@@ -69,6 +73,7 @@ impl Prover<'_> {
         self.directly(rules, effort, fuel, work)
             .or_else(|| self.by_sorts(rules, round, work))
             .or_else(|| work.share(fuel, |work| self.by_reversal(rules, effort, work)))
+            .or_else(|| work.share(4 * fuel, |work| self.by_axioms(rules, effort, work)))
             .or_else(|| work.share(fuel, |work| self.by_completion(rules, work)))
             .or_else(|| work.share(variations, |work| self.by_variation(rules, fuel / 4, work)))
     }
@@ -92,22 +97,47 @@ impl Prover<'_> {
         if let Some(termination) = self.oracle.terminates(rules, Effort::Quick, work) {
             return Some(Proof::KnuthBendix(termination, joins));
         }
-        let width = self.width;
-        if is_left_linear {
-            let proof = work
-                .share(fuel, |work| closed::strongly(rules, &peaks, width, work))
-                .or_else(|| work.share(fuel, |work| closed::almost(rules, &peaks, width, work)))
-                .or_else(|| work.share(fuel, |work| self.by_labelling(rules, work)));
-            if proof.is_some() {
-                return proof;
-            }
-            let steps = critical_pair_system(joins.iter().map(|diagram| &diagram.peak));
-            if let Some(termination) = self.oracle.terminates_relative(&steps, rules, effort, work)
-            {
-                return Some(Proof::CriticalPairSystem(termination, joins));
-            }
-        }
-        Some(Proof::KnuthBendix(self.oracle.terminates(rules, effort, work)?, joins))
+        let proof = match is_left_linear {
+            true => self.as_left_linear(rules, (&peaks, &joins), effort, fuel, work),
+            false => work.share(2 * fuel, |work| self.as_union(rules, &joins, effort, work)),
+        };
+        proof.or_else(|| {
+            Some(Proof::KnuthBendix(self.oracle.terminates(rules, effort, work)?, joins))
+        })
+    }
+
+    fn as_left_linear(
+        &mut self,
+        rules: &[Rule],
+        (peaks, joins): (&[Peak], &[Diagram]),
+        effort: Effort,
+        fuel: usize,
+        work: &mut Work,
+    ) -> Option<Proof> {
+        work.share(fuel, |work| closed::strongly(rules, peaks, self.width, work))
+            .or_else(|| work.share(fuel, |work| closed::almost(rules, peaks, self.width, work)))
+            .or_else(|| work.share(fuel, |work| self.by_labelling(rules, work)))
+            .or_else(|| {
+                let steps = critical_pair_system(joins.iter().map(|diagram| &diagram.peak));
+                let termination = self.oracle.terminates_relative(&steps, rules, effort, work)?;
+                Some(Proof::CriticalPairSystem(termination, joins.to_vec()))
+            })
+    }
+
+    fn as_union(
+        &mut self,
+        rules: &[Rule],
+        joins: &[Diagram],
+        effort: Effort,
+        work: &mut Work,
+    ) -> Option<Proof> {
+        let terminates = relative::terminating_part(rules, work)?;
+        let [strict, weak] = [true, false].map(|part| select(rules, |it| terminates[it] == part));
+        let termination = self.oracle.terminates_relative(&strict, &weak, effort, work)?;
+        let base = Box::new(self.briefly(&weak, work.left() / 2, work)?);
+        let diagrams =
+            joins.iter().filter(|diagram| terminates[diagram.peak.outer]).cloned().collect();
+        Some(Proof::RelativeTermination(Union { terminates, termination, diagrams, base }))
     }
 
     /// A valley for each peak. Every criterion implies that there is one.
@@ -136,10 +166,15 @@ impl Prover<'_> {
     fn briefly(&mut self, rules: &[Rule], fuel: usize, work: &mut Work) -> Option<Proof> {
         work.share(2 * fuel, |work| self.directly(rules, Effort::Quick, fuel, work))
             .or_else(|| work.share(fuel, |work| self.by_reversal(rules, Effort::Quick, work)))
+            .or_else(|| work.share(fuel, |work| self.by_axioms(rules, Effort::Quick, work)))
     }
 
     fn by_reversal(&mut self, rules: &[Rule], effort: Effort, work: &mut Work) -> Option<Proof> {
         reversible::find(rules, self.width, (&mut self.oracle, effort), work)
+    }
+
+    fn by_axioms(&mut self, rules: &[Rule], effort: Effort, work: &mut Work) -> Option<Proof> {
+        modulo::find(rules, self.width, (&mut self.oracle, effort), work)
     }
 
     fn by_sorts(&mut self, rules: &[Rule], round: Round, work: &mut Work) -> Option<Proof> {

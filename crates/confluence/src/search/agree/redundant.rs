@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use lopper_trs::{Rule, Term};
 
 use crate::conversion::{Conversion, Direction};
-use crate::proof::{Redundancy, Stride};
+use crate::proof::{Proof, Redundancy, Stride};
 use crate::rewriting::{Reach, Relation, connect, critical_peaks, derive, join};
 use crate::work::Work;
 
@@ -62,6 +62,12 @@ impl Draft {
         inverse.is_proper()
             && (self.rules.contains(&inverse)
                 || self.derive(&inverse.lhs, &inverse.rhs, work).is_some_and(|it| self.add(it)))
+    }
+
+    /// The proof for the first system, from one for the present.
+    pub fn conclude(self, proof: Proof) -> Proof {
+        let is_changed = !self.redundancy.added.is_empty() || !self.redundancy.removed.is_empty();
+        if is_changed { Proof::Redundancy(self.redundancy, Box::new(proof)) } else { proof }
     }
 
     fn is_removed(&self, index: usize) -> bool {

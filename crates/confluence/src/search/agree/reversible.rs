@@ -44,9 +44,7 @@ pub(super) fn find(
             ),
             _ => Termination::Alone(oracle.terminates(&oriented, effort, work)?),
         };
-        let proof = Proof::Reversible(Reversible { is_equation, termination, diagrams });
-        let is_changed = !draft.redundancy.added.is_empty();
-        Some(if is_changed { Proof::Redundancy(draft.redundancy, Box::new(proof)) } else { proof })
+        Some(draft.conclude(Proof::Reversible(Reversible { is_equation, termination, diagrams })))
     })
 }
 

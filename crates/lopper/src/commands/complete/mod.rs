@@ -1,21 +1,125 @@
 //! `lopper complete`
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Args;
+use lopper_confluence::Incomplete;
+use lopper_limits::{Budget, Limit, Limits};
+use lopper_source::Format;
+use lopper_termination::{Allowance, Flaw, Halt};
+use lopper_trs::Trs;
+use serde_json::json;
 
-use crate::console::Console;
-use crate::failure::Failure;
+use crate::console::{Console, error_text};
+use crate::failure::{Failure, Status};
 use crate::job::Outcome;
 use crate::settings::Settings;
 
-/// Complete equations into a convergent system
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Complete equations into a convergent rewrite system
+///
+/// Prints an ARI file whose rules terminate, are confluent, and prove the same equations. The time
+/// limit is 60 s unless --timeout gives another.
 #[derive(Args)]
+#[command(after_help = "Example:\n  echo '(VAR x) (RULES f(f(x)) -> g(x))' | lopper complete -")]
 pub struct Complete {
-    /// The file
+    /// An ARI or .trs file, whose rules are read as equations, or a .lop file with laws
     pub file: PathBuf,
 }
 
-pub fn complete(_args: &Complete, _settings: &Settings, _console: &Console) -> Outcome {
-    Err(Failure::Usage("not built yet".into(), Vec::new()))
+/// Why there is no system to print.
+enum Shortfall {
+    Limit(Limit),
+    /// A cause, a note on it, and the exit status.
+    Failed(String, &'static str, Status),
+}
+
+pub fn complete(args: &Complete, settings: &Settings, mut console: &Console) -> Outcome {
+    let equations = read(&args.file, settings)?;
+    let limits = console.budget().limits().clone();
+    let budget =
+        Budget::start(Limits { timeout: limits.timeout.or(Some(DEFAULT_TIMEOUT)), ..limits });
+    let outcome = convergent(&equations, &Allowance::new(&budget));
+    console.budget().heed();
+    match &outcome {
+        Ok(trs) if settings.json => {
+            let rules = trs.rules.iter().map(|rule| trs.signature.show_rule(rule).to_string());
+            let (rules, text) = (rules.collect::<Vec<_>>(), trs.to_ari().to_string());
+            writeln!(console, "{}", json!({ "complete": true, "rules": rules, "text": text }))?;
+        }
+        Ok(trs) => write!(console, "{}", trs.to_ari())?,
+        Err(Shortfall::Limit(limit)) if settings.json => {
+            writeln!(console, "{}", json!({ "complete": false, "stopped": limit.to_string() }))?;
+        }
+        Err(Shortfall::Failed(cause, ..)) if settings.json => {
+            writeln!(console, "{}", json!({ "complete": false, "reason": cause }))?;
+        }
+        Err(_) => {}
+    }
+    match outcome {
+        Ok(_) => Ok(Status::Done),
+        Err(Shortfall::Limit(limit)) => Err(Failure::Limit(limit, None)),
+        Err(Shortfall::Failed(cause, note, status)) => {
+            console.message(&error_text(&cause, [format!("note: {note}")]));
+            Ok(status)
+        }
+    }
+}
+
+fn read(file: &Path, settings: &Settings) -> Result<Trs, Failure> {
+    let document = lopper_syntax::load(file, &settings.reading())?;
+    Ok(match document.format() {
+        Format::Ari | Format::Trs => document.to_trs(None).trs,
+        _ => document.laws_to_trs()?,
+    })
+}
+
+/// A completion that the checker has accepted.
+fn convergent(equations: &Trs, allowance: &Allowance) -> Result<Trs, Shortfall> {
+    let completion =
+        lopper_confluence::complete(equations, allowance).map_err(|why| match why {
+            Incomplete::Unorientable(equation) => {
+                let [left, right] =
+                    [&equation.lhs, &equation.rhs].map(|it| equations.signature.show(it));
+                let cause = format!("cannot orient the equation {left} = {right}");
+                Shortfall::Failed(
+                    cause,
+                    "every order that was tried met such an equation",
+                    Status::Refuted,
+                )
+            }
+            Incomplete::Diverged => diverged(),
+            Incomplete::Halted(halt) => halted(halt),
+        })?;
+    completion.check(equations, allowance).map_err(|flaw| match flaw {
+        Flaw::Wrong(fault) => {
+            let cause = format!("the completion did not pass the checker: {fault}");
+            Shortfall::Failed(
+                cause,
+                "this is a bug in Lopper: please report it, with the file",
+                Status::Refuted,
+            )
+        }
+        Flaw::Halted(halt) => halted(halt),
+    })?;
+    Ok(equations.with_rules(completion.rules))
+}
+
+fn diverged() -> Shortfall {
+    let note = "these equations may have no finite convergent system";
+    Shortfall::Failed(
+        "completion did not end under any order that was tried".into(),
+        note,
+        Status::Limited,
+    )
+}
+
+fn halted(halt: Halt) -> Shortfall {
+    match halt {
+        Halt::Limit(limit) => Shortfall::Limit(limit),
+        Halt::Cancelled => diverged(),
+    }
 }

@@ -1,0 +1,72 @@
+use lopper_confluence::{Completion, Incomplete, complete};
+use lopper_termination::Flaw;
+
+use super::*;
+
+const GROUP: &str = "m(e, x) -> x  m(i(x), x) -> e  m(m(x, y), z) -> m(x, m(y, z))";
+
+fn completed(equations: &Trs) -> Completion {
+    let completion = complete(equations, &Allowance::default()).unwrap();
+    assert_eq!(completion.check(equations, &Allowance::default()), Ok(()));
+    completion
+}
+
+fn rules(equations: &str) -> Vec<String> {
+    let trs = system(equations);
+    completed(&trs).rules.iter().map(|rule| trs.signature.show_rule(rule).to_string()).collect()
+}
+
+#[test]
+fn the_group_axioms_give_the_ten_classic_rules() {
+    let mut classic = [
+        "m(e, x) -> x",
+        "m(x, e) -> x",
+        "m(i(x), x) -> e",
+        "m(x, i(x)) -> e",
+        "m(m(x, y), z) -> m(x, m(y, z))",
+        "i(e) -> e",
+        "i(i(x)) -> x",
+        "m(i(x), m(x, y)) -> y",
+        "m(x, m(i(x), y)) -> y",
+        "i(m(x, y)) -> m(i(y), i(x))",
+    ];
+    let mut found = rules(GROUP);
+    classic.sort();
+    found.sort();
+    assert_eq!(found, classic);
+}
+
+#[test]
+fn other_theories_are_completed() {
+    assert_eq!(rules("m(m(x, y), m(y, z)) -> y").len(), 3);
+    assert_eq!(rules("x -> f(f(x))  a -> a"), ["f(f(x)) -> x"]);
+    assert_eq!(rules("a(a(x)) -> x  b(b(b(x))) -> x  a(b(a(b(x)))) -> x").len(), 3);
+}
+
+#[test]
+fn commutativity_cannot_be_oriented() {
+    let trs = system("m(x, e) -> x  m(x, y) -> m(y, x)");
+    let outcome = complete(&trs, &Allowance::default());
+    assert!(matches!(outcome, Err(Incomplete::Unorientable(it)) if it == trs.rules[1]));
+}
+
+#[test]
+fn the_checker_rejects_a_flawed_completion() {
+    let trs = system(GROUP);
+    let good = completed(&trs);
+    let complaint = |trs: &Trs, flaw: fn(&mut Completion)| {
+        let mut completion = good.clone();
+        flaw(&mut completion);
+        let Err(Flaw::Wrong(text)) = completion.check(trs, &Allowance::default()) else { panic!() };
+        text
+    };
+    assert_eq!(complaint(&trs, |it| it.lemmas.truncate(3)), "a rule has no proof");
+    assert_eq!(
+        complaint(&trs, |it| it.lemmas[0].links[0].redex.rule = 9),
+        "a step does not follow by its rule"
+    );
+    complaint(&trs, |it| _ = it.rules.remove(0));
+    let mut more = trs.clone();
+    more.rules[0] = more.rules[0].reversed();
+    complaint(&more, |_| {});
+}

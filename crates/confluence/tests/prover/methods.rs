@@ -1,0 +1,86 @@
+use lopper_confluence::{Answer, Separation, prove};
+use lopper_limits::{Budget, Limit};
+use lopper_termination::Halt;
+
+use super::*;
+
+/// A proof without the parts that the termination prover has written.
+fn own_part(text: &str) -> String {
+    let mut quoted_below = None;
+    let is_own = |line: &&str| {
+        let indent = line.len() - line.trim_start().len();
+        quoted_below.take_if(|heading| !line.is_empty() && indent <= *heading);
+        let is_own = quoted_below.is_none();
+        if is_own && line.ends_with("ermination:") {
+            quoted_below = Some(indent);
+        }
+        is_own
+    };
+    text.lines().filter(is_own).map(|line| format!("{line}\n")).collect()
+}
+
+#[test]
+fn each_method_explains_itself() {
+    let systems = [
+        ORTHOGONAL,
+        CONVERGENT,
+        STRONGLY_CLOSED,
+        PARALLEL_CLOSED,
+        DEVELOPMENT_CLOSED,
+        LABELLED,
+        LABELLED_IN_PARALLEL,
+        UNION,
+        REVERSIBLE,
+        MODULO,
+        REDUNDANT,
+        SORTED,
+    ];
+    let texts = systems.map(system).map(|trs| own_part(&proof(&trs).text(&trs))).join("======\n");
+    insta::assert_snapshot!(texts);
+}
+
+#[test]
+fn each_counterexample_explains_itself() {
+    let systems = [NORMAL_FORMS, CAPS, REDUCTS, AUTOMATA].map(system);
+    let texts = systems.map(|trs| counterexample(&trs).text(&trs)).join("======\n");
+    insta::assert_snapshot!(texts);
+}
+
+#[test]
+fn no_critical_pairs_are_not_enough_without_left_linearity() {
+    let huet = system("f(x, x) -> a  f(x, g(x)) -> b  c -> g(c)");
+    assert!(matches!(counterexample(&huet).separation, Separation::NormalForms));
+    assert!(find_proof(&huet, 1, &Allowance::default()).is_none());
+}
+
+#[test]
+fn a_rule_need_not_be_proper() {
+    counterexample(&system("a -> f(x)"));
+    proof(&system("x -> x  a -> b"));
+    assert!(
+        find_counterexample(&system("a -> f(x)  f(x) -> b"), 1, &Allowance::default()).is_none()
+    );
+    assert!(
+        find_counterexample(&system("x -> a  b -> c  b -> d"), 1, &Allowance::default()).is_none()
+    );
+}
+
+#[test]
+fn a_variable_left_side_applies_only_at_its_sort() {
+    let trs = read(
+        "(format MSTRS) (sort A) (sort B) (fun a A) (fun b B) (fun c B) (fun d B)
+         (rule x a) (rule b c) (rule b d)",
+    );
+    assert!(find_proof(&trs, 1, &Allowance::default()).is_none());
+    let trs = read("(format MSTRS) (sort A) (sort B) (fun a A) (fun b B) (rule x a)");
+    assert!(find_counterexample(&trs, 1, &Allowance::default()).is_none());
+}
+
+#[test]
+fn a_limit_is_named() {
+    let budget = Budget::default();
+    budget.limits().interrupt.raise();
+    let klop = system("f(x, x) -> a  c -> h(c, g(c))  h(x, g(x)) -> f(x, h(x, g(c)))");
+    let answer = prove(&klop, &Allowance::new(&budget));
+    assert!(matches!(answer, Answer::Maybe(Some(Halt::Limit(Limit::Interrupt)))));
+}
