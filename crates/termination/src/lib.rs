@@ -1,8 +1,8 @@
 //! Termination proofs for first-order rewrite systems.
 //!
-//! [`prove`] searches, and [`Proof::check`] or [`Loop::check`] replays what it has found. An answer
-//! rests only on `check`, and on the definitions in `pairs` and `uncurry`. A fault in `search`,
-//! `loops`, `encode` or `sat` can lose a proof, but cannot make a wrong one pass.
+//! [`prove`] searches, and [`Proof::check`] or [`Disproof::check`] replays what it has found. An answer
+//! rests only on `check`, and on the definitions in `pairs`, `towers` and `uncurry`. A fault in
+//! `search`, `loops`, `encode` or `sat` can lose a proof, but cannot make a wrong one pass.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
@@ -16,9 +16,10 @@ mod proof;
 mod sat;
 mod search;
 mod text;
+mod towers;
 mod uncurry;
 
 pub use allowance::{Allowance, Halt};
 pub use check::Flaw;
-pub use proof::{Loop, Proof, RelativeProof};
+pub use proof::{Disproof, Proof, RelativeProof};
 pub use search::{Answer, Doubt, Effort, Options, prove, prove_relative};

@@ -5,6 +5,7 @@ use lopper_trs::{Position, Rule, Signature, Symbol, Term};
 
 use crate::order::Order;
 use crate::pairs::Transformation;
+use crate::towers::Height;
 
 /// An argument that a system terminates. It counts only once [`Proof::check`] has passed.
 #[derive(Clone, Debug)]
@@ -74,14 +75,33 @@ pub(crate) enum Processor {
     },
 }
 
-/// A reduction from a term to one that holds an instance of it, and so can go on for ever. It counts
-/// only once [`Loop::check`] has passed.
+impl Processor {
+    /// The pairs that it takes away for good.
+    pub fn removed(&self) -> &[Rule] {
+        match self {
+            Self::Subterm { removed, .. } | Self::ReductionPair { removed, .. } => removed,
+            Self::Graph | Self::Innermost | Self::Transformation { .. } => &[],
+        }
+    }
+}
+
+/// An argument that a system does not terminate. It counts only once [`Disproof::check`] has passed.
 #[derive(Clone, Debug)]
-pub struct Loop {
-    pub(crate) start: Term,
-    pub(crate) steps: Vec<Rewrite>,
+pub struct Disproof(pub(crate) Endless);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Endless {
+    Loop(Loop),
+    Recurrence(Recurrence),
+}
+
+/// A reduction from a term to one that holds an instance of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Loop {
+    pub start: Term,
+    pub steps: Vec<Rewrite>,
     /// Where the instance is, in the last term.
-    pub(crate) position: Position,
+    pub position: Position,
 }
 
 #[derive(Clone, Debug)]
@@ -89,4 +109,33 @@ pub(crate) struct Rewrite {
     pub rule: Rule,
     pub position: Position,
     pub result: Term,
+}
+
+/// A reduction from each term of a family to one that holds another of the family.
+#[derive(Clone, Debug)]
+pub(crate) struct Recurrence {
+    pub contexts: Vec<Term>,
+    pub start: Term,
+    pub strides: Vec<Stride>,
+    /// Where the other is, in the last term.
+    pub position: Position,
+    /// Its first two parameters, in terms of those of the start.
+    pub next: [Height; 2],
+}
+
+/// The use of one rule, once or many times.
+#[derive(Clone, Debug)]
+pub(crate) struct Stride {
+    /// Its result is tidy.
+    pub rewrite: Rewrite,
+    pub induction: Option<Induction>,
+}
+
+/// The rule takes `invariant` from each turn to the next, so it does from the first to the last.
+#[derive(Clone, Debug)]
+pub(crate) struct Induction {
+    pub invariant: Term,
+    /// Of the redex, before a turn.
+    pub position: Position,
+    pub turns: Height,
 }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use lopper_trs::{Rule, Symbol, Term, Trs, Var};
 
 /// The head of a term, and the number of applications above it.
-pub(crate) fn spine(application: Symbol, mut term: &Term) -> (&Term, usize) {
+fn spine(application: Symbol, mut term: &Term) -> (&Term, usize) {
     let mut length = 0;
     while term.root() == Some(application) {
         (term, length) = (&term.args()[0], length + 1);

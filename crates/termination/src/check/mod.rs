@@ -3,6 +3,8 @@
 
 mod loops;
 mod orders;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::fmt;

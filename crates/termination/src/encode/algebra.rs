@@ -42,7 +42,7 @@ impl OpenAlgebra {
             functions.insert(symbol, components.collect());
         }
         let algebra = Self { template, functions };
-        if monotony == Monotony::Strict && !template.has_path {
+        if monotony == Monotony::Strict && !template.has_path() {
             for (&symbol, &arity) in symbols {
                 (0..arity).for_each(|argument| algebra.require_monotone(sat, symbol, argument));
             }
@@ -80,6 +80,33 @@ impl OpenAlgebra {
             let covers = |piece: &Piece| piece.covers(sat, Input { argument, component });
             let ways: Vec<_> = pieces.iter().map(covers).collect();
             sat.circuit.require(ways.into_iter().chain([!condition]));
+        }
+    }
+
+    /// Demands that, if `condition` holds, the value is no more than that of the one argument that is kept.
+    pub fn require_projection(
+        &self,
+        sat: &mut Arithmetic,
+        condition: Bit,
+        symbol: Symbol,
+        kept: &[Bit],
+    ) {
+        for (component, pieces) in self.functions[&symbol].iter().enumerate() {
+            for Piece { guard, summands, constant } in pieces {
+                let mut forbidden = vec![sat.at_least(*constant, 1)];
+                for &(factor, input) in summands {
+                    let is_kept = if input.component == component {
+                        kept[input.argument]
+                    } else {
+                        Bit::FALSE
+                    };
+                    let is_stray = sat.circuit.all([sat.at_least(factor, 1), !is_kept]);
+                    forbidden.extend([sat.at_least(factor, 2), is_stray]);
+                }
+                forbidden
+                    .into_iter()
+                    .for_each(|bit| sat.circuit.require([!condition, !*guard, !bit]));
+            }
         }
     }
 

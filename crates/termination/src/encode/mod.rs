@@ -97,7 +97,7 @@ impl Encoder {
         }
         let mut sat = Arithmetic::new(Circuit::new(allowance), template.range);
         let algebra = OpenAlgebra::new(&mut sat, template, monotony, &symbols, &copying);
-        let path = match template.has_path {
+        let path = match template.has_path() {
             true => path::open_path(&mut sat, &algebra, monotony, &symbols),
             false => OpenPath::new(),
         };
@@ -115,7 +115,7 @@ impl Encoder {
 
     /// Demands that the rule does not increase if `condition` holds, and says whether it decreases.
     fn orient(&mut self, rule: &Rule, condition: Bit) -> Bit {
-        let decrease = match self.algebra.template.has_path {
+        let decrease = match self.algebra.template.has_path() {
             _ if self.is_abandoned() => Decrease::NONE,
             true => self.compare_paths(&rule.lhs, &rule.rhs),
             false => self.compare_values(&rule.lhs, &rule.rhs),
@@ -140,8 +140,12 @@ impl Encoder {
     }
 
     fn order(&self) -> Order {
-        let path = self.algebra.template.has_path.then(|| path::decode(&self.path, &self.sat));
-        Order { algebra: self.algebra.decode(&self.sat), path }
+        let path = self.algebra.template.has_path().then(|| path::decode(&self.path, &self.sat));
+        let mut algebra = self.algebra.decode(&self.sat);
+        algebra
+            .functions
+            .retain(|symbol, _| path.as_ref().is_none_or(|it| it.ranks.contains_key(symbol)));
+        Order { algebra, path }
     }
 
     /// Finds a model in which some of `goals` are true and then, while that is cheap, models in which

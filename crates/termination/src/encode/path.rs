@@ -11,8 +11,6 @@ use super::{Decrease, Encoder, Monotony, Symbols};
 use crate::order::{PathOrder, Rank};
 use crate::sat::{Arithmetic, Bit, Number};
 
-/// The most levels in a precedence.
-const LEVELS: usize = 24;
 /// A symbol with more arguments than this has them compared from left to right.
 const MAX_PERMUTED: usize = 6;
 
@@ -38,9 +36,8 @@ pub(super) fn open_path(
 ) -> OpenPath {
     let mut path = OpenPath::new();
     for (&symbol, &arity) in symbols {
-        // An algebra makes collapsing all but needless, and would have to follow it.
-        let may_collapse = algebra.template.dimension == 0 && arity > 0;
-        let rank = OpenRank::new(sat, arity, symbols.len().min(LEVELS), may_collapse);
+        let rank = OpenRank::new(sat, arity, symbols.len().min(algebra.template.levels));
+        algebra.require_projection(sat, rank.collapses, symbol, &rank.kept);
         for (argument, &kept) in rank.kept.iter().enumerate() {
             algebra.require_simple(sat, kept, symbol, argument);
             sat.circuit.require([kept, Bit::from(monotony == Monotony::Weak)]);
@@ -51,10 +48,10 @@ pub(super) fn open_path(
 }
 
 impl OpenRank {
-    fn new(sat: &mut Arithmetic, arity: usize, levels: usize, may_collapse: bool) -> Self {
+    fn new(sat: &mut Arithmetic, arity: usize, levels: usize) -> Self {
         let (precedence, circuit) = (sat.unknown(0..=levels as i32 - 1), &mut sat.circuit);
         let mut choice = |is_open: bool| if is_open { circuit.fresh() } else { Bit::FALSE };
-        let collapses = choice(may_collapse);
+        let collapses = choice(arity > 0);
         let places: Vec<Vec<_>> = (0..arity)
             .map(|place| {
                 (0..arity).map(|it| choice(arity <= MAX_PERMUTED || it == place)).collect()

@@ -26,17 +26,21 @@ pub(crate) struct Template {
     pub range: i32,
     /// The most members of a maximum in the value of a term. More are approximated.
     pub width: usize,
-    /// Whether a path order settles draws.
-    pub has_path: bool,
+    /// The levels in the precedence of the path order that settles draws. With 0 there is none.
+    pub levels: usize,
 }
 
 impl Template {
-    /// The lexicographic path order, with an argument filter.
-    pub const PATH: Self = Self { dimension: 0, has_path: true, ..Self::new(Shape::Sum) };
-
     pub const fn new(shape: Shape) -> Self {
-        let (constants, has_path) = ((0, 2), false);
-        Self { shape, dimension: 1, coefficient: 1, constants, range: 10, width: 12, has_path }
+        Self {
+            shape,
+            dimension: 1,
+            coefficient: 1,
+            constants: (0, 2),
+            range: 10,
+            width: 12,
+            levels: 0,
+        }
     }
 
     pub const fn dimension(self, dimension: usize) -> Self {
@@ -59,7 +63,11 @@ impl Template {
         Self { width, ..self }
     }
 
-    pub const fn with_path(self) -> Self {
-        Self { has_path: true, ..self }
+    pub const fn path(self, levels: usize) -> Self {
+        Self { levels, ..self }
+    }
+
+    pub fn has_path(self) -> bool {
+        self.levels > 0
     }
 }

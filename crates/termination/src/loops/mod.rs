@@ -1,8 +1,11 @@
-//! The search for loops.
+//! The search for endless reductions.
 
+mod families;
 mod improper;
+mod recur;
 mod semiunify;
 mod unfold;
 
 pub(crate) use improper::improper_loop;
-pub(crate) use unfold::{Direction, unfold};
+pub(crate) use recur::recur;
+pub(crate) use unfold::{Tactic, unfold};

@@ -23,10 +23,31 @@ const MAX_GROWTH: usize = 100;
 
 /// The end at which sequences grow.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
+enum Direction {
     Forward,
     /// As forward, with every rule and pair reversed.
     Backward,
+}
+
+/// One way to search.
+#[derive(Clone, Copy)]
+pub(crate) struct Tactic {
+    direction: Direction,
+    /// What a symbol at the fixed end costs, where a step or a symbol at the growing end costs 1.
+    /// A high price favours long reductions of small terms.
+    price: usize,
+    /// Whether a variable that occurs twice is narrowed too, so that its copies can come to differ.
+    splits_copies: bool,
+}
+
+impl Tactic {
+    pub const ALL: [Self; 5] = [
+        Self { direction: Direction::Forward, price: 1, splits_copies: false },
+        Self { direction: Direction::Backward, price: 1, splits_copies: false },
+        Self { direction: Direction::Forward, price: 12, splits_copies: false },
+        Self { direction: Direction::Forward, price: 4, splits_copies: true },
+        Self { direction: Direction::Backward, price: 4, splits_copies: true },
+    ];
 }
 
 /// How a sequence was made.
@@ -41,7 +62,7 @@ struct Extension {
 
 struct Unfolding<'a> {
     system: &'a System<'a>,
-    direction: Direction,
+    tactic: Tactic,
     rules: Rewriter<'a>,
     pairs: Rewriter<'a>,
     sequences: IndexMap<Rule, Extension, FxBuildHasher>,
@@ -54,15 +75,16 @@ pub(crate) fn unfold(
     system: &System<'_>,
     pairs: &[Rule],
     origins: &IndexMap<Rule, Origin>,
-    direction: Direction,
+    tactic: Tactic,
     effort: usize,
     allowance: &Allowance,
 ) -> Attempt<Loop> {
+    let direction = tactic.direction;
     let turned = |rules: &[Rule]| Vec::from_iter(rules.iter().map(|rule| direction.turn(rule)));
     let (rules, links) = (turned(system.rules()), turned(pairs));
     let mut unfolding = Unfolding {
         system,
-        direction,
+        tactic,
         rules: Rewriter::new(&rules),
         pairs: Rewriter::new(&links),
         sequences: IndexMap::default(),
@@ -100,7 +122,8 @@ impl Direction {
 impl Unfolding<'_> {
     fn add(&mut self, sequence: &Rule, extension: Extension) {
         if sequence.size() <= self.max_size {
-            let (cost, index) = (sequence.size() + extension.length, self.sequences.len());
+            let size = self.tactic.price * sequence.lhs.size() + sequence.rhs.size();
+            let (cost, index) = (size + extension.length, self.sequences.len());
             self.sequences.entry(sequence.canonical()).or_insert_with(|| {
                 self.queue.push(Reverse((cost, index)));
                 extension
@@ -110,7 +133,7 @@ impl Unfolding<'_> {
 
     /// Whether the growing end may ever come to a pair.
     fn is_alive(&self, sequence: &Rule) -> bool {
-        self.direction == Direction::Backward || {
+        self.tactic.direction == Direction::Backward || {
             let forecast = self.system.forecast(sequence, Strategy::Full);
             let mut pairs = self.pairs.candidates(sequence.rhs.root());
             pairs.any(|(_, pair)| self.system.may_reach(&forecast, &pair.lhs))
@@ -124,11 +147,8 @@ impl Unfolding<'_> {
             return;
         }
         let mut longer = Vec::new();
-        for (position, part) in sequence.rhs.positions().filter(|(_, part)| !part.is_var()) {
-            let rules = if position.is_root() { &self.pairs } else { &self.rules };
-            for (index, rule) in
-                rules.candidates(part.root()).filter(|it| may_unify(part, &it.1.lhs))
-            {
+        for (position, part) in sequence.rhs.positions() {
+            for (index, rule) in self.candidates(&sequence.rhs, &position, part) {
                 let rule = rule.shift(sequence.var_bound());
                 let Some(unifier) = unify(part, &rule.lhs) else { continue };
                 let end = sequence.rhs.replace(&position, rule.rhs);
@@ -143,6 +163,18 @@ impl Unfolding<'_> {
         longer.into_iter().for_each(|(sequence, extension)| self.add(&sequence, extension));
     }
 
+    /// The pairs or rules that may narrow `part`, which is at `position` in `end`.
+    fn candidates(&self, end: &Term, position: &Position, part: &Term) -> Vec<(usize, &Rule)> {
+        let rules = if position.is_root() { &self.pairs } else { &self.rules };
+        if !part.is_var() {
+            rules.candidates(part.root()).filter(|(_, rule)| may_unify(part, &rule.lhs)).collect()
+        } else if self.tactic.splits_copies && end.subterms().filter(|&it| it == part).count() > 1 {
+            rules.rules().iter().enumerate().collect()
+        } else {
+            Vec::new()
+        }
+    }
+
     /// The steps of a sequence from an instance of its first term, by the rules that the pairs come from.
     fn replay<'o>(
         &self,
@@ -153,7 +185,7 @@ impl Unfolding<'_> {
         let made = |index: usize| &self.sequences[index];
         let mut moves: Vec<_> =
             std::iter::successors(Some(made(last)), |it| it.parent.map(made)).collect();
-        if self.direction == Direction::Forward {
+        if self.tactic.direction == Direction::Forward {
             moves.reverse();
         }
         // A backward sequence may begin below the root, but the root changes only with a pair.

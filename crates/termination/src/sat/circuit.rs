@@ -67,6 +67,16 @@ pub(crate) enum Attempt<T> {
     GaveUp,
 }
 
+impl<T> Attempt<T> {
+    pub fn map<U>(self, image: impl FnOnce(T) -> U) -> Attempt<U> {
+        match self {
+            Self::Found(found) => Attempt::Found(image(found)),
+            Self::Impossible => Attempt::Impossible,
+            Self::GaveUp => Attempt::GaveUp,
+        }
+    }
+}
+
 type Inputs = SmallVec<[Bit; 4]>;
 
 pub(crate) struct Circuit {

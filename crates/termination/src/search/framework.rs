@@ -9,13 +9,13 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::race::race;
 use super::rules::Simplified;
-use super::stages::STAGES;
+use super::stages::{STAGES, suits_transformed};
 use crate::allowance::{Allowance, Halt};
 use crate::encode::{Template, find_projection, find_reduction_pair};
 use crate::pairs::{Problem, Strategy, System, Transformation};
 use crate::proof::{Processor, Proof, Step};
 
-/// No problem with more pairs than this is transformed, or is made by a transformation.
+/// Transformations make no problem with more pairs than this, and start from none with over a third.
 const MAX_TRANSFORMED: usize = 60;
 /// A transformation may replace one pair by this many.
 const MAX_REPLACEMENTS: usize = 10;
@@ -29,6 +29,13 @@ struct Goal {
     stage: usize,
     /// The templates that are known to hold no order for it.
     useless: Vec<Template>,
+}
+
+/// Which pairs are being worked on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Original,
+    Transformed,
 }
 
 /// A proof under way.
@@ -80,7 +87,7 @@ impl<'a> Framework<'a> {
     /// Goes on with the methods of the stages up to `stage`.
     pub fn advance(&mut self, stage: usize) -> Result<Option<Proof>, Halt> {
         let open = std::mem::take(&mut self.open);
-        self.open = self.solve(open, stage, true)?;
+        self.open = self.solve(open, stage, Phase::Original)?;
         Ok(self.open.is_empty().then(|| Proof {
             signature: self.rules.signature.clone(),
             simplifications: self.rules.steps.clone(),
@@ -94,7 +101,7 @@ impl<'a> Framework<'a> {
         &mut self,
         mut goals: Vec<Goal>,
         stage: usize,
-        may_transform: bool,
+        phase: Phase,
     ) -> Result<Vec<Goal>, Halt> {
         let mut stuck = Vec::new();
         while let Some(mut goal) = goals.pop() {
@@ -103,12 +110,13 @@ impl<'a> Framework<'a> {
                 stuck.push(goal);
                 // One stuck goal spoils the proof. The others are only worth the little that helps
                 // the search for loops.
-                if stage > 0 || !may_transform {
+                if stage > 0 || phase == Phase::Transformed {
                     break;
                 }
-            } else if let Some((processor, removed)) = self.find_removal(&mut goal) {
-                goals.extend(self.record(goal.number, processor, &goal.problem.without(&removed)));
-            } else if !(may_transform && self.solve_by_transforming(&goal)?) {
+            } else if let Some(processor) = self.find_removal(&mut goal, phase) {
+                let rest = goal.problem.without(processor.removed());
+                goals.extend(self.record(goal.number, processor, &rest));
+            } else if phase == Phase::Transformed || !self.solve_by_transforming(&goal)? {
                 goal.stage += 1;
                 goals.push(goal);
             }
@@ -117,22 +125,19 @@ impl<'a> Framework<'a> {
         Ok(goals)
     }
 
-    /// A processor of the goal's next stage, and the pairs that it removes.
-    fn find_removal(&self, goal: &mut Goal) -> Option<(Processor, Vec<Rule>)> {
-        let projection = (goal.stage == 0).then(|| find_projection(&goal.problem, self.allowance));
-        let processor = projection.flatten().or_else(|| self.find_order(goal))?;
-        match &processor {
-            Processor::Subterm { removed, .. } | Processor::ReductionPair { removed, .. } => {
-                let removed = removed.clone();
-                Some((processor, removed))
-            }
-            _ => None,
+    /// A processor of the goal's next stage that removes some pairs.
+    fn find_removal(&self, goal: &mut Goal, phase: Phase) -> Option<Processor> {
+        if goal.stage == 0
+            && let Some(projection) = find_projection(&goal.problem, self.allowance)
+        {
+            return Some(projection);
         }
-    }
-
-    fn find_order(&self, goal: &mut Goal) -> Option<Processor> {
-        let templates = STAGES[..=goal.stage].iter().flat_map(|stage| stage.templates);
-        let templates: Vec<_> = templates.filter(|it| !goal.useless.contains(it)).collect();
+        let templates: Vec<_> = STAGES[..=goal.stage]
+            .iter()
+            .flat_map(|stage| stage.templates)
+            .filter(|it| !goal.useless.contains(it))
+            .filter(|&&it| phase == Phase::Original || suits_transformed(it))
+            .collect();
         let (system, problem, effort) =
             (&self.system, &goal.problem, STAGES[goal.stage].propagations);
         let found = race(&templates, self.threads, self.allowance, |&&template, allowance| {
@@ -155,7 +160,7 @@ impl<'a> Framework<'a> {
     /// Transformed pairs are more, and larger. So they are kept only if they finish the goal.
     fn solve_by_transforming(&mut self, goal: &Goal) -> Result<bool, Halt> {
         let rounds = STAGES[goal.stage].rounds;
-        if rounds == 0 || goal.problem.pairs.len() > MAX_TRANSFORMED {
+        if rounds == 0 || goal.problem.pairs.len() > MAX_TRANSFORMED / 3 {
             return Ok(false);
         }
         let (steps, problems) = (self.steps.len(), self.problems);
@@ -167,7 +172,7 @@ impl<'a> Framework<'a> {
         for sweep in sweeps.into_iter().cycle().take(rounds) {
             goals = self.sweep(goals, sweep)?;
             goals = self.sweep(goals, Sweep::Rewrite)?;
-            goals = self.solve(goals, goal.stage - 1, false)?;
+            goals = self.solve(goals, goal.stage - 1, Phase::Transformed)?;
             if goals.is_empty() {
                 return Ok(true);
             }

@@ -18,8 +18,8 @@ use self::race::race;
 use self::rules::{Simplified, remove_rules};
 use self::stages::{RELATIVE_REMOVALS, STAGES};
 use crate::allowance::{Allowance, Halt};
-use crate::loops::{Direction, improper_loop, unfold};
-use crate::proof::{Loop, Proof, RelativeProof};
+use crate::loops::{Tactic, improper_loop, recur, unfold};
+use crate::proof::{Disproof, Endless, Proof, RelativeProof};
 
 /// How far a search goes, if its allowance lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ pub enum Answer {
     /// It does.
     Yes(Proof),
     /// It does not.
-    No(Loop),
+    No(Disproof),
     /// Neither was shown.
     Maybe(Doubt),
 }
@@ -85,7 +85,8 @@ impl fmt::Display for Doubt {
 /// Looks for a proof that `trs` terminates, or for a loop.
 pub fn prove(trs: &Trs, options: Options, allowance: &Allowance) -> Answer {
     if !trs.rules.iter().all(Rule::is_proper) {
-        return improper_loop(trs).map_or(Answer::Maybe(Doubt::Exhausted), Answer::No);
+        let found = improper_loop(trs).map(|it| Disproof(Endless::Loop(it)));
+        return found.map_or(Answer::Maybe(Doubt::Exhausted), Answer::No);
     }
     search(trs, options, allowance).unwrap_or_else(|halt| Answer::Maybe(Doubt::Halted(halt)))
 }
@@ -98,7 +99,7 @@ fn search(trs: &Trs, options: Options, allowance: &Allowance) -> Result<Answer, 
         if let Some(proof) = first.advance(stage)? {
             return Ok(Answer::Yes(proof));
         } else if options.loops
-            && let Some(found) = find_loop(&plain, &first, stage, options.threads, allowance)
+            && let Some(found) = refute(&plain, &first, stage, options.threads, allowance)
         {
             return Ok(Answer::No(found));
         }
@@ -117,19 +118,33 @@ fn search(trs: &Trs, options: Options, allowance: &Allowance) -> Result<Answer, 
     allowance.check().map(|()| Answer::Maybe(Doubt::Exhausted))
 }
 
-fn find_loop(
+/// A way to look for an endless reduction.
+enum Refuter {
+    Unfolding(Tactic),
+    Recurrence,
+}
+
+fn refute(
     rules: &Simplified,
     framework: &Framework<'_>,
     stage: usize,
     threads: usize,
     allowance: &Allowance,
-) -> Option<Loop> {
+) -> Option<Disproof> {
     let pairs: Vec<_> = framework.open_pairs().cloned().collect();
+    let origins = pairs.iter().map(|pair| &rules.pairs[pair].rule).collect();
     let (system, effort) = (framework.system(), STAGES[stage].unfoldings);
-    race(&[Direction::Forward, Direction::Backward], threads, allowance, |&direction, allowance| {
-        unfold(system, &pairs, &rules.pairs, direction, effort, allowance)
-    })
-    .ok()
+    let refuters = Tactic::ALL.map(Refuter::Unfolding).into_iter().chain([Refuter::Recurrence]);
+    let found =
+        race(&Vec::from_iter(refuters), threads, allowance, |refuter, allowance| match refuter {
+            Refuter::Unfolding(tactic) => {
+                unfold(system, &pairs, &rules.pairs, *tactic, effort, allowance).map(Endless::Loop)
+            }
+            Refuter::Recurrence => {
+                recur(&rules.trs, &origins, effort / 2, allowance).map(Endless::Recurrence)
+            }
+        });
+    found.ok().map(Disproof)
 }
 
 /// Looks for a proof that no reduction by the rules of `strict` and `weak` takes infinitely many

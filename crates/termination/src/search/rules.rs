@@ -4,12 +4,15 @@ use indexmap::{IndexMap, IndexSet};
 use lopper_trs::{Rule, Signature, Symbol, Trs};
 
 use super::race::race;
-use super::stages::{REMOVALS, STAGES, Stage};
+use super::stages::{REMOVAL, STAGES, Stage};
 use crate::allowance::{Allowance, Halt};
 use crate::encode::{Template, find_removal};
 use crate::pairs::{Origin, dependency_pairs};
 use crate::proof::{Removal, Simplification};
-use crate::uncurry::{spine, uncurry};
+use crate::uncurry::uncurry;
+
+/// The rules of a small system.
+const SMALL: usize = 20;
 
 /// A system that terminates only if the first one does, with its dependency pairs.
 pub(super) struct Simplified {
@@ -30,7 +33,7 @@ impl Simplified {
         mut trs: Trs,
         allowance: &Allowance,
     ) -> Result<Self, Halt> {
-        while let Some(removal) = remove_rules(&mut trs.rules, &REMOVALS, &STAGES[0], 1, allowance)
+        while let Some(removal) = remove_rules(&mut trs.rules, &[REMOVAL], &STAGES[0], 1, allowance)
         {
             steps.push(Simplification::Removal(Box::new(removal)));
         }
@@ -54,14 +57,15 @@ impl Simplified {
     }
 }
 
-/// The defined symbols that some right side applies to a variable or to itself.
+/// The defined symbols of several arguments that are applied to themselves, or are all there is. In a
+/// small system, where a second line of attack costs little, also those applied to a variable.
 fn applications(rules: &[Rule]) -> IndexSet<Symbol> {
     let defined: IndexSet<_> = rules.iter().filter_map(|rule| rule.lhs.root()).collect();
-    let terms = || rules.iter().flat_map(|rule| rule.rhs.subterms().chain(rule.lhs.subterms()));
-    let applied = terms().filter(|it| !it.args().is_empty()).filter_map(|term| {
-        let symbol = term.root().filter(|symbol| defined.contains(symbol))?;
-        let (head, length) = spine(symbol, term);
-        (head.is_var() || length > 1).then_some(symbol)
+    let terms = rules.iter().flat_map(|rule| rule.rhs.subterms().chain(rule.lhs.subterms()));
+    let applied = terms.filter(|term| term.args().len() > 1).filter_map(|term| {
+        let (symbol, head) = (term.root().filter(|it| defined.contains(it))?, &term.args()[0]);
+        let is_likely = head.root() == Some(symbol) || defined.len() == 1;
+        (is_likely || head.is_var() && rules.len() <= SMALL).then_some(symbol)
     });
     applied.collect()
 }

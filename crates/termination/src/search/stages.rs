@@ -6,6 +6,8 @@ const SUM: Template = Template::new(Shape::Sum);
 const MAX: Template = Template::new(Shape::Max);
 const MIXED: Template = Template::new(Shape::Mixed);
 const FREE: Template = Template::new(Shape::Free);
+/// With no algebra, a weighted path order is the lexicographic one.
+const LEXICOGRAPHIC: Template = SUM.dimension(0);
 
 /// Each stage takes several times as long as the one before.
 pub(super) struct Stage {
@@ -22,70 +24,81 @@ pub(super) struct Stage {
 
 pub(super) const STAGES: [Stage; 6] = [
     Stage {
-        templates: &[SUM.constants(0, 1).range(7), MAX.constants(0, 1), Template::PATH],
+        templates: &[
+            SUM.constants(0, 1).range(7),
+            MAX.constants(0, 3).range(12),
+            LEXICOGRAPHIC.path(5),
+        ],
         propagations: 150_000,
         rounds: 0,
         unfoldings: 1_000,
     },
     Stage {
         templates: &[
-            SUM.coefficients(2).constants(0, 3).range(15),
             SUM.constants(-1, 2).width(1),
-            MIXED.constants(-2, 3),
-            MIXED.with_path(),
+            MIXED.constants(-2, 3).range(12),
+            SUM.coefficients(2).constants(0, 3).range(15),
             SUM.dimension(2).constants(0, 1).range(5),
+            MAX.constants(0, 4).range(15).path(5),
             MAX.dimension(2).constants(0, 1).range(6),
         ],
-        propagations: 400_000,
+        propagations: 500_000,
         rounds: 4,
-        unfoldings: 20_000,
+        unfoldings: 10_000,
     },
     Stage {
         templates: &[
-            SUM.with_path(),
-            MAX.with_path(),
-            FREE.constants(-1, 2).width(6),
+            MAX.constants(-2, 9).range(30),
+            FREE.constants(-1, 3).range(14).width(6),
+            MIXED.constants(0, 4).range(15).path(6),
+            LEXICOGRAPHIC.path(16),
             SUM.dimension(2).coefficients(2).constants(-1, 2).width(1),
-            MAX.dimension(2).constants(-1, 2),
             SUM.dimension(3).constants(0, 1).range(4),
-            MAX.dimension(3).constants(0, 1).range(5),
         ],
         propagations: 2_000_000,
         rounds: 8,
-        unfoldings: 100_000,
+        unfoldings: 50_000,
     },
     Stage {
         templates: &[
             SUM.coefficients(3).constants(-3, 7).range(40).width(2),
-            FREE.constants(0, 3).width(6).with_path(),
+            SUM.constants(0, 3).range(15).path(12),
+            MAX.dimension(2).constants(-1, 2),
+            MAX.dimension(3).constants(0, 1).range(5),
             SUM.dimension(2).coefficients(3).constants(0, 3).range(24),
             SUM.dimension(4).constants(0, 1).range(4),
         ],
         propagations: 8_000_000,
         rounds: 12,
-        unfoldings: 400_000,
+        unfoldings: 250_000,
     },
     Stage {
         templates: &[
+            FREE.constants(0, 7).range(30).width(6).path(24),
             SUM.dimension(3).coefficients(2).range(12),
             MAX.dimension(3).constants(-1, 3),
             MAX.dimension(4).constants(0, 1).range(5),
         ],
         propagations: 30_000_000,
         rounds: 12,
-        unfoldings: 1_000_000,
+        unfoldings: 600_000,
     },
     Stage { templates: &[], propagations: 150_000_000, rounds: 0, unfoldings: 0 },
 ];
 
-/// The orders that remove rules before any pairs are made.
-pub(super) const REMOVALS: [Template; 1] = [SUM.coefficients(2).constants(0, 2).range(15)];
+/// Whether a template is quick enough to be tried after each round of transformations.
+pub(super) fn suits_transformed(template: Template) -> bool {
+    !template.has_path() && (template.dimension == 1 || template.shape == Shape::Sum)
+}
+
+/// The order that removes rules before any pairs are made.
+pub(super) const REMOVAL: Template = SUM.coefficients(2).range(15);
 
 /// Those that remove rules where pairs are not to be had.
 pub(super) const RELATIVE_REMOVALS: [Template; 5] = [
-    REMOVALS[0],
-    Template::PATH,
-    SUM.with_path(),
-    MIXED.with_path(),
+    REMOVAL,
+    LEXICOGRAPHIC.path(12),
+    SUM.path(12),
+    MIXED.path(12),
     SUM.dimension(2).constants(0, 1).range(7),
 ];

@@ -1,15 +1,16 @@
 //! Proofs for people.
 
+mod loops;
 mod orders;
 
 use std::fmt::{self, Display, Formatter};
 
 use indexmap::IndexSet;
-use lopper_trs::{Rule, Signature, Trs, matches};
+use lopper_trs::{Rule, Signature, Trs};
 
 use self::orders::write_order;
 use crate::pairs::Transformation;
-use crate::proof::{Loop, Processor, Proof, RelativeProof, Removal, Rewrite, Simplification, Step};
+use crate::proof::{Processor, Proof, RelativeProof, Removal, Simplification, Step};
 
 impl Proof {
     /// Each step, with its method and what that has found.
@@ -30,30 +31,6 @@ impl RelativeProof {
             writeln!(writer.out, "No rule is left whose steps count.")
         };
         fmt::from_fn(write).to_string()
-    }
-}
-
-impl Loop {
-    /// Each step, and how the first term recurs.
-    pub fn text(&self, trs: &Trs) -> String {
-        fmt::from_fn(|out| self.write(&trs.signature, out)).to_string()
-    }
-
-    fn write(&self, signature: &Signature, out: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(out, "Loop:\n     {}", signature.show(&self.start))?;
-        for Rewrite { rule, position, result } in &self.steps {
-            let (result, rule) = (signature.show(result), signature.show_rule(rule));
-            writeln!(out, "  -> {result}\n       by {rule} at {position}")?;
-        }
-        write!(out, "The last term holds the first at {}", self.position)?;
-        let instance = self.steps.last().and_then(|step| step.result.at(&self.position));
-        let matcher = instance.and_then(|it| matches(&self.start, it)).unwrap_or_default();
-        let changed = matcher.iter().filter(|&(var, term)| term.as_var() != Some(var));
-        for (index, (var, term)) in changed.enumerate() {
-            let lead = if index == 0 { ", with" } else { "," };
-            write!(out, "{lead} {} := {}", signature.var_name(var), signature.show(term))?;
-        }
-        writeln!(out, ". So these steps repeat for ever.")
     }
 }
 

@@ -1,0 +1,135 @@
+//! Systems from the literature, and traps for each side condition.
+
+use lopper_limits::Interrupt;
+use lopper_termination::{Allowance, Answer, Doubt, Halt, Options, prove, prove_relative};
+
+use crate::{MODERATE, decide, system};
+
+const MINUS: &str = "minus(x, 0) -> x  minus(s(x), s(y)) -> minus(x, y)";
+
+#[test]
+fn each_method_proves_something() {
+    for (rules, method) in [
+        ("f(f(x)) -> g(x)", "Rule removal"),
+        ("f(f(x)) -> f(g(f(x)))", "dependency graph"),
+        ("a(0, y) -> s(y)  a(s(x), 0) -> a(x, s(0))  a(s(x), s(y)) -> a(x, a(s(x), y))", "subterm"),
+        (&format!("{MINUS} q(s(x), s(y)) -> s(q(minus(x, y), s(y)))"), "linear interpretation"),
+        ("f(s(x)) -> c(f(p(s(x))), f(p(s(x))))  p(s(x)) -> x", "interpretation"),
+        ("f(0, 1, x) -> f(x, x, x)", "instantiation"),
+    ] {
+        let (answer, proof) = decide(&system(rules), MODERATE);
+        assert!(answer == "YES" && proof.contains(method), "{rules}\n{proof}");
+    }
+}
+
+/// Each of these is proved to terminate by a method that lacks one of its conditions.
+const TRAPS: [&str; 9] = [
+    // Toyama's: it terminates innermost, and without the rules that are not usable.
+    "f(0, 1, x) -> f(x, x, x)  g(x, y) -> x  g(x, y) -> y",
+    // Confluent, but a rule overlaps the pair.
+    "f(a) -> f(a)  a -> b",
+    // The right side is not linear, so it may not be narrowed.
+    "f(x, g(x), y) -> f(y, y, y)  g(b) -> c  b -> c",
+    // The rules are not confluent, so the right side may not be rewritten.
+    "f(a) -> f(c)  c -> b  c -> a",
+    // A left side that applies a variable may not be uncurried.
+    "ap(x, a) -> ap(ap(f, a), a)  ap(ap(f, x), y) -> y",
+    // Uncurrying must give `id` its second argument.
+    "ap(id, x) -> x  ap(f, x) -> ap(ap(id, f), x)",
+    // An order that ignores an argument may not remove rules.
+    "f(x) -> g(f(x))",
+    // Neither matching nor unification finds this loop.
+    "f(x, y, s(z)) -> f(z, s(y), x)  g(s(x), y) -> g(y, s(s(x)))",
+    "f(g(x)) -> g(g(f(f(x))))",
+];
+
+#[test]
+fn systems_that_loop_are_refuted_and_never_proved() {
+    for rules in TRAPS {
+        assert_eq!(decide(&system(rules), MODERATE).0, "NO", "{rules}");
+        let proofs_only = Options { loops: false, ..MODERATE };
+        assert_eq!(decide(&system(rules), proofs_only).0, "MAYBE", "{rules}");
+    }
+}
+
+#[test]
+fn reductions_that_never_repeat_are_refuted() {
+    for rules in [
+        "f(x, s(y)) -> f(s(x), y)  f(x, 0) -> f(s(0), x)",
+        "f(t, x, y) -> f(gt(x, y), twice(x), s(y))  gt(s(x), 0) -> t  gt(s(x), s(y)) -> gt(x, y)
+         twice(0) -> 0  twice(s(x)) -> s(s(twice(x)))",
+        "f(t, x) -> f(list(x), cons(a, x))  list(nil) -> t  list(cons(x, y)) -> list(y)",
+    ] {
+        let (answer, proof) = decide(&system(rules), MODERATE);
+        assert!(answer == "NO" && proof.starts_with("Recurrence"), "{rules}\n{proof}");
+    }
+}
+
+#[test]
+fn improper_rules_loop_as_far_as_the_sorts_allow() {
+    let sorted = |more: &str| {
+        system(&format!(
+            "(format MSTRS) (sort A) (sort B) (fun a A) (fun f (-> B A)) {more} (rule a (f x))"
+        ))
+    };
+    for (trs, answer) in [
+        (system("f(x) -> g(y)"), "NO"),
+        (system("x -> a"), "NO"),
+        (sorted("(fun g (-> B A B))"), "NO"),
+        // No `B` holds an `A`, so this terminates.
+        (sorted(""), "MAYBE"),
+    ] {
+        assert_eq!(decide(&trs, MODERATE).0, answer, "{trs:?}");
+    }
+}
+
+#[test]
+fn a_loop_that_breaks_the_sorts_is_none() {
+    let toyama = |sort: &str| {
+        system(&format!(
+            "(format MSTRS) (sort A) (sort B) (fun 0 A) (fun 1 A) (fun f (-> A A A A))
+             (fun g (-> {sort} {sort} {sort}))
+             (rule (f 0 1 x) (f x x x)) (rule (g x y) x) (rule (g x y) y)"
+        ))
+    };
+    assert_eq!(decide(&toyama("A"), MODERATE).0, "NO");
+    assert_eq!(decide(&toyama("B"), MODERATE).0, "MAYBE");
+}
+
+#[test]
+fn threads_do_not_change_the_proof() {
+    let trs = system(&format!(
+        "{MINUS} le(0, y) -> true  le(s(x), 0) -> false  le(s(x), s(y)) -> le(x, y)
+         gcd(s(x), s(y)) -> if(le(y, x), s(x), s(y))
+         if(true, s(x), s(y)) -> gcd(minus(x, y), s(y))  if(false, s(x), s(y)) -> gcd(minus(y, x), s(x))"
+    ));
+    let alone = decide(&trs, MODERATE);
+    assert_eq!(alone.0, "YES");
+    assert_eq!(decide(&trs, Options { threads: 4, ..MODERATE }), alone);
+}
+
+#[test]
+fn a_cancelled_search_says_so() {
+    let flag = Interrupt::default();
+    flag.raise();
+    let answer = prove(&system(MINUS), MODERATE, &Allowance::default().cancelled_by(flag));
+    assert!(matches!(answer, Answer::Maybe(Doubt::Halted(Halt::Cancelled))), "{answer:?}");
+}
+
+#[test]
+fn relative_termination() {
+    let allowance = Allowance::default();
+    for (rules, holds) in [
+        ("p(s(x), y) -> s(p(x, y))  p(x, y) -> p(y, x)", true),
+        // Each terminates alone.
+        ("a -> b  b -> a", false),
+        ("a -> b  f(x) -> g(f(x), x)", false),
+        ("a -> b  b -> x", false),
+    ] {
+        let mut strict = system(rules);
+        let weak = strict.rules.split_off(1);
+        let proof = prove_relative(&strict, &weak, MODERATE, &allowance);
+        let checked = proof.map(|proof| proof.check(&strict, &weak, &allowance));
+        assert_eq!(checked, holds.then_some(Ok(())), "{rules}");
+    }
+}
