@@ -80,3 +80,20 @@ fn systems_are_proved_only_if_they_terminate() {
         assert_eq!(ran.verdict("s", "termination") == "proved", terminates, "{rules}");
     }
 }
+
+#[test]
+fn only_plain_systems_go_to_the_confluence_prover() {
+    const TERMS: &str = "data T = A | B | F(T) | H(T, T) | All(List(T))  system s";
+    for (rules, is_proved) in [
+        ("| a: H(H(x, y), z) => H(x, H(y, z)) | b: H(x, y) => H(y, x)", true),
+        ("| a: A => F(A) | b: A => B | c: F(x) => x", true),
+        ("| a: H(x, x) => A | b: H(x, F(x)) => B | c: All([]) => F(All([]))", false),
+        // This would be confluent without its guard.
+        ("| a: A => F(A) | b: A => B | c: F(x) => x when x == All([])", false),
+        // And this if the first rule applied to the tail of a list.
+        ("| a: [A] => [] | b: F(A) => All([B, A]) | c: F(A) => All([B])", false),
+    ] {
+        let ran = check(&format!("{TERMS} {rules}"));
+        assert_eq!(ran.verdict("s", "confluence") == "proved", is_proved, "{rules}");
+    }
+}

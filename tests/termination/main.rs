@@ -60,5 +60,9 @@ fn terms_as_deep_as_a_file_may_hold() {
 fn another_format_is_refused_with_advice() {
     let (status, out, errors) = run("a.lop", "eval 1", &[]);
     assert_eq!((status, &*out), (2, ""));
-    insta::assert_snapshot!(errors, @"");
+    insta::assert_snapshot!(errors, @r"
+    error: a.lop is not in the ARI or the .trs format
+     |
+     = help: `lopper check` examines this file as it runs, and `lopper convert --to ari` writes its rules as a plain rewrite system
+    ");
 }

@@ -113,6 +113,12 @@ impl Towers<'_> {
         self.substitute(term, &Height::of)
     }
 
+    /// A term of the family that is well sorted only if all are: a context that fits into itself once
+    /// does so any number of times.
+    pub fn sample(&self, family: &Term) -> Term {
+        self.substitute(family, &|_| Height::constant(2))
+    }
+
     /// An induction's term, with so many turns taken and so many left.
     pub fn turn(&self, invariant: &Term, done: Height, left: Height) -> Term {
         self.substitute(invariant, &|parameter| match parameter {

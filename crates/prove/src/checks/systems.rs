@@ -14,7 +14,7 @@ use lopper_term::{Builtin, Type};
 use super::Checker;
 use crate::finding::{Counterexample, Finding, Section, Subject, Verdict, Weight};
 use crate::open::{Open, can_hold, grounded, is_small};
-use crate::proofs::provers::rules_terminate;
+use crate::proofs::provers::{rules_are_confluent, rules_terminate};
 use crate::proofs::rules::OpenSystem;
 use crate::testing::{
     Bounds, Effort, Graph, Judge, Judgement, Question, Template, Trial, within_limits,
@@ -55,7 +55,7 @@ struct Inquiry<'p> {
 #[derive(Default)]
 struct Proofs {
     termination: Option<&'static str>,
-    confluence: Option<&'static str>,
+    confluence: Option<String>,
     local_confluence: Option<String>,
     /// What came of the critical pairs, where that is short of a proof.
     remark: Option<String>,
@@ -131,8 +131,26 @@ impl<'p> Checker<'_, '_, 'p> {
             None => rules_terminate(program, rules, &is_terminating, self.lab.budget)?,
             order => order,
         };
-        let Some(open) = open else { return Ok(proofs) };
-        let Some(overlaps) = open.overlaps(&self.laws, self.lab.budget)? else { return Ok(proofs) };
+        if let Some(open) = open {
+            self.join_critical_pairs(&open, returns, &mut proofs)?;
+        }
+        if proofs.confluence.is_none() {
+            let method = rules_are_confluent(program, rules, self.lab.budget)?;
+            proofs.confluence = method.map(|method| format!("by {method}"));
+            proofs.local_confluence =
+                proofs.local_confluence.or(method.map(|_| "it is confluent".into()));
+        }
+        Ok(proofs)
+    }
+
+    /// Adds what the critical pairs show. `returns` says whether every call within a step does.
+    fn join_critical_pairs(
+        &self,
+        open: &OpenSystem<'_>,
+        returns: bool,
+        proofs: &mut Proofs,
+    ) -> Result<(), Limit> {
+        let Some(overlaps) = open.overlaps(&self.laws, self.lab.budget)? else { return Ok(()) };
         let (count, joined) = (overlaps.proper, overlaps.proper - overlaps.open.len());
         let mut summary = match count {
             0 => "it has no critical pairs but trivial ones".into(),
@@ -148,14 +166,16 @@ impl<'p> Checker<'_, '_, 'p> {
         if returns && is_parametric && joined == count && overlaps.laws.is_empty() {
             proofs.local_confluence = Some(summary);
             proofs.confluence = match count {
-                0 => Some("it is weakly orthogonal"),
-                _ => proofs.termination.map(|_| "it terminates, and its critical pairs join"),
+                0 => Some("it is weakly orthogonal".into()),
+                _ => {
+                    proofs.termination.map(|_| "it terminates, and its critical pairs join".into())
+                }
             };
         } else {
             proofs.remark = Some(summary).filter(|_| count > 0);
         }
         proofs.peaks = overlaps.open;
-        Ok(proofs)
+        Ok(())
     }
 
     /// A game's positions if the system expands them, or else all terms of the outermost types.
@@ -366,7 +386,9 @@ impl<'p> Checker<'_, '_, 'p> {
         let Inquiry { question, is_denial, was_exhaustive, was_dropped, mut finding, .. } = inquiry;
         let proof = match question {
             Question::Has(Property::Termination) => proofs.termination,
-            Question::Has(Property::Confluence | Property::UniqueNormalForms) => proofs.confluence,
+            Question::Has(Property::Confluence | Property::UniqueNormalForms) => {
+                proofs.confluence.as_deref()
+            }
             Question::Has(Property::LocalConfluence) => proofs.local_confluence.as_deref(),
             _ => None,
         };

@@ -4,6 +4,7 @@ pub(crate) mod coverage;
 pub(crate) mod critical;
 mod equality;
 pub(crate) mod orders;
+mod plain;
 pub(crate) mod provers;
 pub(crate) mod recursion;
 pub(crate) mod rules;

@@ -8,9 +8,11 @@ use lopper_program::{Program, RuleId};
 use lopper_termination::{Allowance, Answer, Effort, Options};
 use lopper_trs::Trs;
 
+use super::plain::plain_system;
 use super::simulation::Simulation;
 
-/// A system with more rules than this gets only the quickest methods.
+/// A system with more rules than this gets only the quickest methods for termination, and none
+/// for confluence.
 const MAX_STUDIED: usize = 30;
 
 /// Why some mutually recursive functions return, if it can be shown. `returns` says which others do.
@@ -36,6 +38,21 @@ pub(crate) fn rules_terminate(
         Simulation::new(program, returns).of_rules(rules.iter().map(|&it| &program[it].clause));
     let reason = trs.and_then(|trs| terminates(&trs, budget));
     budget.check().map(|()| reason)
+}
+
+/// The criterion by which some rules are confluent, if they are plain and it can be shown.
+pub(crate) fn rules_are_confluent(
+    program: &Program,
+    rules: &[RuleId],
+    budget: &Budget,
+) -> Result<Option<&'static str>, Limit> {
+    let allowance = Allowance::new(budget);
+    let trs = plain_system(program, rules).filter(|trs| trs.rules.len() <= MAX_STUDIED);
+    let proof = trs.and_then(|trs| {
+        lopper_confluence::find_proof(&trs, 1, &allowance)
+            .filter(|it| it.check(&trs, &allowance).is_ok())
+    });
+    budget.check().map(|()| proof.map(|proof| proof.method()))
 }
 
 fn terminates(trs: &Trs, budget: &Budget) -> Option<&'static str> {

@@ -46,9 +46,8 @@ impl Recurrence {
         let is_context = |it: &Term| !it.is_var() && it.vars().into_iter().eq([HOLE]);
         ensure(self.contexts.iter().all(is_context), "a context has no hole")?;
         let towers = Towers { contexts: &self.contexts, own_symbols: trs.signature.len() };
-        // A context that fits into itself once does so any number of times. Proper rules keep sorts.
-        let sample = towers.substitute(&self.start, &|_| Height::constant(2));
-        ensure(trs.signature.is_well_sorted([&sample]), ILL_SORTED)?;
+        // Proper rules keep the later terms well sorted.
+        ensure(trs.signature.is_well_sorted([&towers.sample(&self.start)]), ILL_SORTED)?;
         // An induction may have no turns.
         ensure(self.strides.iter().any(|stride| stride.induction.is_none()), NO_STEP)?;
         let mut term = &self.start;

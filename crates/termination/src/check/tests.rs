@@ -268,6 +268,22 @@ fn loops() {
 }
 
 #[test]
+fn a_loop_must_keep_the_sorts() {
+    let toyama = |sort: &str| {
+        let text = format!(
+            "(format MSTRS) (sort A) (sort B) (fun 0 A) (fun 1 A) (fun f (-> A A A A))
+             (fun g (-> {sort} {sort} {sort}))
+             (rule (f 0 1 x) (f x x x)) (rule (g x y) x) (rule (g x y) y)"
+        );
+        lopper_trs::read(&Source::new("test", text).unwrap()).unwrap().trs
+    };
+    let Answer::No(found) = search(&toyama("A")) else { panic!("it loops") };
+    assert_eq!(verdict(found.check(&toyama("A"))), SOUND);
+    assert_eq!(verdict(found.check(&toyama("B"))), "a term is not well sorted");
+    assert!(matches!(search(&toyama("B")), Answer::Maybe(_)));
+}
+
+#[test]
 fn recurrences() {
     let trs = system("f(t, x) -> f(nat(x), s(x))  nat(s(x)) -> nat(x)  nat(0) -> t");
     let Answer::No(Disproof(Endless::Recurrence(sound))) = search(&trs) else {

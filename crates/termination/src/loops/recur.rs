@@ -33,7 +33,11 @@ pub(crate) fn recur(
         for family in vocabulary.families(&towers, &rule.lhs).map(|family| towers.tidy(&family)) {
             if fuel == 0 || allowance.check().is_err() {
                 break;
-            } else if let Some(found) = runner.run(family, &mut fuel) {
+            }
+            fuel -= 1;
+            if let Some(found) = runner.run(family, &mut fuel)
+                && trs.signature.is_well_sorted([&towers.sample(&found.start)])
+            {
                 return Attempt::Found(found);
             }
         }
@@ -57,7 +61,7 @@ impl Runner<'_> {
     fn run(&self, mut term: Term, fuel: &mut usize) -> Option<Recurrence> {
         // The terms that took a plain step at the root, each with the number of strides before it.
         let (mut passed, mut strides) = (Vec::<(Term, usize)>::new(), Vec::new());
-        *fuel -= 1;
+
         while strides.len() < MAX_STRIDES && term.size() <= MAX_SIZE {
             *fuel = fuel.saturating_sub(1);
             let stride = self.stride(&term)?;

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use indexmap::IndexMap;
-use lopper_trs::{Position, Rewriter, Rule, Term, may_unify, unify};
+use lopper_trs::{Position, Rewriter, Rule, Signature, Term, may_unify, unify};
 use rustc_hash::FxBuildHasher;
 
 use super::semiunify::semiunify;
@@ -68,11 +68,14 @@ struct Unfolding<'a> {
     sequences: IndexMap<Rule, Extension, FxBuildHasher>,
     queue: BinaryHeap<Reverse<(usize, usize)>>,
     max_size: usize,
+    /// In all the sequences.
+    symbols: usize,
 }
 
-/// Looks for a loop through `pairs`, among no more than about `effort` sequences.
+/// Looks for a loop through `pairs`, in sequences of about `effort` symbols altogether.
 pub(crate) fn unfold(
     system: &System<'_>,
+    signature: &Signature,
     pairs: &[Rule],
     origins: &IndexMap<Rule, Origin>,
     tactic: Tactic,
@@ -90,6 +93,7 @@ pub(crate) fn unfold(
         sequences: IndexMap::default(),
         queue: BinaryHeap::new(),
         max_size: pairs.iter().map(Rule::size).max().unwrap_or(0) + MAX_GROWTH,
+        symbols: 0,
     };
     for (index, link) in links.iter().enumerate() {
         unfolding
@@ -100,13 +104,14 @@ pub(crate) fn unfold(
         for (index, sequence) in unfolding.sequences.keys().enumerate().skip(tested) {
             if let Some(start) = semiunify(&direction.turn(sequence))
                 && let Some(found) = unfolding.replay(index, &start, |pair| &origins[&pairs[pair]])
+                && signature.is_well_sorted([&found.start])
             {
                 return Attempt::Found(found);
             }
         }
         tested = unfolding.sequences.len();
         let Some(Reverse((_, next))) = unfolding.queue.pop() else { return Attempt::Impossible };
-        if tested > effort || allowance.check().is_err() {
+        if unfolding.symbols > effort || allowance.check().is_err() {
             return Attempt::GaveUp;
         }
         unfolding.extend(next);
@@ -126,6 +131,7 @@ impl Unfolding<'_> {
             let (cost, index) = (size + extension.length, self.sequences.len());
             self.sequences.entry(sequence.canonical()).or_insert_with(|| {
                 self.queue.push(Reverse((cost, index)));
+                self.symbols += sequence.size();
                 extension
             });
         }

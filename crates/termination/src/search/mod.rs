@@ -21,6 +21,9 @@ use crate::allowance::{Allowance, Halt};
 use crate::loops::{Tactic, improper_loop, recur, unfold};
 use crate::proof::{Disproof, Endless, Proof, RelativeProof};
 
+/// A stride of a recurrence takes about as long as unfolding this many symbols.
+const SYMBOLS_PER_STRIDE: usize = 50;
+
 /// How far a search goes, if its allowance lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
@@ -133,15 +136,17 @@ fn refute(
 ) -> Option<Disproof> {
     let pairs: Vec<_> = framework.open_pairs().cloned().collect();
     let origins = pairs.iter().map(|pair| &rules.pairs[pair].rule).collect();
-    let (system, effort) = (framework.system(), STAGES[stage].unfoldings);
+    let (system, effort) = (framework.system(), STAGES[stage].symbols);
     let refuters = Tactic::ALL.map(Refuter::Unfolding).into_iter().chain([Refuter::Recurrence]);
     let found =
         race(&Vec::from_iter(refuters), threads, allowance, |refuter, allowance| match refuter {
             Refuter::Unfolding(tactic) => {
-                unfold(system, &pairs, &rules.pairs, *tactic, effort, allowance).map(Endless::Loop)
+                unfold(system, &rules.signature, &pairs, &rules.pairs, *tactic, effort, allowance)
+                    .map(Endless::Loop)
             }
             Refuter::Recurrence => {
-                recur(&rules.trs, &origins, effort / 2, allowance).map(Endless::Recurrence)
+                recur(&rules.trs, &origins, effort / SYMBOLS_PER_STRIDE, allowance)
+                    .map(Endless::Recurrence)
             }
         });
     found.ok().map(Disproof)

@@ -18,8 +18,8 @@ pub(super) struct Stage {
     pub propagations: u64,
     /// The rounds in which pairs are transformed.
     pub rounds: usize,
-    /// The sequences that each search for a loop may build.
-    pub unfoldings: usize,
+    /// The symbols that each search for a loop may build, and must keep in memory.
+    pub symbols: usize,
 }
 
 pub(super) const STAGES: [Stage; 6] = [
@@ -31,7 +31,7 @@ pub(super) const STAGES: [Stage; 6] = [
         ],
         propagations: 150_000,
         rounds: 0,
-        unfoldings: 1_000,
+        symbols: 20_000,
     },
     Stage {
         templates: &[
@@ -44,7 +44,7 @@ pub(super) const STAGES: [Stage; 6] = [
         ],
         propagations: 500_000,
         rounds: 4,
-        unfoldings: 10_000,
+        symbols: 200_000,
     },
     Stage {
         templates: &[
@@ -57,7 +57,7 @@ pub(super) const STAGES: [Stage; 6] = [
         ],
         propagations: 2_000_000,
         rounds: 8,
-        unfoldings: 50_000,
+        symbols: 1_000_000,
     },
     Stage {
         templates: &[
@@ -70,7 +70,7 @@ pub(super) const STAGES: [Stage; 6] = [
         ],
         propagations: 8_000_000,
         rounds: 12,
-        unfoldings: 250_000,
+        symbols: 4_000_000,
     },
     Stage {
         templates: &[
@@ -81,9 +81,9 @@ pub(super) const STAGES: [Stage; 6] = [
         ],
         propagations: 30_000_000,
         rounds: 12,
-        unfoldings: 600_000,
+        symbols: 0,
     },
-    Stage { templates: &[], propagations: 150_000_000, rounds: 0, unfoldings: 0 },
+    Stage { templates: &[], propagations: 150_000_000, rounds: 0, symbols: 0 },
 ];
 
 /// Whether a template is quick enough to be tried after each round of transformations.

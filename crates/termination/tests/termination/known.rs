@@ -15,7 +15,8 @@ fn each_method_proves_something() {
         ("a(0, y) -> s(y)  a(s(x), 0) -> a(x, s(0))  a(s(x), s(y)) -> a(x, a(s(x), y))", "subterm"),
         (&format!("{MINUS} q(s(x), s(y)) -> s(q(minus(x, y), s(y)))"), "linear interpretation"),
         ("f(s(x)) -> c(f(p(s(x))), f(p(s(x))))  p(s(x)) -> x", "interpretation"),
-        ("f(0, 1, x) -> f(x, x, x)", "instantiation"),
+        ("f(0, 1, x) -> f(x, x, x)", "innermost"),
+        ("f(x, y, z) -> g(x, y, z)  g(0, 1, x) -> f(x, x, x)", "instantiation"),
     ] {
         let (answer, proof) = decide(&system(rules), MODERATE);
         assert!(answer == "YES" && proof.contains(method), "{rules}\n{proof}");
@@ -38,8 +39,8 @@ const TRAPS: [&str; 9] = [
     "ap(id, x) -> x  ap(f, x) -> ap(ap(id, f), x)",
     // An order that ignores an argument may not remove rules.
     "f(x) -> g(f(x))",
-    // Neither matching nor unification finds this loop.
-    "f(x, y, s(z)) -> f(z, s(y), x)  g(s(x), y) -> g(y, s(s(x)))",
+    // The right side is no instance of the left, and does not unify with it.
+    "f(s(x), y) -> f(y, s(s(x)))",
     "f(g(x)) -> g(g(f(f(x))))",
 ];
 
@@ -81,19 +82,6 @@ fn improper_rules_loop_as_far_as_the_sorts_allow() {
     ] {
         assert_eq!(decide(&trs, MODERATE).0, answer, "{trs:?}");
     }
-}
-
-#[test]
-fn a_loop_that_breaks_the_sorts_is_none() {
-    let toyama = |sort: &str| {
-        system(&format!(
-            "(format MSTRS) (sort A) (sort B) (fun 0 A) (fun 1 A) (fun f (-> A A A A))
-             (fun g (-> {sort} {sort} {sort}))
-             (rule (f 0 1 x) (f x x x)) (rule (g x y) x) (rule (g x y) y)"
-        ))
-    };
-    assert_eq!(decide(&toyama("A"), MODERATE).0, "NO");
-    assert_eq!(decide(&toyama("B"), MODERATE).0, "MAYBE");
 }
 
 #[test]

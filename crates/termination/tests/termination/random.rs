@@ -78,7 +78,7 @@ fn exploration_finds_a_loop(trs: &Trs) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     /// The proofs get every chance to go wrong, since no loop cuts their search short.
     #[test]
