@@ -47,7 +47,8 @@ pub fn solve(job: &Job<'_>, sheet: &Arc<Sheet>, args: &Solve) -> Outcome {
         job.console.diagnose(&reasoner.borrow().warnings());
         if matches!(outcome, Ok(Status::Done)) {
             job.state(report, "role", name.as_str())?;
-            job.state(report, "meaning", meaning(kind, &name))?;
+            let horizon = flags.depth.map(|_| ", if a game counts as 50 at the depth limit");
+            job.state(report, "meaning", meaning(kind, &name) + horizon.unwrap_or_default())?;
         }
         outcome
     })
