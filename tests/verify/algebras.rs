@@ -37,7 +37,8 @@ fn each_known_mistake_is_refuted() {
         (late_ties, &["p_will"]),
     ] {
         folder.write("a.lop", &text);
-        let report = folder.verify("a.lop", "alpha_beta");
+        let system = if rules == ["o_reduce"] { "base" } else { "alpha_beta" };
+        let report = folder.verify("a.lop", system);
         for rule in rules {
             assert_eq!(
                 named(&report["systems"][0]["rules"], rule)["verdict"],

@@ -2,7 +2,7 @@
 
 use lopper_game::Ending;
 use lopper_limits::{Budget, Limits};
-use lopper_rewrite::{Engine, Watch};
+use lopper_rewrite::{Backend, Engine, Memo, Watch};
 use lopper_syntax::{Document, Options};
 use serde_json::Value;
 
@@ -38,7 +38,12 @@ fn the_spine_rules_read_the_leaves_of_the_vectors() {
         let text = "import spine import game/json_tree";
         let document = lopper_syntax::load_text("test.lop", text, &options).unwrap();
         let watch = Some(Watch { function: document.game().unwrap().payoff, record: true });
-        let options = lopper_rewrite::Options { watch, ..Default::default() };
+        let options = lopper_rewrite::Options {
+            watch,
+            backend: Backend::Reference,
+            memo: Memo::Off,
+            ..Default::default()
+        };
         let engine = Engine::new(document.program(), options, Budget::start(Limits::default()));
         for vector in list(&vectors["vectors"]) {
             let root = format!("Pos({})", position(&vector["tree"], &mut 0));

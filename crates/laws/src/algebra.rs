@@ -62,6 +62,8 @@ pub struct Effort {
     pub calls: u64,
     /// The calls that the algebra's functions may make in all.
     pub total_calls: u64,
+    /// Whether to look for proofs of rules from the laws that the algebra has.
+    pub derives: bool,
     /// The same seed gives the same cases.
     pub seed: u64,
 }
@@ -74,6 +76,7 @@ impl Effort {
         cases: 256,
         calls: 50_000,
         total_calls: 20_000_000,
+        derives: false,
         seed: 0,
     };
 
@@ -87,6 +90,7 @@ impl Effort {
         cases: 2500,
         calls: 1_000_000,
         total_calls: 2_000_000_000,
+        derives: true,
         seed: 0,
     };
 }

@@ -14,8 +14,10 @@ use indexmap::IndexSet;
 use lopper_heap::Term;
 use lopper_limits::Limit;
 use lopper_prove::{Sampler, simplest_first};
+use lopper_term::TypeSymbol;
 
 use self::interpret::Interpreter;
+use self::range::Range;
 use self::shape::Shape;
 use crate::algebra::{Effort, Evaluator};
 
@@ -68,7 +70,33 @@ fn enumerate(evaluator: &Evaluator<'_, '_, '_>, most: usize) -> Result<Carrier, 
     Ok(Carrier { values, is_whole: false })
 }
 
-/// Payoffs, the smallest values, random ones, and `known`. A quarter of the room is left for results.
+/// The greatest and the least integer that `valid` may allow, where sums would overflow.
+fn edges(evaluator: &Evaluator<'_, '_, '_>) -> Vec<Term> {
+    const FAR: i64 = 1 << 61;
+    let algebra = evaluator.algebra;
+    let Some(valid) = algebra.valid.filter(|_| algebra.value.symbol() == Some(TypeSymbol::INT))
+    else {
+        return Vec::new();
+    };
+    let mut interpreter = Interpreter::new(evaluator.lab.program);
+    let edge = |sign: i64| {
+        let mut is_past = |start| {
+            let ray = Range::at_least(start);
+            interpreter.excludes(valid, &Shape::Int(if sign < 0 { ray.negated() } else { ray }))
+        };
+        is_past(FAR).then_some(())?;
+        let (mut inside, mut outside) = (-FAR, FAR);
+        while inside + 1 < outside {
+            let middle = inside.midpoint(outside);
+            *(if is_past(middle) { &mut outside } else { &mut inside }) = middle;
+        }
+        Some(Term::int(sign * inside))
+    };
+    [1, -1].into_iter().filter_map(edge).collect()
+}
+
+/// Edges, payoffs, the smallest values, random ones, and `known`. A quarter of the room is left for
+/// results.
 fn sample(
     evaluator: &Evaluator<'_, '_, '_>,
     effort: Effort,
@@ -92,6 +120,7 @@ fn sample(
         Ok(())
     };
     let ty = &algebra.value;
+    take(1, &mut edges(evaluator).into_iter())?;
     take(1, &mut algebra.payoffs.iter().cloned())?;
     take(2, &mut (1..=MAX_ENUMERATED).flat_map(|size| sampler.of_size(ty, size).to_vec()))?;
     let sizes = (1..=MAX_DRAWN).cycle().take(DRAWS * effort.values);

@@ -101,6 +101,10 @@ impl Range {
                 Some(number) => Self::only(i128::from(number).rem_euclid(by) as i64),
                 None => Self::new(0, by - 1),
             },
+            (Builtin::Remainder, _) if self.low >= 0 && other.low > self.high => self,
+            (Builtin::Remainder, _) if self.low > 0 && other.high < -self.high => {
+                self.apply(Builtin::Add, other)
+            }
             (Builtin::BitAnd, _) => {
                 natural.map(|it| it.high).min().map_or(Self::ALL, |most| Self::new(0, most))
             }
@@ -125,8 +129,9 @@ mod tests {
         let ranges: Vec<_> = ranges.map(|(low, high)| Range::new(low, high)).collect();
         let members = |range: Range| range.low.max(-12)..=range.high.min(12);
         let results = |a: i128, b: i128| {
-            let divided = (b > 0).then(|| {
-                [(Builtin::Divide, a.div_euclid(b)), (Builtin::Remainder, a.rem_euclid(b))]
+            let divided = (b != 0).then(|| {
+                let quotient = (a * b.signum()).div_euclid(b.abs());
+                [(Builtin::Divide, quotient), (Builtin::Remainder, a - b * quotient)]
             });
             let sums = [(Builtin::Add, a + b), (Builtin::Subtract, a - b)];
             let bits = [(Builtin::BitAnd, a & b), (Builtin::BitOr, a | b)];

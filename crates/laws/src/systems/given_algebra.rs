@@ -111,7 +111,8 @@ impl Judge<'_, '_, '_, '_> {
         // How far the rule's cases speak for all its instances.
         let mut reach =
             if schema.segments().is_empty() { Verdict::Proved } else { self.associativity() };
-        let derivation = if reach >= Verdict::Tested { self.theory.derive(schema)? } else { None };
+        let derives = self.effort.derives && reach >= Verdict::Tested;
+        let derivation = if derives { self.theory.derive(schema)? } else { None };
         let is_closed = Cell::new(self.stays_in_carrier(schema));
         let is_proved = |law: &Law| self.analysis.verdict(*law) == Verdict::Proved;
         let follows = derivation.as_ref().is_some_and(|it| it.laws.iter().all(is_proved));

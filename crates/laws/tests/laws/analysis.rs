@@ -36,7 +36,10 @@ fn bundled_algebras_are_classified() {
 #[test]
 fn a_mistake_is_a_small_tree() {
     let wrapping = defined("Int", "min(a, b)", "(a + b) % 256", "valid(n) = 0 <= n && n < 256");
+    let wide =
+        defined("Int", "min(a, b)", "(a + b) % pow(2, 32)", "valid(n) = n / pow(2, 32) == 0");
     for (text, pruning, expected) in [
+        (&*wide, Pruning::Tropical, "p_cut P[1, O[4294967295, 1]] 0 1"),
         ("import algebra/min_plus", Pruning::AlphaBeta, "o_will O[1, P[O[0]]] 1 2"),
         ("import algebra/m3", Pruning::Tropical, "p_will P[A, O[B, P[C]]] A Bottom"),
         (&wrapping, Pruning::Tropical, "p_cut P[1, O[255, 1]] 0 1"),
@@ -60,6 +63,7 @@ fn a_carrier_is_whole_only_if_valid_bounds_it() {
         ("Int", "valid(n) = n * n < 10 && n % 2 == 1", Some(4)),
         ("Int", "valid(n) = contains([1, 20, 300], n)", Some(3)),
         ("Int", "valid(n) = contains(range(0, pow(2, 3)), n)", Some(8)),
+        ("Int", "valid(n) = 12 % n == 0", Some(12)),
         ("Int", "valid(n) = bit_and(n, 5) == n", Some(4)),
         ("Int", "valid(n) = bit_or(n, 5) == 5", Some(4)),
         ("Int", "valid(0) = true | valid(7) = true", Some(2)),
