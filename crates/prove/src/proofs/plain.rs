@@ -22,7 +22,8 @@ struct Translator<'p> {
     symbols: IndexMap<Head<'p>, lopper_trs::Symbol>,
 }
 
-/// The rules without their types, if they have no guard, call or segment, and apply wherever they match.
+/// The rules without their types, if they have no guard, call or segment, and apply wherever they
+/// match.
 pub(super) fn plain_system(program: &Program, rules: &[RuleId]) -> Option<Trs> {
     let mut translator =
         Translator { program, signature: Signature::default(), symbols: IndexMap::new() };

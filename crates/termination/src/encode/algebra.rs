@@ -83,7 +83,7 @@ impl OpenAlgebra {
         }
     }
 
-    /// Demands that, if `condition` holds, the value is no more than that of the one argument that is kept.
+    /// Demands that, if `condition` holds, the value is at most that of the one kept argument.
     pub fn require_projection(
         &self,
         sat: &mut Arithmetic,

@@ -124,7 +124,7 @@ impl Encoder {
         decrease.strict
     }
 
-    /// Demands that, if `condition` holds, the rules that a term calls where the order looks are usable.
+    /// Demands that, if `condition` holds, the rules called in regarded parts of a term are usable.
     fn require_usable(&mut self, term: &Forecast, condition: Bit, usable: &IndexMap<usize, Bit>) {
         let mut pending = vec![(term, condition)];
         while let Some((term, is_seen)) = pending.pop() {

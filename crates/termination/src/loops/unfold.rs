@@ -181,7 +181,7 @@ impl Unfolding<'_> {
         }
     }
 
-    /// The steps of a sequence from an instance of its first term, by the rules that the pairs come from.
+    /// The steps of a sequence from an instance of its first term, with rules for its pairs.
     fn replay<'o>(
         &self,
         last: usize,
