@@ -7,7 +7,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::collections::hash_map::Entry;
 
 use lopper_limits::{Budget, Limit};
 use rustc_hash::FxHashMap;
@@ -60,7 +59,16 @@ struct Call {
     /// The price of its entry.
     price: Price,
     callers: SmallVec<[Caller; 1]>,
-    exits: SmallVec<[ItemId; 4]>,
+    exits: SmallVec<[Exit; 2]>,
+}
+
+/// An item that ends a call, with what the innermost loop needs of it.
+#[derive(Clone, Copy)]
+struct Exit {
+    item: ItemId,
+    end: u32,
+    /// The price of the phrase alone.
+    inside: Price,
 }
 
 /// An item that waits for a call. It repeats what the innermost loop needs of the item.
@@ -78,8 +86,8 @@ pub struct Chart<'a> {
     network: &'a Network,
     estimate: &'a Estimate,
     items: Vec<Item>,
-    /// The items, by their ends.
-    columns: Vec<FxHashMap<(State, CallId), ItemId>>,
+    /// The items, by their ends. Most offers are too dear, and the price here turns them away.
+    columns: Vec<FxHashMap<(State, CallId), (ItemId, Price)>>,
     calls: Vec<Call>,
     calls_by_origin: FxHashMap<(Nonterminal, u32), CallId>,
     /// The further links that are as cheap as an item's first. Kept only if a list is wanted.
@@ -199,9 +207,9 @@ impl<'a> Chart<'a> {
         }
         let call = &mut self.calls[id.0 as usize];
         call.callers.push(caller);
-        for exit in call.exits.clone() {
-            self.resume(&[caller], exit);
-        }
+        let exits = std::mem::take(&mut call.exits);
+        exits.iter().for_each(|exit| self.resume(&caller, exit));
+        self.calls[id.0 as usize].exits = exits;
     }
 
     fn open(&mut self, entry: State, origin: u32, price: Price) {
@@ -211,45 +219,49 @@ impl<'a> Chart<'a> {
     }
 
     /// Earley's completion.
-    fn finish(&mut self, exit: ItemId) {
-        let call = self.item(exit).place.call.0 as usize;
-        self.calls[call].exits.push(exit);
-        let callers = std::mem::take(&mut self.calls[call].callers);
-        self.resume(&callers, exit);
-        self.calls[call].callers = callers;
+    fn finish(&mut self, item: ItemId) {
+        let &Item { place: Place { call: CallId(index), end, .. }, price, .. } = self.item(item);
+        let call = &mut self.calls[index as usize];
+        let exit = Exit { item, end, inside: price.less(call.price) };
+        call.exits.push(exit);
+        let callers = std::mem::take(&mut call.callers);
+        callers.iter().for_each(|caller| self.resume(caller, &exit));
+        self.calls[index as usize].callers = callers;
     }
 
-    fn resume(&mut self, callers: &[Caller], exit: ItemId) {
-        let &Item { place: Place { call, end, .. }, price, .. } = self.item(exit);
-        let inside = price.less(self.calls[call.0 as usize].price);
-        for &Caller { item, arc, resumes, call, price } in callers {
-            let link = Link::Arc { from: item, arc, exit: Some(exit) };
-            self.offer(Place { state: resumes, call, end }, price + inside, link);
+    #[inline]
+    fn resume(&mut self, caller: &Caller, exit: &Exit) {
+        let place = Place { state: caller.resumes, call: caller.call, end: exit.end };
+        let link = Link::Arc { from: caller.item, arc: caller.arc, exit: Some(exit.item) };
+        self.offer(place, caller.price + exit.inside, link);
+    }
+
+    #[inline]
+    fn offer(&mut self, place: Place, price: Price, link: Link) {
+        match self.columns[place.end as usize].get(&(place.state, place.call)) {
+            Some(&(id, old)) if price >= old => {
+                if self.problem.wanted != Wanted::One && price == old {
+                    self.ties.entry(id).or_default().push(link);
+                }
+            }
+            _ => self.accept(Item { place, price, due: Price::INFINITE, link }),
         }
     }
 
-    fn offer(&mut self, place: Place, price: Price, link: Link) {
-        let item = Item { place, price, due: Price::INFINITE, link };
-        let id = match self.columns[place.end as usize].entry((place.state, place.call)) {
-            Entry::Vacant(entry) => {
-                self.items.push(item);
-                *entry.insert(ItemId(self.items.len() as u32 - 1))
-            }
-            Entry::Occupied(entry) => {
-                let id = *entry.get();
-                let old = &mut self.items[id.0 as usize];
-                if price == old.price && self.problem.wanted != Wanted::One {
-                    self.ties.entry(id).or_default().push(link);
-                }
-                if price >= old.price {
-                    return;
-                }
-                *old = item;
-                self.ties.remove(&id);
-                id
-            }
-        };
-        self.schedule(id, price + self.estimate.at(place.end, place.state));
+    /// Adds an item, in place of any dearer one at the same place.
+    fn accept(&mut self, item: Item) {
+        let (Place { state, call, end }, price) = (item.place, item.price);
+        let fresh = ItemId(self.items.len() as u32);
+        let entry = self.columns[end as usize].entry((state, call)).or_insert((fresh, price));
+        let id = entry.0;
+        entry.1 = price;
+        if id == fresh {
+            self.items.push(item);
+        } else {
+            self.items[id.0 as usize] = item;
+            self.ties.remove(&id);
+        }
+        self.schedule(id, price + self.estimate.at(end, state));
     }
 
     fn schedule(&mut self, id: ItemId, due: Price) {

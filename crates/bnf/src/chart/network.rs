@@ -3,7 +3,10 @@
 //! Each parse has just one path. To that end, tokens are deleted only on the way to a token that
 //! is matched, or at the end of the text.
 
+use std::collections::hash_map::Entry;
 use std::ops::Index;
+
+use rustc_hash::FxHashMap;
 
 use crate::grammar::{Nonterminal, Symbol, Terminal};
 use crate::problem::{Measure, Price, Problem};
@@ -37,6 +40,9 @@ pub struct Arc {
     pub to: State,
 }
 
+/// Where each symbol leads, short of an exit. Productions that start alike share those states.
+type Prefixes = FxHashMap<(State, Symbol), State>;
+
 /// The states start with the entry and the exit of each nonterminal. No arc leaves an exit.
 pub struct Network {
     arcs: Vec<Vec<Arc>>,
@@ -51,8 +57,9 @@ impl Network {
         let (first, last) = (network.first(), network.last());
         network.link(first, Action::Call(problem.start), Price::FREE, last);
         for left in problem.grammar.nonterminals() {
+            let mut prefixes = Prefixes::default();
             for right in problem.grammar.productions(left) {
-                network.add_production(problem, left, right);
+                network.add_production(problem, left, right, &mut prefixes);
             }
         }
         match problem.measure {
@@ -88,13 +95,26 @@ impl Network {
         (0..self.arcs.len() as u32).map(State)
     }
 
-    fn add_production(&mut self, problem: &Problem<'_>, left: Nonterminal, right: &[Symbol]) {
+    fn add_production(
+        &mut self,
+        problem: &Problem<'_>,
+        left: Nonterminal,
+        right: &[Symbol],
+        prefixes: &mut Prefixes,
+    ) {
         let (mut from, exit) = (Self::entry(left), Self::exit(left));
         if right.is_empty() {
             self.link(from, Action::Pass, Price::FREE, exit);
         }
         for (index, &symbol) in right.iter().enumerate() {
-            let to = if index + 1 == right.len() { exit } else { self.fresh() };
+            let to = match prefixes.entry((from, symbol)) {
+                _ if index + 1 == right.len() => exit,
+                Entry::Vacant(entry) => *entry.insert(self.fresh()),
+                Entry::Occupied(entry) => {
+                    from = *entry.get();
+                    continue;
+                }
+            };
             match symbol {
                 Symbol::Nonterminal(it) => self.link(from, Action::Call(it), Price::FREE, to),
                 Symbol::Terminal(it) => self.add_terminal(problem, from, it, to),

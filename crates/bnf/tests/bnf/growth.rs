@@ -42,8 +42,8 @@ fn so_do_texts_with_many_local_errors() {
 }
 
 #[test]
-fn three_lost_brackets_are_found_in_500_tokens() {
-    let (cost, steps) = effort(JSON, &records(28).replacen(r#""b"]"#, r#""b""#, 3), Measure::Edits);
+fn three_stray_brackets_are_found_in_500_tokens() {
+    let (cost, steps) = effort(JSON, &records(28).replacen(": [", ": [[", 3), Measure::Edits);
     assert!(cost == 3 && steps < 500, "cost {cost}, {steps} steps a token");
 }
 
