@@ -11,12 +11,12 @@ use lopper_bnf::{Lexer, Measure, Optimum, Problem, Wanted};
 use lopper_limits::{Budget, Limit};
 use lopper_search::Method;
 use lopper_source::{Diagnostics, Source};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::report::Reporter;
 use crate::console::Console;
 use crate::failure::{Failure, Status};
-use crate::job::Outcome;
+use crate::job::{Outcome, Report};
 use crate::settings::Settings;
 
 const EXAMPLES: &str = "Examples:
@@ -105,12 +105,16 @@ pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
     };
     let reporter = Reporter { problem, lexer: &lexer, source: &text, console };
     let shown = if args.search.is_some() { &work[..] } else { &[] };
+    let mut report = Report::new();
     match settings.json {
-        true => reporter.write_json(&optimum, shown)?,
+        true => report = reporter.json(&optimum, shown),
         false => reporter.write_text(&optimum, shown)?,
     }
     if settings.stats || settings.profile {
-        console.message(&statistics(problem, &work, console.budget()));
+        report.insert("stats".into(), statistics(problem, &work, console));
+    }
+    if settings.json {
+        write_json(console, &report.into())?;
     }
     Ok(Status::Done)
 }
@@ -154,22 +158,26 @@ impl Parse {
 }
 
 /// A run that a limit stops still gets its JSON object.
-fn stopped(limit: Limit, settings: &Settings, mut console: &Console) -> Outcome {
+fn stopped(limit: Limit, settings: &Settings, console: &Console) -> Outcome {
     console.budget().heed();
     if settings.json {
-        let report = json!({ "stopped": limit.to_string() });
-        serde_json::to_writer(console, &report).map_err(io::Error::from)?;
-        writeln!(console)?;
+        write_json(console, &json!({ "stopped": limit.to_string() }))?;
     }
     Err(Failure::Limit(limit, None))
 }
 
-fn statistics(problem: &Problem<'_>, work: &Work, budget: &Budget) -> String {
-    let counts: String = work.iter().map(|(name, count)| format!("{name}: {count}\n")).collect();
-    format!(
-        "tokens: {}\n{counts}time: {:.3} s\npeak memory: {} MiB\n",
-        problem.tokens.len(),
-        budget.elapsed().as_secs_f64(),
-        budget.peak_bytes() >> 20
-    )
+fn write_json(mut out: &Console, object: &Value) -> io::Result<()> {
+    serde_json::to_writer(out, object)?;
+    writeln!(out)
+}
+
+/// Reports the work on standard error, and returns the same for `--json`.
+fn statistics(problem: &Problem<'_>, work: &Work, console: &Console) -> Value {
+    let counts = [&[("tokens", problem.tokens.len() as u64)], &work[..]].concat();
+    let seconds = console.budget().elapsed().as_secs_f64();
+    let peak = console.budget().peak_bytes() as f64 / f64::from(1 << 20);
+    let lines: String = counts.iter().map(|(name, count)| format!("{name}: {count}\n")).collect();
+    console.message(&format!("{lines}time: {seconds:.3} s\npeak memory: {peak:.1} MiB\n"));
+    let counts = counts.into_iter().map(|(name, count)| (name, Value::from(count)));
+    counts.chain([("seconds", seconds.into()), ("peak_memory_mib", peak.into())]).collect()
 }

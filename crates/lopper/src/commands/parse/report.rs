@@ -58,7 +58,7 @@ impl Reporter<'_> {
         }
     }
 
-    pub fn write_json(&self, optimum: &Optimum, work: &[(&str, u64)]) -> io::Result<()> {
+    pub fn json(&self, optimum: &Optimum, work: &[(&str, u64)]) -> Report {
         let mut report = Report::from_iter([("cost".into(), optimum.cost.into())]);
         report.extend(work.iter().map(|&(name, count)| (name.into(), count.into())));
         report.extend(self.parse_json(&optimum.parses[0]));
@@ -67,9 +67,7 @@ impl Reporter<'_> {
             report.insert("parses".into(), parses.collect());
             report.insert("complete".into(), (!optimum.has_more).into());
         }
-        let mut out = self.console;
-        serde_json::to_writer(out, &report)?;
-        writeln!(out)
+        report
     }
 
     fn parse_json(&self, parse: &Parse) -> Report {
