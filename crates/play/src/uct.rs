@@ -145,31 +145,35 @@ impl<'a, G: Game> Tree<'a, G> {
 
     /// One playout from the root: its first joint move, and its goals.
     fn play_out(&mut self) -> Result<(Places, Vec<Goal>), Halt<G::Error>> {
+        let first = self.descend()?;
+        self.simulator.play_out(self.game, &mut self.state)?;
+        let goals = goals(self.game, &self.state)?;
+        self.record(&goals);
+        Ok((first, goals))
+    }
+
+    /// Sets `path` to a way down the tree, and `state` to where it ends. Returns its first move.
+    fn descend(&mut self) -> Result<Places, G::Error> {
         self.path.clear();
-        let (mut node, mut first) = (ROOT, None);
-        loop {
+        let (mut next, mut first) = (Some(ROOT), None);
+        while let Some(node) = next.take() {
             self.path.push(node);
-            self.simulator.count_move().map_err(G::Error::from)?;
+            self.simulator.count_move()?;
             let Some(mut fork) = self.take_fork(node)? else {
                 self.state.clone_from(&self.nodes[node.0 as usize].state);
                 break;
             };
-            let child = if fork.untried == 0 {
+            if fork.untried == 0 {
                 let joint = self.select(node, &fork);
                 first.get_or_insert_with(|| self.places(&fork, joint));
-                Some(fork.child(joint))
+                next = Some(fork.child(joint));
             } else {
-                first.get_or_insert(self.leave(node, &mut fork)?);
-                None
-            };
+                let places = self.leave(node, &mut fork)?;
+                first.get_or_insert(places);
+            }
             self.nodes[node.0 as usize].fork = Some(fork);
-            let Some(child) = child else { break };
-            node = child;
         }
-        self.simulator.play_out(self.game, &mut self.state)?;
-        let goals = goals(self.game, &self.state)?;
-        self.record(&goals);
-        Ok((first.expect("the root is not terminal"), goals))
+        Ok(first.expect("the root is not terminal"))
     }
 
     /// `None` for a terminal state.
