@@ -31,6 +31,13 @@ pub struct Link {
     pub term: Term,
 }
 
+impl Link {
+    /// The subterm of the next term at the position of the step.
+    pub(crate) fn reduct(&self) -> Option<&Term> {
+        self.term.at(&self.redex.position)
+    }
+}
+
 /// Terms linked by steps in either direction. If all go forward, it is a *derivation*.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conversion {

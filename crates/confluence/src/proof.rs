@@ -2,6 +2,7 @@
 //!
 //! A proof refers to rules by their indices in the system that it is about.
 
+use indexmap::IndexSet;
 use lopper_termination::RelativeProof;
 use lopper_trs::{Position, Rule, Signature, Term};
 
@@ -29,6 +30,14 @@ impl Peak {
     pub(crate) fn steps(&self, rules: &[Rule]) -> [Conversion; 2] {
         let outer = [Redex { rule: self.outer, position: Position::root() }];
         [&self.inner[..], &outer].map(|redexes| Conversion::replay(&self.source, redexes, rules))
+    }
+
+    /// Whether all the variables of a term occur in the inner redexes. The criteria for parallel
+    /// peaks ask this of what the steps that answer those redexes put in place.
+    pub(crate) fn admits(&self, reduct: &Term) -> bool {
+        let redexes = self.inner.iter().filter_map(|redex| self.source.at(&redex.position));
+        let allowed: IndexSet<_> = redexes.flat_map(Term::var_occurrences).collect();
+        reduct.var_occurrences().all(|var| allowed.contains(&var))
     }
 
     /// Whether both rules apply at the root.
@@ -195,7 +204,7 @@ pub(crate) fn critical_pair_system<'p>(peaks: impl IntoIterator<Item = &'p Peak>
     let steps = |peak: &Peak| {
         [&peak.left, &peak.right].map(|to| Rule::new(peak.source.clone(), to.clone()))
     };
-    let rules: indexmap::IndexSet<_> = peaks.into_iter().flat_map(steps).collect();
+    let rules: IndexSet<_> = peaks.into_iter().flat_map(steps).collect();
     rules.into_iter().collect()
 }
 

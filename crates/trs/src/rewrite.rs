@@ -93,8 +93,8 @@ impl<'r> Rewriter<'r> {
     }
 
     /// The part of a term that no rewriting of an instance can change, with a new variable for each
-    /// other part: `tcap` of Giesl, Thiemann and Schneider-Kamp. Variables are numbered from `fresh`
-    /// on, which is moved past them.
+    /// other part: `tcap` of Giesl, Thiemann and Schneider-Kamp. Variables are numbered from
+    /// `fresh` on, which is moved past them.
     pub fn tcap(&self, term: &Term, fresh: &mut u32) -> Term {
         if !term.is_var() {
             let capped = term.map_args(|arg| self.tcap(arg, fresh));

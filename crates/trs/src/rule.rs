@@ -81,11 +81,6 @@ impl Rule {
         self.lhs.is_linear() && self.rhs.is_linear()
     }
 
-    /// Whether the right side is a variable.
-    pub fn is_collapsing(&self) -> bool {
-        self.rhs.is_var()
-    }
-
     /// Whether some variable occurs more often on the right than on the left.
     pub fn is_duplicating(&self) -> bool {
         let mut spare = FxHashMap::<_, isize>::default();
@@ -133,10 +128,5 @@ impl Trs {
     /// Other rules over the same signature.
     pub fn with_rules(&self, rules: Vec<Rule>) -> Self {
         Self { signature: self.signature.clone(), rules }
-    }
-
-    /// The symbols at the roots of left sides.
-    pub fn defined_symbols(&self) -> IndexSet<Symbol> {
-        self.rules.iter().filter_map(|rule| rule.lhs.root()).collect()
     }
 }

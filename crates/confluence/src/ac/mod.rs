@@ -65,7 +65,8 @@ impl Theory {
         rules.iter().filter(|it| self.flatten(&it.lhs) != self.flatten(&it.rhs)).cloned().collect()
     }
 
-    /// The flat form of a symbol over flat arguments. An AC symbol over one operand is that operand.
+    /// The flat form of a symbol over flat arguments. An AC symbol over one operand is that
+    /// operand.
     fn app(&self, symbol: Symbol, args: impl IntoIterator<Item = Term>) -> Term {
         let mut args: Vec<_> = args.into_iter().collect();
         if self.is_associative(symbol) {
@@ -95,7 +96,8 @@ impl Theory {
         }
     }
 
-    /// The flat rules, and for each whose left side is a nest the rule that applies to a part of one.
+    /// The flat rules, and for each whose left side is a nest the rule that applies to a part of
+    /// one.
     fn extend(&self, rules: &[Rule]) -> Vec<Rule> {
         let flat: Vec<_> = rules.iter().map(|rule| rule.map(|side| self.flatten(side))).collect();
         let extensions = flat.iter().filter_map(|rule| {
@@ -107,8 +109,8 @@ impl Theory {
         flat.iter().cloned().chain(extensions).collect()
     }
 
-    /// The number of critical pairs modulo the axioms, if the sides of each have equal normal forms.
-    /// The rules must be proper.
+    /// The number of critical pairs modulo the axioms, if the sides of each have equal normal
+    /// forms. The rules must be proper.
     pub(crate) fn join_critical_pairs(&self, rules: &[Rule], work: &mut Work) -> Option<usize> {
         let (rules, mut count) = (self.extend(rules), 0);
         for (outer, inner) in

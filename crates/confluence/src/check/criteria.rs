@@ -39,8 +39,8 @@ impl Checker<'_> {
         termination.check(&self.about(&steps).trs(), self.rules, self.allowance)
     }
 
-    /// No step of the confluent part can change the pattern of a terminating rule. So where two such
-    /// patterns unify, their unifier is also most general modulo the confluent part.
+    /// No step of the confluent part can change the pattern of a terminating rule. So where two
+    /// such patterns unify, their unifier is also most general modulo the confluent part.
     pub(super) fn union(
         self,
         Union { terminates, termination, diagrams, base }: &Union,

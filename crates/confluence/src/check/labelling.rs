@@ -4,8 +4,7 @@
 //! that of Zankl, Felgenhauer and Middeldorp, with the two labellings and the confluent base of
 //! Shintani and Hirokawa.
 
-use indexmap::IndexSet;
-use lopper_trs::{Rule, Var};
+use lopper_trs::Rule;
 
 use super::{Checked, Checker, are_parallel, require};
 use crate::conversion::{Conversion, Link};
@@ -53,15 +52,11 @@ fn is_decreasing(
     let m = outer[peak.outer];
     let is_stride =
         |links: &[Link]| links.len() <= 1 || stride == Stride::Parallel && are_parallel(links);
-    let redexes = peak.inner.iter().filter_map(|redex| peak.source.at(&redex.position));
-    let allowed: IndexSet<Var> = redexes.flat_map(|redex| redex.var_occurrences()).collect();
-    let keeps_to_allowed = |link: &Link| {
-        let reduct = link.term.at(&link.redex.position);
-        stride == Stride::Single || reduct.is_some_and(|it| it.vars().is_subset(&allowed))
-    };
+    let is_admitted =
+        |link: &Link| stride == Stride::Single || link.reduct().is_some_and(|it| peak.admits(it));
     splits(&left.links, outer, [k, m], is_stride)
         && splits(&right.links, inner, [m, k], |links| {
-            is_stride(links) && links.iter().all(keeps_to_allowed)
+            is_stride(links) && links.iter().all(is_admitted)
         })
 }
 

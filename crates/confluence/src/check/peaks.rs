@@ -13,8 +13,8 @@ struct Overlap {
 }
 
 impl Checker<'_> {
-    /// The critical peaks that are not trivial, whose inner rules pass one test and whose outer rule
-    /// passes the other. The rules must be proper.
+    /// The critical peaks that are not trivial, whose inner rules pass one test and whose outer
+    /// rule passes the other. The rules must be proper.
     pub(super) fn peaks_between(
         self,
         inner: impl Fn(usize) -> bool,

@@ -4,11 +4,11 @@
 //! Huet's. If they only terminate, it is that of Aoto and Toyama.
 
 use indexmap::IndexSet;
-use lopper_trs::{Rule, Var};
+use lopper_trs::Rule;
 
 use super::{Checked, Checker, are_parallel, require};
 use crate::conversion::{Conversion, Direction, Link};
-use crate::proof::{Peak, Reversible, Stride, Termination, select};
+use crate::proof::{Reversible, Stride, Termination, select};
 
 impl Checker<'_> {
     pub(super) fn reversible(self, proof: &Reversible) -> Checked {
@@ -37,7 +37,7 @@ impl Checker<'_> {
                 stride == Stride::Single
                     || are_parallel(links)
                         && (is_oriented(peak.inner[0].rule)
-                            || keeps_to_inner_variables(peak, links))
+                            || links.iter().filter_map(Link::reduct).all(|it| peak.admits(it)))
             })
         })
     }
@@ -51,11 +51,4 @@ fn bottom(closing: &Conversion, is_equation: impl Fn(usize) -> bool) -> Option<&
     let up = closing.links.iter().rev().take_while(|link| goes(link, Direction::Backward)).count();
     let links = &closing.links[down..closing.links.len() - up];
     links.iter().all(|link| is_equation(link.redex.rule)).then_some(links)
-}
-
-fn keeps_to_inner_variables(peak: &Peak, links: &[Link]) -> bool {
-    let redexes = peak.inner.iter().filter_map(|redex| peak.source.at(&redex.position));
-    let allowed: IndexSet<Var> = redexes.flat_map(|redex| redex.var_occurrences()).collect();
-    let mut reducts = links.iter().filter_map(|link| link.term.at(&link.redex.position));
-    reducts.all(|reduct| reduct.vars().is_subset(&allowed))
 }

@@ -16,8 +16,8 @@ const HEAVIEST: usize = 4;
 enum Family {
     /// The lexicographic path order.
     Path,
-    /// The Knuth-Bendix order. A symbol that is not listed weighs 1, as a variable does. A symbol of
-    /// weight 0 is unary, and above all others.
+    /// The Knuth-Bendix order. A symbol that is not listed weighs 1, as a variable does. A symbol
+    /// of weight 0 is unary, and above all others.
     KnuthBendix(FxHashMap<Symbol, usize>),
 }
 

@@ -20,7 +20,10 @@ impl Counterexample {
         match &self.separation {
             Separation::NormalForms => page.say("Its ends are distinct normal forms."),
             Separation::Caps => {
-                page.say("Its ends have no common reduct, by tcap. Their reducts have these shapes, which clash:");
+                page.explain(
+                    "Its ends have no common reduct, by tcap. Their reducts have these shapes, \
+                     which clash:",
+                );
                 let (rewriter, mut holes) = (Rewriter::new(&trs.rules), frozen);
                 let hole = Term::constant(holes.add("_", 0));
                 for end in ends {
@@ -41,8 +44,10 @@ impl Counterexample {
                 }
             }
             Separation::Automata(automata) => {
-                page.say("Its ends have no common reduct, by tree automata. Each of these sets holds one end");
-                page.say("and is closed under rewriting, and no term is in both.");
+                page.explain(
+                    "Its ends have no common reduct, by tree automata. Each of these sets holds \
+                     one end and is closed under rewriting, and no term is in both.",
+                );
                 for (end, automaton) in ends.iter().zip(automata) {
                     page.say(format_args!(
                         "For {}, the set Q{}:",

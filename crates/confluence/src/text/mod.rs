@@ -9,7 +9,7 @@ use lopper_trs::{Rule, Signature};
 
 use crate::conversion::{Conversion, Direction};
 
-/// The most characters in a line of a conversion, unless one step is longer.
+/// The most characters in a line, unless one step is longer.
 const WIDTH: usize = 100;
 
 /// Indented text about terms of one signature.
@@ -30,6 +30,18 @@ impl<'s> Page<'s> {
             let indent = if line.is_empty() { 0 } else { self.indent };
             self.text.extend(std::iter::repeat_n("  ", indent).chain([line, "\n"]));
         }
+    }
+
+    /// Adds a paragraph, in lines that fit.
+    fn explain(&mut self, paragraph: &str) {
+        let mut rest = paragraph;
+        while rest.len() + 2 * self.indent > WIDTH
+            && let Some(blank) = rest[..WIDTH.saturating_sub(2 * self.indent)].rfind(' ')
+        {
+            self.say(&rest[..blank]);
+            rest = &rest[blank + 1..];
+        }
+        self.say(rest);
     }
 
     fn gap(&mut self) {

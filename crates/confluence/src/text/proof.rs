@@ -43,7 +43,10 @@ impl Page<'_> {
         self.gap();
         match proof {
             Proof::WeakOrthogonality => {
-                self.say("Weak orthogonality: the rules are left-linear, and any critical pair is trivial.");
+                self.explain(
+                    "Weak orthogonality: the rules are left-linear, and any critical pair is \
+                     trivial.",
+                );
             }
             Proof::KnuthBendix(termination, diagrams) => {
                 self.say(
@@ -53,13 +56,18 @@ impl Page<'_> {
                 self.quote("Termination:", &termination.text());
             }
             Proof::StronglyClosed(diagrams) => {
-                self.say("Strongly closed (Huet): the rules are linear, and each side of every critical pair");
-                self.say("takes at most one step to a reduct of the other.");
+                self.explain(
+                    "Strongly closed (Huet): the rules are linear, and each side of every \
+                     critical pair takes at most one step to a reduct of the other.",
+                );
                 self.diagrams(rules, diagrams);
             }
             Proof::AlmostClosed(stride, diagrams) => self.almost_closed(rules, *stride, diagrams),
             Proof::CriticalPairSystem(termination, diagrams) => {
-                self.say("Critical pair system (Hirokawa and Middeldorp): the rules are left-linear, every critical");
+                self.explain(
+                    "Critical pair system (Hirokawa and Middeldorp): the rules are left-linear, \
+                     every critical",
+                );
                 self.say(
                     "pair is joinable, and the steps of the peaks terminate relative to the rules.",
                 );
@@ -103,8 +111,10 @@ impl Page<'_> {
                 ("Almost parallel closed (Huet, Toyama)", "parallel step")
             }
         };
-        self.say(format_args!("{name}: the rules are left-linear, and one {step}"));
-        self.say("leads from the left side of every critical pair to the right, or in an overlay to a reduct of it.");
+        self.explain(&format!(
+            "{name}: the rules are left-linear, and one {step} leads from the left side of every \
+             critical pair to the right, or in an overlay to a reduct of it."
+        ));
         self.diagrams(rules, diagrams);
     }
 
@@ -114,7 +124,10 @@ impl Page<'_> {
             "The rules that terminate relative to the others: {}",
             numbers(terminates)
         ));
-        self.say("Their critical pairs are joinable, and they would have no other overlaps if all were linear.");
+        self.explain(
+            "Their critical pairs are joinable, and they would have no other overlaps if all were \
+             linear.",
+        );
         self.diagrams(rules, diagrams);
         self.quote("Relative termination:", &termination.text(&self.trs(rules)));
         self.gap();
@@ -127,13 +140,13 @@ impl Page<'_> {
 
     fn labelling(&mut self, rules: &[Rule], labelling: &Labelling) {
         let Labelling { stride, labels: [first, second], diagrams, base } = labelling;
-        self.say(match stride {
-            Stride::Single => "Rule labelling (van Oostrom): the rules are linear, and every critical peak is decreasing.",
-            Stride::Parallel | Stride::Multi => {
-                "Rule labelling (Zankl, Felgenhauer and Middeldorp): the rules are left-linear, and every\n\
-                 parallel critical peak is decreasing."
-            }
-        });
+        let (authors, linear, peak) = match stride {
+            Stride::Single => ("van Oostrom", "linear", "critical peak"),
+            _ => ("Zankl, Felgenhauer and Middeldorp", "left-linear", "parallel critical peak"),
+        };
+        self.explain(&format!(
+            "Rule labelling ({authors}): the rules are {linear}, and every {peak} is decreasing."
+        ));
         let list =
             |labels: &[usize]| labels.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");
         if first == second {
@@ -148,7 +161,8 @@ impl Page<'_> {
         self.diagrams(rules, diagrams);
         if let Some(base) = base {
             self.gap();
-            let heading = "Peaks with label 0 alone are exempt (Shintani and Hirokawa), as these rules are confluent:";
+            self.say("Peaks with label 0 alone are exempt (Shintani and Hirokawa).");
+            let heading = "The rules with that label are confluent:";
             self.system(heading, &select(rules, |index| first[index] == 0), base);
         }
     }
@@ -168,10 +182,10 @@ impl Page<'_> {
             "The equations, whose inverses are rules too: {}",
             numbers(is_equation)
         ));
-        self.say(format_args!(
-            "The other rules are left-linear and terminate{how}. Each critical pair that involves"
+        self.explain(&format!(
+            "The other rules are left-linear and terminate{how}. Each critical pair that involves \
+             one of them is joinable by them up to {bottom}."
         ));
-        self.say(format_args!("one of them is joinable by them up to {bottom}."));
         self.diagrams(rules, diagrams);
         self.quote("Termination:", &text);
     }
@@ -188,9 +202,9 @@ impl Page<'_> {
             };
             self.say(format_args!("  {} is {laws}", signature.show_symbol(symbol)));
         }
-        self.say("The other rules terminate modulo the axioms. With their extensions, all their critical pairs");
-        self.say(format_args!(
-            "modulo the axioms have equal normal forms (pairs compared: {pairs})."
+        self.explain(&format!(
+            "The other rules terminate modulo the axioms. With their extensions, all their \
+             critical pairs modulo the axioms have equal normal forms (pairs compared: {pairs})."
         ));
         let list = |symbols: &[Symbol], between| {
             let names = symbols.iter().rev().map(|&it| signature.show_symbol(it).to_string());
@@ -210,8 +224,10 @@ impl Page<'_> {
     }
 
     fn redundancy(&mut self, rules: &[Rule], redundancy: &Redundancy, rest: &Proof) {
-        self.say("Redundant rules (Nagele, Felgenhauer and Middeldorp): a rule may be added if it follows by");
-        self.say("rewriting, and removed if its sides are convertible without it.");
+        self.explain(
+            "Redundant rules (Nagele, Felgenhauer and Middeldorp): a rule may be added if it \
+             follows by rewriting, and removed if its sides are convertible without it.",
+        );
         for (count, derivation) in redundancy.added.iter().enumerate() {
             self.conversion(&format!("  add {}: ", rules.len() + count + 1), derivation);
         }

@@ -1,6 +1,6 @@
 //! The checker must reject each proof in which a flaw has been planted, for the right reason.
 
-use lopper_confluence::{AcTermination, Axioms, Diagram, Direction, Separation, Stride};
+use lopper_confluence::{AcTermination, Axioms, Diagram, Direction, Labelling, Separation, Stride};
 use lopper_termination::{Effort, Flaw, Options, prove_relative};
 use lopper_trs::{Profile, Rule, Signature, Symbol};
 
@@ -112,6 +112,20 @@ fn labels_must_decrease() {
             });
         }
     }
+}
+
+#[test]
+fn a_parallel_step_keeps_to_the_variables_of_the_inner_redexes() {
+    let trs = system("f(a, x) -> g(x)  a -> b  f(b, x) -> h(x)  g(x) -> h(x)");
+    let diagrams = diagrams(&mut proof(&trs)).clone();
+    let check = |stride, labels: [usize; 4]| {
+        let (labels, diagrams) = ([labels.to_vec(), labels.to_vec()], diagrams.clone());
+        let labelling = Labelling { stride, labels, diagrams, base: None };
+        Proof::RuleLabelling(labelling).check(&trs, &Allowance::default())
+    };
+    assert_eq!(check(Stride::Single, [1, 2, 1, 2]), Ok(()));
+    assert_eq!(check(Stride::Parallel, [1, 2, 1, 1]), Ok(()));
+    assert_wrong(check(Stride::Parallel, [1, 2, 1, 2]), "not closed");
 }
 
 #[test]

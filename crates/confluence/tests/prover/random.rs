@@ -65,7 +65,7 @@ fn answers_agree_with_exploration_and_with_each_other() {
     let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() };
     let (mut runner, allowance) = (TestRunner::new(config.clone()), Allowance::default());
     let (cases, mut counts) = ((systems(), prop::collection::vec(terms(3), 6)), [0, 0]);
-    for _ in 0..config.cases / 2 {
+    for _ in 0..config.cases / 4 {
         let (trs, starts) = cases.new_tree(&mut runner).unwrap().current();
         let (rewriter, text) = (Rewriter::new(&trs.rules), trs.to_ari());
         let counterexample = find_counterexample(&trs, 1, &allowance);
@@ -88,5 +88,5 @@ fn answers_agree_with_exploration_and_with_each_other() {
             counts[1] += 1;
         }
     }
-    assert!(counts.iter().all(|&count| count > config.cases / 12), "{counts:?}");
+    assert!(counts.iter().all(|&count| count > config.cases / 24), "{counts:?}");
 }

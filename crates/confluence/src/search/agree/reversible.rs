@@ -141,14 +141,7 @@ impl Split {
         if self.stride == Stride::Single {
             return self.equate([from, to], parts, work);
         }
-        let redexes = peak.inner.iter().filter_map(|redex| peak.source.at(&redex.position));
-        let is_restricted = self.is_equation[peak.inner[0].rule];
-        let is_allowed = |redex: &Term| {
-            !is_restricted
-                || redex
-                    .var_occurrences()
-                    .all(|var| redexes.clone().any(|it| it.contains(&Term::var(var))))
-        };
+        let is_allowed = |redex: &Term| !self.is_equation[peak.inner[0].rule] || peak.admits(redex);
         let step = ParallelStep { equations: &parts.equations, is_allowed: &is_allowed };
         Some(Conversion::replay(
             from,

@@ -1,7 +1,6 @@
 //! The decreasing valleys of one peak under given labels.
 
 use indexmap::{IndexMap, IndexSet};
-use lopper_trs::{Term, Var};
 use rustc_hash::FxBuildHasher;
 
 use super::labels::{Demand, Slot};
@@ -36,16 +35,13 @@ impl Valleys {
         let common =
             left.terms().enumerate().filter_map(|(at, term)| Some([at, right.find(term)?]));
         let common: Vec<_> = common.collect();
-        let redexes = peak.inner.iter().filter_map(|redex| peak.source.at(&redex.position));
-        let allowed: IndexSet<Var> = redexes.flat_map(Term::var_occurrences).collect();
-        let keeps_to_allowed = |link: &Link| {
-            let reduct = link.term.at(&link.redex.position);
-            stride == Stride::Single || reduct.is_some_and(|it| it.vars().is_subset(&allowed))
+        let is_admitted = |link: &Link| {
+            stride == Stride::Single || link.reduct().is_some_and(|it| peak.admits(it))
         };
         let goals = |side: usize| common.iter().map(move |pair| pair[side]);
         let graphs = [
             Graph::new(&left, goals(0), relation, (stride, &|_| true), work)?,
-            Graph::new(&right, goals(1), relation, (stride, &keeps_to_allowed), work)?,
+            Graph::new(&right, goals(1), relation, (stride, &is_admitted), work)?,
         ];
         Some(Self { peak, graphs, common })
     }

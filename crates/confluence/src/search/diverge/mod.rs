@@ -7,7 +7,7 @@ mod automaton;
 mod closure;
 mod seeds;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use lopper_termination::Allowance;
 use lopper_trs::{Rewriter, Rule, Term, Trs, may_unify};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -106,7 +106,8 @@ impl Refuter<'_> {
         });
         by_shapes.or_else(|| {
             each(&classes, 3 * fuel, work, |(seed, relation), work| {
-                self.by_reducts(&Reach::explore(seed, relation, self.round.suspects, work), work)
+                let explore = |work: &mut Work| Reach::explore(seed, relation, width, work);
+                self.by_reducts(&work.share(work.left() / 8, explore), work)
             })
         })
     }
@@ -164,11 +165,14 @@ impl Refuter<'_> {
         None
     }
 
-    /// Compares the reducts of the first terms of a class, pair by pair.
+    /// Compares the reducts of some terms of a class, pair by pair: the nearest and the smallest.
     fn by_reducts(&mut self, class: &Reach, work: &mut Work) -> Option<Counterexample> {
         self.trs.rules.iter().all(Rule::is_proper).then_some(())?;
-        for j in 0..class.len().min(self.round.suspects) {
-            for i in 0..j {
+        let mut by_size: Vec<_> = (0..class.len()).collect();
+        by_size.sort_by_key(|&index| class.term(index).size());
+        let mixed: IndexSet<_> = by_size.into_iter().enumerate().flat_map(<[_; 2]>::from).collect();
+        for (count, &j) in mixed.iter().enumerate().take(self.round.suspects) {
+            for &i in mixed.iter().take(count) {
                 work.spend(10)?;
                 let pair = [class.term(i), class.term(j)];
                 if self.compared.insert(pair.map(Term::clone))
