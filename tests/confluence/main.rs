@@ -95,7 +95,8 @@ fn reductions() {
         ("explore peano.ari '(eq (+ |0| m) n)'", ""),
         ("explore group.trs 'm(m(i(?a), a), b)' --system rules", ""),
         ("trace - 'f(|a b|)' --max-steps 2", "(format TRS) (fun f 1) (fun |a b| 0) (rule x (f x))"),
-        ("repl peano.ari", ":trace +(s(0), 0)\n"),
+        ("run peano.ari -e '+(s(0), n)'", ""),
+        ("repl peano.ari", "+(s(0), 0)\n:trace +(s(0), 0)\n"),
     ]));
 }
 

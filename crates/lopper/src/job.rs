@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use lopper_heap::Term;
 use lopper_limits::{Budget, Limits, deep};
 use lopper_program::{Query, SystemId};
-use lopper_rewrite::{Engine, Stopped, Watch};
+use lopper_rewrite::{Chooser, Engine, Reducer, Relation, Stopped, Strategy, Watch};
 use lopper_syntax::{Diagnostics, Document, Typesetter};
 use lopper_term::Type;
 use serde_json::{Map, Value};
@@ -91,6 +91,18 @@ impl<'a> Job<'a> {
         let is_rewritten = |query: &Query| types.iter().any(|ty| mentions(&query.ty, ty));
         let typed = || types.iter().find_map(|ty| read(Some(ty)).ok());
         Ok(if free.as_ref().is_ok_and(is_rewritten) { free } else { typed().map_or(free, Ok) }?)
+    }
+
+    /// The value of a term. A plain rewrite system has no functions, so there its rules find it.
+    pub fn evaluate(&self, query: &Query) -> Result<Term, Failure> {
+        let Some(system) = self.document.evaluating_system()? else {
+            return self.engine.normalise(query).map_err(|stopped| self.stopped(stopped));
+        };
+        let (start, relation) =
+            (self.start(query)?, Relation::new(&self.engine, system, &query.ty));
+        let mut reducer = Reducer::new(&relation, start, Chooser::new(Strategy::LeftmostOutermost));
+        while reducer.step().map_err(|stopped| self.stopped(stopped))?.is_some() {}
+        Ok(reducer.term().clone())
     }
 
     /// The first term of a reduction.

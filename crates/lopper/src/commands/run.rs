@@ -40,7 +40,7 @@ pub fn perform(job: &Job<'_>, queries: &[Query], commands: &[Command]) -> Outcom
     job.perform(|report| {
         let (mut results, mut failed) = (Vec::new(), 0);
         let mut eval = |query| -> Result<(), Failure> {
-            let term = job.engine.unwrapped(normalise(job, query)?);
+            let term = job.engine.unwrapped(job.evaluate(query)?);
             if job.settings.json {
                 results.push(job.text(&term)?)
             } else {
@@ -68,15 +68,11 @@ pub fn perform(job: &Job<'_>, queries: &[Query], commands: &[Command]) -> Outcom
     })
 }
 
-fn normalise(job: &Job<'_>, query: &Query) -> Result<lopper_heap::Term, Failure> {
-    job.engine.normalise(query).map_err(|stopped| job.stopped(stopped))
-}
-
 /// Checks an assertion, and reports it unless it holds.
 fn holds(job: &Job<'_>, command: &Command) -> Result<bool, Failure> {
     let (printer, query) = (job.typesetter(), &command.query);
     let mut notes = Vec::new();
-    let verdict = job.engine.unwrapped(normalise(job, query)?);
+    let verdict = job.engine.unwrapped(job.evaluate(query)?);
     let message = match as_bool(&verdict) {
         Some(true) => return Ok(true),
         Some(false) => {
@@ -84,7 +80,7 @@ fn holds(job: &Job<'_>, command: &Command) -> Result<bool, Failure> {
                 && builtin != Builtin::Apply
             {
                 for (name, side) in ["left", "right"].into_iter().zip(sides) {
-                    let value = normalise(job, &Query { expr: side.clone(), ..query.clone() })?;
+                    let value = job.evaluate(&Query { expr: side.clone(), ..query.clone() })?;
                     notes.push(format!("the {name} side is {}", printer.brief(&value)));
                 }
             }

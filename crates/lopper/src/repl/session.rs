@@ -186,7 +186,7 @@ impl<'g> Session<'g> {
             text.strip_prefix(word).is_some_and(|rest| rest.starts_with('('))
                 && self.document().function(word).is_none()
         });
-        if self.document().format() == Format::Rec
+        if matches!(self.document().format(), Format::Rec | Format::Ari | Format::Trs)
             || !(is_command || is_declaration(text) || text.starts_with('|'))
         {
             return self.evaluate(input, settings, page);
@@ -254,7 +254,7 @@ impl<'g> Session<'g> {
             return commands::perform(&job, &[query], &[]);
         }
         job.perform(|_| {
-            let term = job.engine.normalise(&query).map_err(|stopped| job.stopped(stopped))?;
+            let term = job.evaluate(&query)?;
             page.result(
                 &job.engine.unwrapped(term.clone()),
                 "`:run -e TERM` prints all of a term",
