@@ -174,6 +174,6 @@ impl Attempt {
 }
 
 /// Whether the sides differ only in the names of their variables, so that no order directs it.
-fn is_permutation(equation: &Rule) -> bool {
+pub(super) fn is_permutation(equation: &Rule) -> bool {
     equation.lhs.canonical() == equation.rhs.canonical()
 }

@@ -12,7 +12,7 @@ use lopper_termination::{Allowance, Answer, Effort, Halt, Options, Proof, prove}
 use lopper_trs::{Rule, Trs};
 
 pub(crate) use self::attempt::Attempt;
-use self::attempt::Setback;
+use self::attempt::{Setback, is_permutation};
 use crate::conversion::Conversion;
 use crate::work::Work;
 
@@ -35,7 +35,7 @@ pub struct Completion {
 /// Why there is no completion.
 #[derive(Clone, Debug)]
 pub enum Incomplete {
-    /// Each order was left with an equation that it cannot direct. This is the smallest of those.
+    /// Each order was left with an equation that it cannot direct. This is the plainest of those.
     Unorientable(Rule),
     /// Under some order the rules kept coming, and under none did they end.
     Diverged,
@@ -68,8 +68,8 @@ pub fn complete(equations: &Trs, allowance: &Allowance) -> Result<Completion, In
     }
     allowance.check().map_err(Incomplete::Halted)?;
     let all_are_stuck = attempts.clone().all(|(seed, _)| stuck.contains_key(&seed));
-    let smallest = stuck.into_values().min_by_key(Rule::size).filter(|_| all_are_stuck);
-    Err(smallest.map_or(Incomplete::Diverged, Incomplete::Unorientable))
+    let plainest = stuck.into_values().min_by_key(|it| (!is_permutation(it), it.size()));
+    Err(plainest.filter(|_| all_are_stuck).map_or(Incomplete::Diverged, Incomplete::Unorientable))
 }
 
 /// The termination prover's own proof, which its checker can replay. It has all our orders.
