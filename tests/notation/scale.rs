@@ -54,6 +54,12 @@ fn deep_brackets_and_deep_types_parse() {
 }
 
 #[test]
+fn a_tree_of_pairs_is_read_though_each_leaf_has_two_types() {
+    let pairs = (0..7).fold("1".to_owned(), |half, _| format!("Pair({half}, {half})"));
+    assert!(read(&load(CHAINS), &format!("`{pairs}`")) == Ok(pairs));
+}
+
+#[test]
 fn wide_and_deep_terms_of_the_calculus_parse_and_print() {
     let document = load(PAPER);
     for text in [format!("Σ⟨{}⟩", chain("7", " ", TOKENS)), nest("Σ⟨1 Π⟨", "2", "⟩⟩", TOKENS / 7)]

@@ -218,7 +218,7 @@ impl<'g> Chart<'g> {
             && !self.automaton.is_root(state)
             && self.is_wanted(origin, phrase)
         {
-            let is_silent = matches!(&self.automaton.production(state).items[..], [only] if only.token().is_none());
+            let is_silent = self.automaton.production(state).is_silent();
             self.pack(id, phrase, cost + u32::from(is_silent));
         }
     }

@@ -3,6 +3,7 @@
 //! Each phrase passes on only the readings that none of its others is preferred to. Once a phrase
 //! has more than a few, the text is ambiguous, so the readings of the whole are never listed.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -105,7 +106,7 @@ impl<'a, 'p> Forest<'a, 'p> {
     fn finished(
         &mut self,
         items: &[ItemId],
-        tokens: std::ops::Range<usize>,
+        tokens: Range<usize>,
     ) -> Result<Vec<TreeId>, Ambiguous> {
         let mut all = Set::default();
         for &item in items {
@@ -192,12 +193,7 @@ impl<'a, 'p> Forest<'a, 'p> {
         all
     }
 
-    fn tree(
-        &mut self,
-        production: &Production,
-        prefix: Prefix,
-        tokens: std::ops::Range<usize>,
-    ) -> TreeId {
+    fn tree(&mut self, production: &Production, prefix: Prefix, tokens: Range<usize>) -> TreeId {
         let mut slots = vec![Vec::new(); production.slots.len()];
         for Extension { place, tree, .. } in self.sequence(prefix) {
             slots[production.operand(place).0].push(tree);
@@ -211,9 +207,7 @@ impl<'a, 'p> Forest<'a, 'p> {
         match production.meaning {
             Meaning::Itself => children[0],
             // So that it makes no difference which side of some brackets it is applied on.
-            meaning if production.items.len() == 1 && !children.is_empty() => {
-                self.trees.around(meaning, children)
-            }
+            meaning if production.is_silent() => self.trees.around(meaning, children),
             meaning => self.trees.add(Tree { meaning, tokens, children }),
         }
     }

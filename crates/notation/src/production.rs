@@ -216,6 +216,11 @@ impl Production {
         matches!(self.items[..], [Item(Part::Slot { .. })])
     }
 
+    /// Whether it is one slot or one list slot, and so can match just what one operand does.
+    pub(crate) fn is_silent(&self) -> bool {
+        matches!(&self.items[..], [only] if only.token().is_none())
+    }
+
     /// No production matches an empty text.
     pub(crate) fn allows_empty_lists(&self) -> bool {
         self.tokens().next().is_some()

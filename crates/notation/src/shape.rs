@@ -1,4 +1,4 @@
-//! The nonterminals: types cut off at a fixed depth, with every variable a wildcard.
+//! The nonterminals: types cut down to a fixed size, with every variable a wildcard.
 //!
 //! There are finitely many, so prediction ends under polymorphic productions, and a deep term costs
 //! no more for its deep type. A shape admits more terms than its type does, never fewer.
@@ -7,6 +7,8 @@ use lopper_term::{Type, TypeHead, TypeVar};
 
 /// The levels of a type that a shape keeps.
 const DEPTH: usize = 5;
+/// It keeps fewer if it would have more symbols than this, since each can double the shapes.
+const SIZE: usize = 10;
 const WILDCARD: TypeVar = TypeVar(u32::MAX);
 
 /// What is known of a type.
@@ -95,7 +97,8 @@ impl Bindings {
 
     /// The shape of `declared` under these bindings.
     pub fn apply(&self, declared: &Type) -> Shape {
-        Shape(self.cut(declared, DEPTH))
+        let mut cuts = (2..=DEPTH).rev().map(|depth| self.cut(declared, depth));
+        Shape(cuts.find(|cut| cut.size() <= SIZE).unwrap_or_else(|| self.cut(declared, 1)))
     }
 
     fn cut(&self, ty: &Type, depth: usize) -> Type {

@@ -67,7 +67,7 @@ impl<'a> Environment<'a> {
         read.map_err(|other| if texts().any(is_meant) { other } else { error })
     }
 
-    /// Whether `text` has a token of some definition, other than one of punctuation.
+    /// Whether `text` has a token of some definition, other than a bracket or a comma.
     fn has_declared_token(self, text: &str) -> bool {
         let mut tokens = self.grammar().tokens(text, |_| false).into_iter();
         tokens.any(|it| self.grammar().is_declared_token(it.text) && !"()[],".contains(it.text))

@@ -44,7 +44,10 @@ fn quoted_length(bytes: &[u8]) -> usize {
         match bytes[length..] {
             [] => return 1,
             [b'`', ..] => return length + 1,
-            [b'"', ..] => length += string_length(&bytes[length..]),
+            [b'"', ..] => {
+                let string = &bytes[length..][..string_length(&bytes[length..])];
+                length += if string.ends_with(b"\"") { string.len() } else { 1 };
+            }
             _ => length += 1,
         }
     }
