@@ -76,6 +76,7 @@ fn latex() {
     let texts = [
         lopper(&format!("latex {PAPER} --system tropical"), ""),
         lopper("latex examples/lambda '(λℕ → ℕ. #0 -1) (λℕ. #0 - 1)' --system cbv", ""),
+        lopper("latex examples/lambda --system cbv", ""),
         lopper("latex -", odd),
     ];
     insta::assert_snapshot!(texts.concat());

@@ -45,7 +45,7 @@ pub(crate) use self::modules::Origin;
 pub(crate) use self::names::Names;
 pub use self::names::Namespaces;
 use self::names::Scope;
-pub(crate) use self::notation::{connective, let_in, plain};
+pub(crate) use self::notation::{connective, let_in, plain, plug};
 pub(crate) use self::parse::is_identifier;
 pub(crate) use self::prompt::separator;
 pub use self::prompt::{Completeness, Contents, bracket_balance, completeness, is_declaration};

@@ -4,6 +4,7 @@ use lopper_heap::Term;
 use lopper_notation::{Layout, Shape, latex_math, latex_text};
 use lopper_program::{Guard, Rule};
 
+use super::contexts::restored;
 use super::outline::Outliner;
 use super::{MOST_NODES, Typesetter, checked};
 use crate::lop::Environment;
@@ -37,8 +38,8 @@ impl Latex<'_> {
 
     /// A rule as an inference, with its guards for premises.
     pub fn rule(self, rule: &Rule) -> String {
-        let (clause, any) = (&rule.clause, Shape::any);
-        let names = &self.0.printer.distinct_variables(clause);
+        let (clause, any) = (&restored(self.0, &rule.clause), Shape::any);
+        let names = &clause.variables;
         let premises = clause.guards.iter().map(|guard| match guard {
             Guard::Test(test) => self.tree(Named(test, names), any()),
             Guard::Let(pattern, value) => {

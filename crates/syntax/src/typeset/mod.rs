@@ -3,6 +3,7 @@
 //! Each text is read back before it is given out. Where it would mean something else, it gets more
 //! brackets and then plain names, and as a last resort it is plain throughout.
 
+mod contexts;
 mod latex;
 mod outline;
 

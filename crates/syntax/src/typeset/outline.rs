@@ -88,6 +88,12 @@ impl<'a> Outliner<'a> {
                 let head = self.env.printer.text(tree.child(0));
                 (untyped_call(Meaning::Apply, &head, arity - 1), 1..arity)
             }
+            // Only a restored context has fewer arguments than its symbol takes.
+            Root::App(symbol, 2)
+                if let [whole, _, hole] = &self.env.signature[symbol].params[..] =>
+            {
+                (node(lop::plug(&self.env.printer.text(tree.child(0)), hole, whole)), 1..2)
+            }
             Root::App(symbol, arity) => {
                 let id = self.symbol(parent, symbol);
                 return (0..arity).for_each(|index| deep(|| self.add(Some(id), tree.child(index))));

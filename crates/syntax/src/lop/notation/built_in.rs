@@ -86,7 +86,7 @@ pub(super) fn application(name: &str, result: &Shape) -> Production {
 }
 
 /// `name[a]`
-pub(super) fn plug(name: &str, hole: &Type, whole: &Type) -> Production {
+pub(crate) fn plug(name: &str, hole: &Type, whole: &Type) -> Production {
     production(Meaning::Plug, "[a]", vec![hole.clone()], whole.clone()).after(name)
 }
 

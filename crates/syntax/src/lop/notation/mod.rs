@@ -19,7 +19,7 @@ use lopper_notation::{Grammar, Production};
 use lopper_program::Program;
 use lopper_term::{Signature, Type, TypeSymbol};
 
-pub(crate) use self::built_in::{connective, let_in, plain};
+pub(crate) use self::built_in::{connective, let_in, plain, plug};
 pub(super) use self::declare::{declare_terms, declare_types};
 pub(super) use self::read::Mode;
 pub(super) use self::search::Search;
