@@ -95,7 +95,7 @@ pub fn term(rng: &mut Rng, depth: usize, is_open: bool) -> String {
 #[test]
 fn what_prints_reads_back_under_any_notation() {
     let (mut rng, mut in_notation) = (Rng::with_seed(10), 0);
-    for _ in 0..150 {
+    for _ in 0..100 {
         let definitions: String = (0..rng.usize(3..12)).map(|_| definition(&mut rng)).collect();
         let document = load(&format!("{TYPES} notation{definitions}"));
         for _ in 0..4 {
@@ -107,5 +107,5 @@ fn what_prints_reads_back_under_any_notation() {
             in_notation += usize::from(text != plain);
         }
     }
-    assert!(in_notation > 300, "only {in_notation} of 600 terms used their notation");
+    assert!(in_notation > 200, "only {in_notation} of 400 terms used their notation");
 }

@@ -117,9 +117,19 @@ impl<'a> Layout<'a> {
             node.shape.is_within(&Shape::of(&it.result))
                 && (it.allows_empty_lists() || lists(it).all(is_filled))
         });
+        // Otherwise `Lit(a - b)` would look like the declared `a - b`.
+        all.retain(|it| !(it.is_coercion() && self.is_hidden_operator(node.children[0])));
         all.sort_by_key(|&it| !lists(it).all(|list| self.proper_lists[list.0]));
         all.push(plain);
         all
+    }
+
+    /// Whether a node is a built-in operator whose sign is declared to mean something else.
+    fn is_hidden_operator(&self, id: NodeId) -> bool {
+        let Root::Node(plain) = &self.outline.nodes[id].root else { return false };
+        plain.fixity.is_some()
+            && plain.tokens().next().is_some_and(|sign| self.grammar.is_declared_token(sign))
+            && self.grammar.declared_for(plain.meaning).next().is_none()
     }
 
     /// A list's own notation has the list itself in its slot.
