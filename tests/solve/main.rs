@@ -1,1 +1,45 @@
-//! Direct searches.
+//! `lopper solve`, as its users meet it. Commands run in `files/`.
+//!
+//! After a change of wording, `INSTA_UPDATE=always cargo test --workspace --test solve` rewrites the
+//! snapshots. Read the difference before you commit it.
+
+mod agreement;
+mod messages;
+mod scale;
+mod vectors;
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+fn run(line: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
+    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/solve/files"));
+    command.arg("solve").args(shlex::split(line).expect("the quotes match")).output().unwrap()
+}
+
+/// Each command with its output, its messages after `! `, and its status.
+fn transcript(lines: &[&str]) -> String {
+    let one = |line: &&str| {
+        let Output { status, stdout, stderr } = run(line);
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let messages: String =
+            stderr.lines().map(|it| format!("! {it}").trim_end().to_owned() + "\n").collect();
+        format!("$ lopper solve {line}\n{stdout}{messages}? {}\n", status.code().unwrap())
+    };
+    lines.iter().map(one).collect::<Vec<_>>().join("\n")
+}
+
+/// The object that a command prints under `--json`. It must end with `status`.
+fn report(line: &str, status: i32) -> Value {
+    let ran = run(&format!("{line} --json"));
+    assert_eq!(ran.status.code(), Some(status), "{line}\n{}", String::from_utf8_lossy(&ran.stderr));
+    serde_json::from_slice(&ran.stdout).unwrap()
+}
+
+/// A file that lasts as long as the result does.
+fn scratch(suffix: &str, text: &str) -> tempfile::TempPath {
+    let path = tempfile::NamedTempFile::with_suffix(suffix).unwrap().into_temp_path();
+    std::fs::write(&path, text).unwrap();
+    path
+}

@@ -58,10 +58,12 @@ impl<'e, 'p> GameAlgebra<'e, 'p> {
 
     #[inline(always)]
     fn apply(&self, operation: &Operation<'_, '_>, a: &Term, b: &Term) -> Result<Term, Fault> {
-        match operation.shortcut.and_then(|shortcut| shortcut.apply(a, b)) {
-            Some(result) => Ok(result),
-            None => self.call(&operation.callee, a, b),
+        if let Some(shortcut) = operation.shortcut
+            && let Some(result) = shortcut.apply(a, b)
+        {
+            return Ok(result);
         }
+        self.call(&operation.callee, a, b)
     }
 
     #[inline(never)]

@@ -1,10 +1,10 @@
 //! The game of a rule file.
 
 use lopper_heap::{Packed, Symbol, Term};
-use lopper_rewrite::{Callee, Engine};
-use lopper_search::{Arena, Parallel, Turn};
+use lopper_rewrite::{Callee, Engine, Fork, ForkCallee, Prong};
+use lopper_search::{Arena, Expansion, Parallel, Turn};
 use lopper_syntax::GameNames;
-use lopper_term::{as_bool, as_cons, nil};
+use lopper_term::{CONS, as_bool, nil};
 
 use crate::fingerprint::Fingerprints;
 use crate::{Fault, FaultKind};
@@ -17,6 +17,8 @@ pub struct GameArena<'e, 'p> {
     succ: Callee<'e, 'p>,
     turn: Callee<'e, 'p>,
     payoff: Callee<'e, 'p>,
+    /// The three together.
+    fork: ForkCallee<'e, 'p>,
     heuristic: Callee<'e, 'p>,
     valid: Option<Callee<'e, 'p>>,
     players: [Term; 2],
@@ -27,18 +29,22 @@ pub struct GameArena<'e, 'p> {
 impl<'e, 'p> GameArena<'e, 'p> {
     /// The game that `names` names. `None` if its calculus is a user's own, and lacks some part.
     ///
-    /// Calls are quickest within `lopper_limits::with_deep_stack`.
+    /// Calls are quickest within `lopper_limits::with_deep_stack`. A loop over them must
+    /// [poll](Arena::poll) now and then, since the quickest do not check the limits.
     pub fn new(engine: &'e Engine<'p>, names: &GameNames) -> Option<Self> {
         let calculus = names.calculus?;
         let callee = |function: Symbol| engine.callee(function);
+        let tags = calculus.players?;
+        let fork = Fork { list: calculus.succ, if_empty: names.payoff, tag: calculus.turn, tags };
         Some(Self {
             engine,
             succ: callee(calculus.succ),
             turn: callee(calculus.turn),
             payoff: callee(names.payoff),
+            fork: engine.fork_callee(fork),
             heuristic: callee(calculus.heuristic.unwrap_or(names.payoff)),
             valid: calculus.valid.map(callee),
-            players: calculus.players?.map(Term::atom),
+            players: tags.map(Term::atom),
             fingerprints: Fingerprints::default(),
             read: None,
         })
@@ -52,6 +58,28 @@ impl<'e, 'p> GameArena<'e, 'p> {
     /// Those leaves, in order.
     pub fn recorded_leaves(&self) -> &[Term] {
         self.read.as_deref().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn unroll(&self, mut list: Term, moves: &mut Vec<Term>) -> Result<(), Fault> {
+        loop {
+            match list.into_pair(CONS) {
+                Ok((first, rest)) => {
+                    moves.push(first);
+                    list = rest;
+                }
+                Err(end) if end.word() == nil().word() => return Ok(()),
+                Err(end) => return Err(Fault::stuck(self.engine, &end)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read_leaf(&mut self, position: &Term, payoff: Term) -> Result<Term, Fault> {
+        if let Some(read) = &mut self.read {
+            read.push(position.clone());
+        }
+        self.checked(position, payoff, false)
     }
 
     #[inline(always)]
@@ -75,16 +103,8 @@ impl Arena for GameArena<'_, '_> {
     type Value = Term;
     type Error = Fault;
 
-    #[inline(always)]
     fn moves(&mut self, position: &Term, moves: &mut Vec<Term>) -> Result<(), Fault> {
-        let list = self.succ.call([position])?;
-        let mut rest = list.borrowed();
-        while rest.word() != nil().word() {
-            let (first, tail) = as_cons(rest).ok_or_else(|| Fault::stuck(self.engine, &rest))?;
-            moves.push(first.to_term());
-            rest = tail;
-        }
-        Ok(())
+        self.unroll(self.succ.call([position])?, moves)
     }
 
     #[inline(always)]
@@ -92,7 +112,6 @@ impl Arena for GameArena<'_, '_> {
         Ok(step.clone())
     }
 
-    #[inline(always)]
     fn turn(&mut self, position: &Term) -> Result<Turn, Fault> {
         let turn = self.turn.call([position])?;
         match self.players.each_ref().map(|player| player.word() == turn.word()) {
@@ -102,12 +121,22 @@ impl Arena for GameArena<'_, '_> {
         }
     }
 
-    #[inline(always)]
     fn payoff(&mut self, position: &Term) -> Result<Term, Fault> {
-        if let Some(read) = &mut self.read {
-            read.push(position.clone());
+        self.read_leaf(position, self.payoff.call([position])?)
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, position: &Term, moves: &mut Vec<Term>) -> Result<Expansion<Term>, Fault> {
+        let (result, prong) = self.fork.call(position)?;
+        if prong == Prong::Empty {
+            return self.read_leaf(position, result).map(Expansion::Leaf);
         }
-        self.checked(position, self.payoff.call([position])?, false)
+        self.unroll(result, moves)?;
+        Ok(Expansion::Node(match prong {
+            Prong::First => Turn::P,
+            Prong::Second => Turn::O,
+            _ => self.turn(position)?,
+        }))
     }
 
     fn heuristic(&mut self, position: &Term) -> Result<Term, Fault> {

@@ -43,14 +43,15 @@ impl Shortcut {
     /// The result, if both arguments are small.
     #[inline(always)]
     pub fn apply(self, a: &Term, b: &Term) -> Option<Term> {
-        let (a, b) = a.as_small_int().zip(b.as_small_int())?;
-        Some(Term::int(match self {
-            Self::Min => a.min(b),
-            Self::Max => a.max(b),
-            Self::Add => a + b,
-            Self::BitAnd => a & b,
-            Self::BitOr => a | b,
-        }))
+        let (x, y) = a.as_small_int().zip(b.as_small_int())?;
+        // Each arm builds its own term, so that only a sum is checked for overflow.
+        Some(match self {
+            Self::Min => Term::int(x.min(y)),
+            Self::Max => Term::int(x.max(y)),
+            Self::Add => Term::int(x + y),
+            Self::BitAnd => Term::int(x & y),
+            Self::BitOr => Term::int(x | y),
+        })
     }
 }
 

@@ -124,7 +124,7 @@ fn new_chunk(class: usize, size: usize) -> Chunk {
 /// # Safety
 /// `cell` is an unused cell of this thread's heap, made for `arity` arguments.
 #[inline]
-unsafe fn push(cell: *mut Header, arity: usize) {
+pub(crate) unsafe fn push(cell: *mut Header, arity: usize) {
     let list = free_list(arity).cast::<*mut Header>();
     // SAFETY: every cell has room for one argument.
     unsafe {
@@ -138,6 +138,27 @@ unsafe fn push(cell: *mut Header, arity: usize) {
 /// # Safety
 /// `word` is the last reference to a cell of this thread's heap, and is not used again.
 pub unsafe extern "C" fn release(word: u64) {
+    let cell = word as *mut Header;
+    // SAFETY: the cell is intact, and has as many arguments as its head says. A literal says 0.
+    unsafe {
+        let (arity, args) = (Head::from_bits((*cell).head).arity(), args_of(cell));
+        // Many cells are small and refer to no other. Four reads cover up to four arguments.
+        if (1..=4).contains(&arity) {
+            let (last, middle) = (arity - 1, (arity - 1) / 2);
+            if *args & *args.add(middle) & *args.add(last - middle) & *args.add(last) & IMMEDIATE
+                != 0
+            {
+                return push(cell, arity);
+            }
+        }
+        release_all(word);
+    }
+}
+
+/// # Safety
+/// As for [`release`].
+#[inline(never)]
+unsafe extern "C" fn release_all(word: u64) {
     // Dead cells wait in a list threaded through their headers, each beside its arity, so that
     // freeing takes neither stack nor memory. Addresses have a byte to spare.
     let mut waiting = 0;

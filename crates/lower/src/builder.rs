@@ -181,7 +181,7 @@ impl<'l, 'p> Builder<'l, 'p> {
         self.params.clone()
     }
 
-    fn finish(self, exit: Exit<'p>) -> Plan<'p> {
+    pub fn finish(self, exit: Exit<'p>) -> Plan<'p> {
         Plan {
             params: self.params,
             owned: self.lowerer.owned(self.unit).to_vec(),

@@ -309,7 +309,12 @@ impl<'p> Builder<'_, 'p> {
             | Builtin::Negate
             | Builtin::BitAnd
             | Builtin::BitOr
-            | Builtin::BitXor => self.define(Op::Primitive { request, args, dying: vec![] }, true),
+            | Builtin::BitXor => {
+                let op = Op::Primitive { request, args: args.clone(), dying: vec![] };
+                let value = self.define(op, true);
+                self.learn_app(builtin.symbol(), args, value);
+                value
+            }
             Builtin::Apply if let Some(symbol) = self.known_name(args[0]) => {
                 args.remove(0);
                 self.apply(&frame.anonymous(), symbol, args)

@@ -14,6 +14,7 @@ mod attempt;
 mod builder;
 mod counting;
 mod expr;
+mod fork;
 mod liveness;
 mod lowerer;
 mod matrix;
@@ -24,6 +25,7 @@ mod table;
 mod tail;
 mod weight;
 
+pub use fork::{Fork, Prong};
 pub use lowerer::{Lowerer, Matches, Settings, Unit, UnitId};
 pub use plan::{
     Accumulator, Block, Case, Exit, Label, Op, Plan, Repeat, Step, Stride, Test, Value, Wrap,

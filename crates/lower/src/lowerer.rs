@@ -8,6 +8,7 @@ use lopper_program::{CallGraph, Clause, Function, Program, RuleId, Sharing};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::builder::Builder;
+use crate::fork::Fork;
 use crate::ownership::Ownership;
 use crate::weight::clause_weight;
 use crate::{Plan, Table, counting, liveness};
@@ -27,6 +28,8 @@ pub enum Unit {
     /// A rule with a mark skips the tails of a list that have it, and sets it on those that it has
     /// searched in vain.
     Matcher(Vec<(RuleId, Option<Mark>)>, Matches),
+    /// Several calls on its one argument, which it borrows.
+    Fork(Fork),
 }
 
 /// Which matches a matcher is to find.
@@ -45,7 +48,7 @@ impl Unit {
     pub fn function(&self) -> Option<Symbol> {
         match self {
             Self::Function(function) | Self::Specialised(function, _) => Some(*function),
-            Self::Matcher(..) => None,
+            Self::Matcher(..) | Self::Fork(_) => None,
         }
     }
 }
@@ -127,6 +130,7 @@ impl<'p> Lowerer<'p> {
             Unit::Function(symbol) => Builder::new(self, id).function(symbol, &[]),
             Unit::Specialised(symbol, names) => Builder::new(self, id).function(symbol, &names),
             Unit::Matcher(rules, matches) => Builder::new(self, id).matcher(&rules, matches),
+            Unit::Fork(fork) => Builder::new(self, id).fork(fork),
         };
         self.finish(plan)
     }

@@ -148,7 +148,7 @@ pub enum Step<'p> {
     Tick(u64),
     /// Counts an application of a function's equation, for a profile.
     Count(Symbol, usize),
-    /// Records which of a matcher's rules applies, by its place in the unit.
+    /// Records which of a matcher's rules applies, by its place in the unit, or a fork's prong.
     Fired(usize),
     /// Marks the cells of a list up to one of its tails.
     Mark(Value, Value, Mark),

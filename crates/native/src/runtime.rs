@@ -21,7 +21,7 @@ pub struct Registers {
     pub fuel: Cell<i64>,
     /// Calls that took no fuel, because a loop strode over them.
     pub skipped: Cell<u64>,
-    /// The rule that a matcher last applied, by its place in the unit.
+    /// The rule that a matcher last applied, by its place in the unit, or a fork's prong.
     pub fired: Cell<usize>,
 }
 

@@ -1,8 +1,14 @@
 //! Functions that Rust calls millions of times, as a search does those of its game.
 
+use std::slice;
+
 use lopper_heap::{Symbol, Term, TermRef};
+use lopper_lower::{Fork, Prong, Unit};
+use lopper_native::Entry;
+use lopper_term::nil;
 
 use crate::engine::{Engine, FunctionState};
+use crate::meter::Halt;
 use crate::{Backend, Stopped};
 
 /// A function of an engine's program. Once it is compiled, a call goes straight to its code.
@@ -13,7 +19,19 @@ pub struct Callee<'e, 'p> {
     state: &'e FunctionState,
 }
 
+/// A [`Fork`] of an engine's program. Once it is busy, its three functions are compiled as one.
+pub struct ForkCallee<'e, 'p> {
+    engine: &'e Engine<'p>,
+    fork: Fork,
+    entry: Option<Entry>,
+}
+
 impl<'p> Engine<'p> {
+    /// A fork, to be called many times.
+    pub fn fork_callee(&self, fork: Fork) -> ForkCallee<'_, 'p> {
+        ForkCallee { engine: self, fork, entry: None }
+    }
+
     /// A function, to be called many times.
     pub fn callee(&self, function: Symbol) -> Callee<'_, 'p> {
         Callee { engine: self, function, state: self.state(function) }
@@ -60,5 +78,46 @@ impl Callee<'_, '_> {
     #[cold]
     fn why(&self) -> Stopped {
         self.engine.meter.why(self.engine.meter.blame(Some(self.function)))
+    }
+}
+
+impl ForkCallee<'_, '_> {
+    /// The result of the fork, and which way it went.
+    #[inline(always)]
+    pub fn call(&mut self, subject: &Term) -> Result<(Term, Prong), Stopped> {
+        let meter = &self.engine.meter;
+        let result = match &self.entry {
+            Some(entry) if meter.has_room() => {
+                self.engine.run_in_place(entry, slice::from_ref(subject)).ok()
+            }
+            _ => self.call_by_parts(subject),
+        };
+        let result = result.ok_or_else(|| meter.why(Halt))?;
+        Ok((result, Prong::ALL[meter.registers.fired.get()]))
+    }
+
+    /// Does what the fork's code does, and compiles that before its parts are each compiled.
+    #[cold]
+    fn call_by_parts(&mut self, subject: &Term) -> Option<Term> {
+        let (engine, Fork { list, if_empty, tag, tags }) = (self.engine, self.fork);
+        let by_parts = || {
+            if self.entry.is_none() && engine.is_within(list, 2) && !engine.forbids_shortcuts() {
+                self.entry = engine.compile(Unit::Fork(self.fork));
+            }
+            let call = |function| engine.call(function, slice::from_ref(subject));
+            let list = call(list)?;
+            if list == nil() {
+                return Ok((call(if_empty)?, Prong::Empty));
+            }
+            Ok(match call(tag)? {
+                tag if tag == Term::atom(tags[0]) => (list, Prong::First),
+                tag if tag == Term::atom(tags[1]) => (list, Prong::Second),
+                _ => (list, Prong::Neither),
+            })
+        };
+        let (result, prong) = engine.enter(by_parts).ok()?;
+        engine.meter.survey_stack(engine.tiers.largest_frame.get());
+        engine.meter.registers.fired.set(prong as usize);
+        Some(result)
     }
 }

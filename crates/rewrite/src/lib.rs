@@ -30,10 +30,11 @@ mod tiers;
 mod watch;
 mod witness;
 
-pub use callee::Callee;
+pub use callee::{Callee, ForkCallee};
 pub use calls::{CallReducer, Calls, Label};
 pub use engine::{Backend, Engine, Memo, Options};
 pub use explain::{Decision, Finding, Obstacle, Reason, Trial};
+pub use lopper_lower::{Fork, Prong};
 pub use meter::Stopped;
 pub use opaque::stuck_call;
 pub use probe::{Probe, Valuation};

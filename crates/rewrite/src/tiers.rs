@@ -79,7 +79,7 @@ impl<'p> Engine<'p> {
     }
 
     /// Whether a function's heat is within a factor of its threshold.
-    fn is_within(&self, function: Symbol, factor: usize) -> bool {
+    pub(crate) fn is_within(&self, function: Symbol, factor: usize) -> bool {
         let state = self.state(function);
         let threshold =
             state.threshold.get_or_init(|| self.threshold(&self.definition(function).equations));

@@ -90,7 +90,10 @@ pub(crate) trait Extended<V: Clone + PartialEq, E>: Algebra<V, E> {
     /// The same, where `a` may be absent.
     #[inline(always)]
     fn fold(&self, turn: Turn, a: Option<&V>, b: &V) -> Result<V, E> {
-        a.map_or_else(|| Ok(b.clone()), |a| self.apply(turn, a, b))
+        match a {
+            Some(a) => self.apply(turn, a, b),
+            None => Ok(b.clone()),
+        }
     }
 
     /// The same, where either may be.

@@ -25,6 +25,15 @@ impl Turn {
     }
 }
 
+/// What a position turns out to be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expansion<V> {
+    /// A leaf, with its payoff.
+    Leaf(V),
+    /// A position from which this player moves.
+    Node(Turn),
+}
+
 /// The positions of a game, its moves and its payoffs.
 ///
 /// Each method must give the same answer whenever it is asked about the same position.
@@ -57,6 +66,21 @@ pub trait Arena {
 
     /// The value of a leaf.
     fn payoff(&mut self, position: &Self::Position) -> Result<Self::Value, Self::Error>;
+
+    /// Does what [`Self::moves`] does, and then [`Self::payoff`] or [`Self::turn`]. It is what a
+    /// search calls, so an arena can share the work among the three.
+    #[inline]
+    fn expand(
+        &mut self,
+        position: &Self::Position,
+        moves: &mut Vec<Self::Move>,
+    ) -> Result<Expansion<Self::Value>, Self::Error> {
+        self.moves(position, moves)?;
+        match moves.is_empty() {
+            true => self.payoff(position).map(Expansion::Leaf),
+            false => self.turn(position).map(Expansion::Node),
+        }
+    }
 
     /// A guess at the value of any position, for a depth limit and for ordering moves.
     fn heuristic(&mut self, position: &Self::Position) -> Result<Self::Value, Self::Error> {

@@ -54,10 +54,11 @@ mod outcome;
 mod pruning;
 mod searcher;
 mod table;
+mod trial;
 mod window;
 
 pub use algebra::{Algebra, MinMax, MinPlus};
-pub use arena::{Arena, Turn};
+pub use arena::{Arena, Expansion, Turn};
 pub use options::{Method, Options, Policy};
 pub use outcome::{Error, ErrorIn, Solution, Stats};
 pub use searcher::{Choice, ChoiceIn, Helper, Parallel, Searcher};

@@ -42,6 +42,7 @@ pub struct Options {
     pub(crate) method: Method,
     pub(crate) policy: Policy,
     pub(crate) table: usize,
+    pub(crate) is_thrifty: bool,
     pub(crate) depth: Option<usize>,
     pub(crate) ordering: bool,
     pub(crate) grain: u64,
@@ -51,13 +52,27 @@ impl Options {
     /// A search by `method`, to the leaves, in the order of the moves and with no table.
     pub fn new(method: Method) -> Self {
         let policy = Policy::default();
-        Self { method, policy, table: 0, depth: None, ordering: false, grain: 2000 }
+        Self {
+            method,
+            policy,
+            table: 0,
+            is_thrifty: false,
+            depth: None,
+            ordering: false,
+            grain: 2000,
+        }
     }
 
     /// Keeps what is known of up to `entries` positions, in each thread. 0 means no table.
     #[must_use]
     pub fn table(self, entries: usize) -> Self {
         Self { table: entries, ..self }
+    }
+
+    /// Whether to leave the table out of the deeper plies for as long as it is seen not to pay.
+    #[must_use]
+    pub fn thrifty(self, is_thrifty: bool) -> Self {
+        Self { is_thrifty, ..self }
     }
 
     /// Sets what becomes of ties.

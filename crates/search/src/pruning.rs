@@ -5,9 +5,13 @@ use crate::algebra::{Algebra, Extended};
 use crate::window::{Bounds, Found, Window};
 use crate::{Method, Options, Policy};
 
+/// How a node folds and cuts. It is passed beside the node, so that where it is a constant the
+/// compiler specialises the loop over the moves.
+#[derive(Clone, Copy)]
+pub(crate) struct Rule(pub Method, pub Turn);
+
 /// A node whose moves are being searched.
 pub(crate) struct Node<V, B> {
-    pub turn: Turn,
     /// The window for the next move.
     pub window: Window<V>,
     /// The fold of the results so far. Alpha-beta, and tropical pruning at P's nodes, fold them
@@ -53,6 +57,7 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
     #[inline(always)]
     pub fn absorb<E, B: Bounds<V>>(
         &self,
+        Rule(method, turn): Rule,
         node: &mut Node<V, B>,
         found: Found<V, B>,
         is_first: bool,
@@ -60,14 +65,14 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
     where
         G: Algebra<V, E>,
     {
-        let (algebra, turn, result) = (&self.algebra, node.turn, &found.value);
+        let (algebra, result) = (&self.algebra, &found.value);
         if is_first {
             node.bounds = found.bounds;
         } else if let Some((own, new)) = node.bounds.as_window_mut().zip(found.bounds.as_window()) {
             self.fold_bounds(turn, own, new)?;
         }
         let window = &mut node.window;
-        match (self.method, turn) {
+        match (method, turn) {
             (Method::AlphaBeta, _) | (Method::Tropical, P) => {
                 *window.end_mut(turn) = Some(algebra.fold(turn, window.end(turn), result)?);
                 return Ok(());
@@ -97,12 +102,17 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
 
     /// Whether the remaining moves of a node can be skipped, once it has had its first.
     #[inline(always)]
-    pub fn cuts<E, B>(&mut self, node: &Node<V, B>, ply: usize) -> Result<bool, E>
+    pub fn cuts<E, B>(
+        &mut self,
+        Rule(method, turn): Rule,
+        node: &Node<V, B>,
+        ply: usize,
+    ) -> Result<bool, E>
     where
         G: Algebra<V, E>,
     {
         let (window, value) = (&node.window, node.value.as_ref());
-        Ok(match (self.method, node.turn) {
+        Ok(match (method, turn) {
             // This is `upper ≤ lower` wherever the dual laws hold, and safer where they do not.
             (Method::AlphaBeta, P) => self.absorbs(O, window.end(O), window.end(P))?,
             (Method::AlphaBeta | Method::Gathered | Method::LatticeStrong, _) => {
@@ -111,15 +121,15 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
             (Method::Exhaustive, _) | (Method::Tropical, P) => false,
             (Method::Tropical | Method::LatticeWeak, O) => self.meet(window.end(P), value)?,
             (Method::LatticeWeak, P) => self.meet(value, window.end(O))?,
-            (Method::Ginsberg, turn) => self.one_ancestor_cuts(turn, value, window, ply)?,
+            (Method::Ginsberg, _) => self.one_ancestor_cuts(turn, value, window, ply)?,
         })
     }
 
     /// Allows for the moves that a cut has skipped: they may be as good as can be for their player.
     #[inline(always)]
-    pub fn widen<B: Bounds<V>>(&self, node: &mut Node<V, B>) {
+    pub fn widen<B: Bounds<V>>(&self, turn: Turn, node: &mut Node<V, B>) {
         if let Some(bounds) = node.bounds.as_window_mut() {
-            let far = node.turn.other();
+            let far = turn.other();
             *bounds.end_mut(far) = self.full.end(far).cloned();
         }
     }
@@ -205,24 +215,29 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
     }
 
     /// The window for a move of `node` that is searched before some of those that precede it.
-    pub fn window_out_of_turn<E, B>(&self, node: &Node<V, B>) -> Window<V>
+    pub fn window_out_of_turn<E, B>(&self, turn: Turn, node: &Node<V, B>) -> Window<V>
     where
         G: Algebra<V, E>,
     {
         let mut window = node.window.clone();
         // Their results belong between what has been gathered and its own.
-        if (self.method, node.turn) == (Method::Gathered, O) && !self.algebra.commutes(O) {
+        if (self.method, turn) == (Method::Gathered, O) && !self.algebra.commutes(O) {
             window.lower.clone_from(&self.full.lower);
         }
         window
     }
 
     /// Whether a result under such a window will do as the next of `node`.
-    pub fn accepts<E, B>(&self, node: &Node<V, B>, window: &Window<V>) -> Result<bool, E>
+    pub fn accepts<E, B>(
+        &self,
+        turn: Turn,
+        node: &Node<V, B>,
+        window: &Window<V>,
+    ) -> Result<bool, E>
     where
         G: Algebra<V, E>,
     {
-        match (self.method, node.turn) {
+        match (self.method, turn) {
             (Method::Gathered, O) => Ok(true),
             _ => self.covers(window, &node.window),
         }
@@ -243,24 +258,32 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
 
 impl<V: Clone, B: Bounds<V>> Node<V, B> {
     #[inline(always)]
-    pub fn new(turn: Turn, window: &Window<V>) -> Self {
-        Self { turn, window: window.clone(), value: None, bounds: B::from_window(|| Window::OPEN) }
+    pub fn new(window: &Window<V>) -> Self {
+        Self { window: window.clone(), value: None, bounds: B::from_window(|| Window::OPEN) }
     }
 
     /// A copy, with another kind of bounds.
+    #[inline(always)]
     pub fn converted<C: Bounds<V>>(&self) -> Node<V, C> {
         let (window, value) = (self.window.clone(), self.value.clone());
-        Node { turn: self.turn, window, value, bounds: C::from_window(|| self.bounds.to_window()) }
+        Node { window, value, bounds: C::from_window(|| self.bounds.to_window()) }
+    }
+
+    /// Takes over what a copy has folded since.
+    #[inline(always)]
+    pub fn resume(&mut self, copy: Node<V, Window<V>>) {
+        (self.window, self.value) = (copy.window, copy.value);
+        self.bounds = B::from_window(|| copy.bounds);
     }
 
     /// The fold of the results so far.
-    pub fn result(&self) -> Option<&V> {
-        self.value.as_ref().or(self.window.end(self.turn))
+    pub fn result(&self, turn: Turn) -> Option<&V> {
+        self.value.as_ref().or(self.window.end(turn))
     }
 
     #[inline(always)]
-    pub fn finish(mut self) -> Found<V, B> {
-        let value = self.value.or_else(|| self.window.end_mut(self.turn).take());
+    pub fn finish(mut self, turn: Turn) -> Found<V, B> {
+        let value = self.value.or_else(|| self.window.end_mut(turn).take());
         Found { value: value.expect("a node has had a move"), bounds: self.bounds }
     }
 }

@@ -7,6 +7,8 @@ mod ordering;
 mod parallel;
 mod splitting;
 
+use std::ops::Range;
+
 use hashbrown::HashTable;
 use lopper_limits::deep;
 
@@ -16,10 +18,11 @@ pub use self::parallel::{Helper, Parallel};
 use self::splitting::Team;
 use crate::board::Report;
 use crate::outcome::Halt;
-use crate::pruning::{Node, Pruner};
+use crate::pruning::{Node, Pruner, Rule};
 use crate::table::Table;
+use crate::trial::Trial;
 use crate::window::{Bounds, Found, Window};
-use crate::{Algebra, Arena, Error, ErrorIn, Method, Options, Solution, Stats, Turn};
+use crate::{Algebra, Arena, Error, ErrorIn, Expansion, Method, Options, Solution, Stats, Turn};
 
 /// The arena is polled once in this many positions.
 const POLL_PERIOD: u64 = 1 << 10;
@@ -35,14 +38,15 @@ pub struct Searcher<A: Arena, G> {
     pruner: Pruner<A::Value, G>,
     options: Options,
     table: Option<Table<A::Position, A::Value>>,
+    trial: Option<Trial>,
     stats: Stats,
     /// The ply of the depth limit, or `usize::MAX`.
     horizon: usize,
-    /// From this ply on, a visit has more to do than to fold.
-    careful_from: usize,
+    /// The plies at which a visit has nothing to do but to fold.
+    plain_plies: Range<usize>,
     /// Grows whenever a result rests on the heuristic.
     guesses: u64,
-    /// The positions above the one being visited, from `careful_from` on, with their hashes.
+    /// The positions above the one being visited, but for those at plain plies, with their hashes.
     path: HashTable<(u64, A::Position)>,
     /// The list that the arena fills next, and more of them.
     moves: Vec<A::Move>,
@@ -60,9 +64,11 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
             pruner: Pruner::new(algebra, &options),
             options,
             table: (options.table > 0).then(|| Table::new(options.table)),
+            trial: (options.table > 0 && options.is_thrifty && !options.ordering)
+                .then(|| Trial::new(SHALLOW)),
             stats: Stats::default(),
             horizon: usize::MAX,
-            careful_from: 0,
+            plain_plies: 0..0,
             guesses: 0,
             path: HashTable::new(),
             moves: Vec::new(),
@@ -122,9 +128,12 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
     }
 
     fn set_horizon(&mut self, horizon: usize) {
-        let is_plain = self.table.is_none() && !self.options.ordering;
-        self.horizon = horizon;
-        self.careful_from = if is_plain { horizon.min(SHALLOW) } else { 0 };
+        let first = match &self.trial {
+            Some(trial) => trial.cached_plies(),
+            None if self.table.is_some() || self.options.ordering => SHALLOW,
+            None => 0,
+        };
+        (self.horizon, self.plain_plies) = (horizon, first..horizon.min(SHALLOW));
     }
 
     fn keeps_bounds(&self) -> bool {
@@ -141,72 +150,106 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
     ) -> Visit<A, Found<A::Value, B>> {
         self.stats.positions += 1;
         if self.stats.positions.is_multiple_of(POLL_PERIOD) {
-            self.poll()?;
+            self.poll(ply)?;
         }
-        if ply >= self.careful_from {
+        if !self.plain_plies.contains(&ply) {
             return self.visit_carefully(position, window, ply);
         }
-        match self.leaf(position)? {
-            Some(payoff) => Ok(Found::exact(payoff)),
-            None => self.expand(position, window, ply, &mut ()),
+        match self.expand(position)? {
+            Expansion::Leaf(payoff) => Ok(Found::exact(payoff)),
+            Expansion::Node(turn) => self.fold_plainly(position, turn, window, ply),
         }
     }
 
     #[cold]
-    fn poll(&mut self) -> Visit<A, ()> {
+    #[inline(never)]
+    fn poll(&mut self, ply: usize) -> Visit<A, ()> {
         self.arena.poll()?;
+        if let Some(trial) = &mut self.trial {
+            self.plain_plies.start = trial.review(POLL_PERIOD, ply);
+        }
         if self.team.is_some() { self.keep_in_touch() } else { Ok(()) }
     }
 
-    /// The payoff of a leaf. The moves of any other position are left in `self.moves`.
+    /// The moves of a position are left in `self.moves`.
     #[inline(always)]
-    fn leaf(&mut self, position: &A::Position) -> Visit<A, Option<A::Value>> {
-        self.arena.moves(position, &mut self.moves)?;
-        if !self.moves.is_empty() {
-            return Ok(None);
-        }
-        self.stats.leaves += 1;
-        Ok(Some(self.arena.payoff(position)?))
+    fn expand(&mut self, position: &A::Position) -> Visit<A, Expansion<A::Value>> {
+        let expansion = self.arena.expand(position, &mut self.moves)?;
+        self.stats.leaves += u64::from(matches!(expansion, Expansion::Leaf(_)));
+        Ok(expansion)
     }
 
-    /// Folds the results of the moves that [`Self::leaf`] has just found.
+    /// Folds the moves that have just been found, in their own order. A search spends its time
+    /// here, so each player gets a loop of its own for each of the methods that cut most.
     #[inline(never)]
-    fn expand<B: Bounds<A::Value>>(
+    fn fold_plainly<B: Bounds<A::Value>>(
         &mut self,
         position: &A::Position,
+        turn: Turn,
+        window: &Window<A::Value>,
+        ply: usize,
+    ) -> Visit<A, Found<A::Value, B>> {
+        use Method::{AlphaBeta, Gathered};
+        use Turn::{O, P};
+        match (self.options.method, turn) {
+            (AlphaBeta, P) => self.fold(position, Rule(AlphaBeta, P), window, ply, &mut ()),
+            (AlphaBeta, O) => self.fold(position, Rule(AlphaBeta, O), window, ply, &mut ()),
+            (Gathered, P) => self.fold(position, Rule(Gathered, P), window, ply, &mut ()),
+            (Gathered, O) => self.fold(position, Rule(Gathered, O), window, ply, &mut ()),
+            (method, turn) => self.fold(position, Rule(method, turn), window, ply, &mut ()),
+        }
+    }
+
+    /// Folds the results of the moves that have just been found.
+    #[inline(always)]
+    fn fold<B: Bounds<A::Value>>(
+        &mut self,
+        position: &A::Position,
+        rule @ Rule(_, turn): Rule,
         window: &Window<A::Value>,
         ply: usize,
         order: &mut impl Order,
     ) -> Visit<A, Found<A::Value, B>> {
         let spare = self.spare_lists.pop().unwrap_or_default();
         let mut moves = std::mem::replace(&mut self.moves, spare);
-        let mut node = Node::new(self.arena.turn(position)?, window);
-        order.arrange(self, position, &moves, node.turn, ply)?;
+        order.arrange(self, position, &moves, turn, ply)?;
+        let mut node = Node::new(window);
         let (mut done, start) = (0, self.stats.positions);
-        while done < moves.len() {
-            if done > 0 && self.pruner.cuts(&node, ply)? {
-                self.pruner.widen(&mut node);
+        loop {
+            let index = order.index(done);
+            let mut reached = done;
+            if self.is_worth_splitting(ply, index, start) && done + 1 < moves.len() {
+                let shared;
+                (shared, reached) =
+                    self.split((position, &moves), (turn, node.converted()), order, (ply, done))?;
+                node.resume(shared);
+            }
+            if reached == done {
+                let child = self.arena.play(position, &moves[index])?;
+                let found = self.visit(&child, &node.window, ply + 1)?;
+                order.absorb(&self.pruner, rule, &mut node, found, done)?;
+                reached += 1;
+            }
+            done = reached;
+            if done == moves.len() {
+                break;
+            } else if self.pruner.cuts(rule, &node, ply)? {
+                self.pruner.widen(turn, &mut node);
                 break;
             }
-            let index = order.index(done);
-            if let Some(step) = self.route.get_mut(ply) {
-                *step = index;
-                if self.stats.positions - start > self.options.grain && done + 1 < moves.len() {
-                    let reached = self.split((position, &moves), &mut node, order, (ply, done))?;
-                    if std::mem::replace(&mut done, reached) < reached {
-                        continue;
-                    }
-                    self.route[ply] = index;
-                }
-            }
-            let child = self.arena.play(position, &moves[index])?;
-            let found = self.visit(&child, &node.window, ply + 1)?;
-            order.absorb(&self.pruner, &mut node, found, done)?;
-            done += 1;
         }
         moves.clear();
         self.spare_lists.push(moves);
-        Ok(node.finish())
+        Ok(node.finish(turn))
+    }
+
+    /// Notes the move that is next at `ply`. Says whether those before it, since the count of
+    /// positions was `start`, suggest that other threads could help.
+    #[inline(always)]
+    fn is_worth_splitting(&mut self, ply: usize, index: usize, start: u64) -> bool {
+        let Some(step) = self.route.get_mut(ply) else { return false };
+        *step = index;
+        self.stats.positions - start > self.options.grain
     }
 
     /// Runs `work` with `position` on the path, unless it is there already.

@@ -4,6 +4,7 @@ mod cursor;
 mod interner;
 mod memory;
 mod model;
+mod packed;
 mod terms;
 
 use proptest::prelude::*;

@@ -3,9 +3,11 @@
 use super::ordering::Ranking;
 use super::{Searcher, Visit};
 use crate::algebra::Extended;
+use crate::pruning::Rule;
 use crate::table::Entry;
+use crate::trial::Trial;
 use crate::window::{Bounds, Found, Window};
-use crate::{Algebra, Arena, Turn};
+use crate::{Algebra, Arena, Expansion, Turn};
 
 /// A position that has been searched this often is next searched for its exact value. Otherwise
 /// ever wider windows could make a search with a table slower than one that does not prune.
@@ -33,20 +35,23 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
             && let Some(value) = self.recall::<B>(entry, window)?
         {
             self.stats.hits += 1;
+            self.trial.iter_mut().for_each(|trial| trial.reward_hit(entry.effort));
             self.guesses += u64::from(entry.is_estimate);
             return Ok(Found { value, bounds: B::from_window(|| entry.bounds.clone()) });
         }
         let old = old.cloned();
         let (positions, guesses) = (self.stats.positions, self.guesses);
-        if let Some(payoff) = self.leaf(position)? {
-            return Ok(Found::exact(payoff));
-        }
+        let turn = match self.expand(position)? {
+            Expansion::Leaf(payoff) => return Ok(Found::exact(payoff)),
+            Expansion::Node(turn) => turn,
+        };
 
         let searches = old.as_ref().map_or(0, |entry| entry.searches);
         let patience = if B::KEPT { PATIENCE_WITH_BOUNDS } else { PATIENCE };
         let window = if searches < patience { window } else { &self.pruner.full }.clone();
+        let rule = Rule(self.options.method, turn);
         let mut found: Found<_, B> =
-            self.on_path(hash, position, |it| it.expand(position, &window, ply, &mut ranking))?;
+            self.on_path(hash, position, |it| it.fold(position, rule, &window, ply, &mut ranking))?;
         if window == self.pruner.full {
             found = Found::exact(found.value);
         } else if let Some((bounds, old)) = found.bounds.as_window_mut().zip(old) {
@@ -65,6 +70,7 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
                 effort: (self.stats.positions - positions).max(1).ilog2() as u8,
             };
             table.insert(hash, position, entry);
+            self.trial.iter_mut().for_each(Trial::pay_for_entry);
         }
         Ok(found)
     }
@@ -76,7 +82,7 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
 
     /// The value of a position at the depth limit.
     fn estimate(&mut self, position: &A::Position) -> Visit<A, A::Value> {
-        if let Some(payoff) = self.leaf(position)? {
+        if let Expansion::Leaf(payoff) = self.expand(position)? {
             return Ok(payoff);
         }
         self.moves.clear();

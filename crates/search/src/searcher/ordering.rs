@@ -2,7 +2,7 @@
 
 use super::Searcher;
 use crate::algebra::Extended;
-use crate::pruning::{Node, Pruner};
+use crate::pruning::{Node, Pruner, Rule};
 use crate::window::{Bounds, Found};
 use crate::{Algebra, Arena, Method, Turn};
 
@@ -35,11 +35,12 @@ pub(super) trait Order {
     fn absorb<V: Clone + PartialEq, E, B: Bounds<V>>(
         &mut self,
         pruner: &Pruner<V, impl Algebra<V, E>>,
+        rule: Rule,
         node: &mut Node<V, B>,
         found: Found<V, B>,
         done: usize,
     ) -> Result<(), E> {
-        pruner.absorb(node, found, done == 0)
+        pruner.absorb(rule, node, found, done == 0)
     }
 }
 
@@ -93,13 +94,15 @@ impl Order for Ranking {
     fn absorb<V: Clone + PartialEq, E, B: Bounds<V>>(
         &mut self,
         pruner: &Pruner<V, impl Algebra<V, E>>,
+        rule: Rule,
         node: &mut Node<V, B>,
         found: Found<V, B>,
         done: usize,
     ) -> Result<(), E> {
-        let before = node.result().cloned();
-        pruner.absorb(node, found, done == 0)?;
-        if node.result() != before.as_ref() {
+        let Rule(_, turn) = rule;
+        let before = node.result(turn).cloned();
+        pruner.absorb(rule, node, found, done == 0)?;
+        if node.result(turn) != before.as_ref() {
             self.prefer(done);
         }
         Ok(())

@@ -12,9 +12,9 @@ use super::ordering::Order;
 use super::{Searcher, Visit};
 use crate::board::{Board, Claim, Parcel, Report, Split, Task};
 use crate::outcome::Halt;
-use crate::pruning::{Node, Pruner};
-use crate::window::{Bounds, Found, Window};
-use crate::{Algebra, Arena};
+use crate::pruning::{Node, Pruner, Rule};
+use crate::window::{Found, Window};
+use crate::{Algebra, Arena, Turn};
 
 /// Nodes this deep are not split, since a helper has to replay the way to them.
 const DEEPEST_SPLIT: usize = 1 << 10;
@@ -47,10 +47,14 @@ impl<A: Arena> Team<A> {
     }
 }
 
+/// It has bounds whether or not they are kept, so that nodes of both kinds go on one list.
+type SplitNode<V> = Node<V, Window<V>>;
+
 /// A split node, as its owner knows it.
 struct Owned<V> {
     split: Arc<Split>,
-    node: Node<V, Window<V>>,
+    turn: Turn,
+    node: SplitNode<V>,
     /// The rank of the move whose turn it is.
     next: usize,
     /// By rank.
@@ -70,25 +74,27 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
         self.team.as_mut().expect("only a team has a route")
     }
 
-    /// Searches the moves of a node from rank `done` on, with help. Returns the rank from which
-    /// the caller is to go on alone, having first looked for a cut.
+    /// Searches the moves of a node from rank `done` on, with help. Returns the node, and the
+    /// rank from which the caller is to go on alone, having first looked for a cut.
     #[cold]
-    pub(super) fn split<B: Bounds<A::Value>>(
+    #[inline(never)]
+    pub(super) fn split(
         &mut self,
         (position, moves): (&A::Position, &[A::Move]),
-        node: &mut Node<A::Value, B>,
+        (turn, node): (Turn, SplitNode<A::Value>),
         order: &mut impl Order,
         (ply, done): (usize, usize),
-    ) -> Visit<A, usize> {
+    ) -> Visit<A, (SplitNode<A::Value>, usize)> {
         let tasks = (done..moves.len()).map(|rank| Task { rank, index: order.index(rank) });
         let (route, horizon) = (self.route[..ply].to_vec(), self.horizon);
-        let window = self.pruner.window_out_of_turn(node);
+        let window = self.pruner.window_out_of_turn(turn, &node);
         let team = self.team();
         let (parent, window) = (team.within.clone(), window.map(team.pack));
         let split = Arc::new(Split::new(route, horizon, parent, window, tasks.collect()));
         team.owned.push(Owned {
             split: Arc::clone(&split),
-            node: node.converted(),
+            turn,
+            node,
             next: done,
             results: moves.iter().map(|_| Status::Awaited).collect(),
             best: None,
@@ -103,9 +109,9 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
         team.within.clone_from(&split.parent);
         let owned = team.owned.pop().expect("it was pushed above");
         outcome?;
-        *node = owned.node.converted();
+        self.route[ply] = order.index(done);
         owned.best.into_iter().for_each(|rank| order.prefer(rank));
-        Ok(owned.next)
+        Ok((owned.node, owned.next))
     }
 
     /// Works for a split of this thread's until it is closed.
@@ -140,7 +146,7 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
         let (ply, is_in_turn) = (owned.split.route.len(), task.rank == owned.next);
         let window = match is_in_turn {
             true => owned.node.window.clone(),
-            false => self.pruner.window_out_of_turn(&owned.node),
+            false => self.pruner.window_out_of_turn(owned.turn, &owned.node),
         };
         self.route[ply] = task.index;
         let child = self.arena.play(position, step).map_err(Halt::from);
@@ -212,9 +218,9 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
             let first = owned.next;
             match owned.advance(pruner, guesses) {
                 Ok(true) if owned.next == first => {}
-                Ok(true) => {
-                    owned.split.narrow(pruner.window_out_of_turn(&owned.node).map(team.pack))
-                }
+                Ok(true) => owned
+                    .split
+                    .narrow(pruner.window_out_of_turn(owned.turn, &owned.node).map(team.pack)),
                 // An error of the algebra comes up again, at its own node.
                 Ok(false) | Err(_) => owned.split.close(),
             }
@@ -229,24 +235,30 @@ impl<V: Clone + PartialEq> Owned<V> {
         pruner: &mut Pruner<V, impl Algebra<V, E>>,
         guesses: &mut u64,
     ) -> Result<bool, E> {
+        let (turn, rule) = (self.turn, Rule(pruner.method, self.turn));
         while let Some(status) = self.results.get_mut(self.next) {
             let report = match std::mem::replace(status, Status::Awaited) {
                 Status::Awaited => return Ok(true),
-                Status::Found(report) if pruner.accepts(&self.node, &report.window)? => report,
+                Status::Found(report) if pruner.accepts(turn, &self.node, &report.window)? => {
+                    report
+                }
                 _ => break,
             };
             *guesses += u64::from(report.is_estimate);
             let mut node = self.node.converted();
             pruner.absorb(
+                rule,
                 &mut node,
                 Found { value: report.value, bounds: report.bounds },
                 false,
             )?;
-            if node.result() != self.node.result() {
+            if node.result(turn) != self.node.result(turn) {
                 self.best = Some(self.next);
             }
             (self.node, self.next) = (node, self.next + 1);
-            if self.next < self.results.len() && pruner.cuts(&self.node, self.split.route.len())? {
+            if self.next < self.results.len()
+                && pruner.cuts(rule, &self.node, self.split.route.len())?
+            {
                 break;
             }
         }

@@ -163,3 +163,22 @@ fn an_error_counts_only_where_one_thread_would_meet_it() {
         assert_eq!(searcher.in_parallel(&1, 3, start, |it| it.solve(&1)), Err(Error::Game(7000)));
     }
 }
+
+#[test]
+fn a_thrifty_table_withdraws_from_a_tree_and_returns_for_what_is_shared() {
+    // A large tree, and then 2^50 ways along a chain of 50 positions.
+    const CHAIN: u64 = 1 << 40;
+    let moves = |at| match at {
+        0 => vec![1, CHAIN + 50],
+        1..0x2_0000 => vec![2 * at, 2 * at + 1],
+        _ if at > CHAIN => vec![at - 1; 2],
+        _ => vec![],
+    };
+    let options = Options::new(Method::Exhaustive).table(1 << 20).thrifty(true);
+    let mut searcher =
+        Searcher::new(Numbers { patience: 1000, ..numbers(moves) }, MinPlus, options);
+    searcher.solve(&0).unwrap();
+    let before = searcher.stats().hits;
+    searcher.solve(&0xffff).unwrap();
+    assert_eq!(searcher.stats().hits, before, "the end of the tree is not in the table");
+}

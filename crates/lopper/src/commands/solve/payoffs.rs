@@ -66,10 +66,7 @@ pub fn check_tree(job: &Job<'_>, names: &GameNames) -> Result<(), Failure> {
     let mut pending = vec![engine.call_function(start, &[]).map_err(|it| job.stopped(it))?];
     let mut moves = Vec::new();
     while let Some(position) = pending.pop() {
-        let checked = arena.moves(&position, &mut moves).and_then(|()| match moves.is_empty() {
-            true => arena.payoff(&position).map(drop),
-            false => Ok(()),
-        });
+        let checked = arena.poll().and_then(|()| arena.expand(&position, &mut moves));
         match checked.map_err(Fault::into_kind) {
             Err(FaultKind::Stopped(stopped)) => return Err(job.stopped(stopped)),
             Err(FaultKind::Invalid { value, .. }) => {
@@ -90,6 +87,8 @@ pub fn sample(job: &Job<'_>, names: &GameNames, root: &Term) -> Vec<Term> {
     let mut play = || {
         let (mut position, mut moves) = (root.clone(), Vec::new());
         loop {
+            // Compiled code that calls no other function never looks at the limits itself.
+            arena.poll().ok()?;
             arena.moves(&position, &mut moves).ok()?;
             match random.choice(moves.drain(..)) {
                 Some(next) => position = next,
