@@ -18,6 +18,7 @@ fn game(random: &mut Rng, payoffs: &[&str]) -> String {
     }
     format!(
         "import calculus
+        import algebra/min_max
         type Position = Int
         fun start() -> Position | start() = 0
         fun turn(Position) -> Turn {turns}
