@@ -132,7 +132,6 @@ fn convert() {
 fn usage_errors() {
     assert_snapshot!(transcript(&[
         "run",
-        "solve tree.json",
         "solve tree.json --system base --from a --start b",
         "run peano.lop --timeout soon",
         "run peano.lop --max-memory 0",

@@ -5,6 +5,7 @@
 
 mod commands;
 mod limits;
+mod newcomer;
 mod pictures;
 mod reports;
 mod scale;

@@ -44,3 +44,7 @@ pub use api::{
 pub use cli::main;
 #[doc(inline)]
 pub use lopper_search as search;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
