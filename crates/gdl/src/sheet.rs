@@ -38,12 +38,12 @@ pub(crate) struct Entries {
 impl Sheet {
     /// Reads a sheet, and checks that its rules can be run.
     pub fn read(source: &Source) -> Result<Self, Diagnostics> {
-        let (mut rules, mut warnings) = read::rules(source)?;
+        let mut rules = read::rules(source)?;
         classify(&mut rules);
         check::errors(source, &rules)?;
         let (plan, entries) =
             plan(&mut rules).map_err(|it| check::unsafe_rule(source, &it.origin, it.variable))?;
-        warnings.extend(check::warnings(source, &rules));
+        let warnings = check::warnings(source, &rules);
         Ok(Self { source: source.clone(), rules, plan, entries, warnings })
     }
 

@@ -6,7 +6,7 @@ mod sexp;
 use indexmap::IndexMap;
 use lopper_source::wording::{count, quote, wrong_arity};
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use self::formula::{Formula, normalise};
 use self::sexp::{Form, Sexp};
@@ -17,16 +17,15 @@ use crate::term::{KEYWORDS, Symbol, Term, Terms};
 /// The most variables and conditions in one rule. Ordering them takes quadratic time.
 const MAX_PARTS: usize = 5000;
 
-/// The rules of a sheet, and warnings about them.
-pub(crate) fn rules(source: &Source) -> Result<(Rules, Vec<Diagnostic>), Diagnostics> {
+/// The rules of a sheet.
+pub(crate) fn rules(source: &Source) -> Result<Rules, Diagnostics> {
     let (mut terms, mut rules, mut log) = (Terms::new(), Vec::new(), Diagnostics::default());
     let mut reader = Reader::new(source, &mut terms);
     for sentence in &sexp::parse(source)? {
         rules.extend(log.attempt(|| reader.sentence(sentence)).unwrap_or_default());
     }
     log.checkpoint()?;
-    let warnings = reader.warnings;
-    Ok((Rules::new(terms, rules), warnings))
+    Ok(Rules::new(terms, rules))
 }
 
 /// A series of terms without variables.
@@ -62,14 +61,14 @@ struct Reader<'a> {
     conditions: usize,
     /// The arity with which each name was first used, and where.
     arities: FxHashMap<(Kind, String), (usize, Span)>,
-    seen: FxHashSet<(Kind, Symbol)>,
-    warnings: Vec<Diagnostic>,
+    /// Whether the sentence in hand defines `base` or `input`, on which play never relies.
+    is_advice: bool,
 }
 
 impl<'a> Reader<'a> {
     fn new(source: &'a Source, terms: &'a mut Terms) -> Self {
-        let (variables, arities, seen, warnings) = Default::default();
-        Self { source, terms, variables, conditions: 0, arities, seen, warnings }
+        let (variables, arities) = Default::default();
+        Self { source, terms, variables, conditions: 0, arities, is_advice: false }
     }
 
     fn sentence(&mut self, sentence: &Sexp<'_>) -> Fallible<Vec<Rule>> {
@@ -93,6 +92,7 @@ impl<'a> Reader<'a> {
 
     fn head(&mut self, head: &Sexp<'_>) -> Fallible<Atom> {
         let head = self.application(head, "a relation")?;
+        self.is_advice = matches!(head.folded.as_str(), "base" | "input");
         let cure = match head.folded.as_str() {
             "true" => "`init` and `next` say what is true",
             "does" => "`legal` says what a role may do",
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
         if let Some(&(_, arity)) = keyword.filter(|(_, arity)| *arity != it.args.len()) {
             return Err(self.wrong_arity(it, arity));
         }
-        let (relation, args) = (self.symbol(Kind::Relation, it), self.arguments(it)?);
+        let (relation, args) = (self.symbol(Kind::Relation, it)?, self.arguments(it)?);
         Ok(Atom::new(self.terms, relation, args))
     }
 
@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
             return Ok(Pattern::Var(var));
         }
         let it = self.application(sexp, "a term")?;
-        let (symbol, args) = (self.symbol(Kind::Function, &it), self.arguments(&it)?);
+        let (symbol, args) = (self.symbol(Kind::Function, &it)?, self.arguments(&it)?);
         Ok(Pattern::app(self.terms, symbol, args))
     }
 
@@ -179,22 +179,22 @@ impl<'a> Reader<'a> {
         Ok(Application { name, folded: name.to_lowercase(), args, span: sexp.span })
     }
 
-    /// Warns of a name that comes with a second arity. A constant may share a function's name.
-    fn symbol(&mut self, kind: Kind, it: &Application<'_, '_>) -> Symbol {
+    /// A second arity is nearly always a slip, which would leave a rule dead and change the game.
+    /// A constant may share a function's name.
+    fn symbol(&mut self, kind: Kind, it: &Application<'_, '_>) -> Fallible<Symbol> {
         let (arity, symbol) = (it.args.len(), self.terms.symbol(it.name, it.args.len()));
-        if (kind == Kind::Function && arity == 0) || !self.seen.insert((kind, symbol)) {
-            return symbol;
+        if (kind == Kind::Function && arity == 0) || self.is_advice {
+            return Ok(symbol);
         }
         let (first, place) =
             *self.arities.entry((kind, it.folded.clone())).or_insert((arity, it.span));
-        if first != arity {
-            let (line, _) = self.source.line_at(place.start());
-            let [here, there] = [arity, first].map(|arity| count(arity, "argument"));
-            let cause = format!("{} has {here} here, but {there} on line {line}", quote(it.name));
-            let note = "this is not valid GDL; the two are taken as different names";
-            self.warnings.push(self.source.error(it.span, cause).note(note).into_warning());
+        if first == arity {
+            return Ok(symbol);
         }
-        symbol
+        let (line, _) = self.source.line_at(place.start());
+        let [here, there] = [arity, first].map(|arity| count(arity, "argument"));
+        let cause = format!("{} has {here} here, but {there} on line {line}", quote(it.name));
+        Err(self.source.error(it.span, cause).help("if both are meant, rename one of them"))
     }
 
     fn wrong_arity(&self, it: &Application<'_, '_>, takes: usize) -> Diagnostic {

@@ -59,9 +59,9 @@ fn case_and_brackets_do_not_matter() {
 }
 
 #[test]
-fn a_name_may_have_several_arities() {
-    let rules = "(n 1 2) (<= (legal me (m ?x)) (n ?x)) (<= (legal me (m ?x ?y)) (n ?x ?y))";
-    assert_moves(rules, "(m 1) (m 2) (m 3) (m 1 2)");
+fn a_slip_in_base_or_input_does_no_harm() {
+    let rules = "(input me (m 1 2)) (base on 1) (<= (legal me (m ?x)) (n ?x))";
+    assert_moves(rules, "(m 1) (m 2) (m 3)");
 }
 
 #[test]

@@ -31,6 +31,7 @@ fn syntax() {
         "(true p)\n(does a b)\n(<= (not p) q)\n(<= p (<= q r))",
         "(legal a)\n(<= p (not q r))\n(<= p (distinct a))\n(terminal now)",
         "; nothing",
+        "(role a)\n(p 1)\n(p 1 2)\n(legal a (m 1))\n(legal a (m 1 2))",
     ]));
 }
 
@@ -47,7 +48,6 @@ fn rules_without_a_meaning() {
 #[test]
 fn sheets_that_are_invalid_but_playable() {
     insta::assert_snapshot!(messages(&[
-        "(role a)\n(p 1)\n(p 1 2)\n(legal a (m 1))\n(legal a (m 1 2))",
         "(role a)\n(<= (legal ?p wait) (or p q))",
         "(role a)\n(<= terminal (does a quit))\n(<= (init p) (true q))",
         "(role a)\n(<= (sees a ?x) (true ?x))",
