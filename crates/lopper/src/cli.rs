@@ -39,7 +39,7 @@ enum Mode {
     /// Evaluate, step and question terms at a prompt; what `lopper` alone does
     #[command(after_help = "Example:\n  lopper repl game/tic_tac_toe")]
     Repl {
-        /// A .lop file, a REC specification, a JSON tree, or the name of a bundled file
+        /// A .lop, .rec, .json, .ari, .trs or .kif file, or the name of a bundled file
         file: Option<PathBuf>,
     },
     #[command(flatten)]

@@ -52,6 +52,9 @@ impl<'a> Job<'a> {
         if let Some(name) = name {
             return Ok(self.document.system(name)?);
         }
+        if let Some(system) = self.document.evaluating_system()? {
+            return Ok(system);
+        }
         let systems = self.document.systems();
         if let [(_, only)] = systems[..] {
             return Ok(only);
@@ -111,12 +114,8 @@ impl<'a> Job<'a> {
         self.engine.normalise(query).map_err(|stopped| self.stopped(stopped))
     }
 
-    /// A limit, with the function or rule at work.
-    pub fn stopped(&self, Stopped { limit, function, rule }: Stopped) -> Failure {
-        let function = function
-            .map(|function| format!("in function `{}`", self.document.printer().name(function)));
-        let rule = rule.map(|rule| format!("at rule `{}`", self.document.program()[rule].name));
-        Failure::Limit(limit, function.or(rule))
+    pub fn stopped(&self, stopped: Stopped) -> Failure {
+        Failure::stopped(self.document, stopped)
     }
 
     /// Prints a term and ends the line.

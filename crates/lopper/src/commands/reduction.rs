@@ -9,7 +9,7 @@ use crate::failure::Failure;
 
 #[derive(Args)]
 pub struct Reduction {
-    /// A .lop file, a JSON tree, or the name of a bundled file
+    /// A .lop, .json, .ari, .trs or .kif file, or the name of a bundled file
     pub file: PathBuf,
     /// The first term
     #[arg(allow_negative_numbers = true)]

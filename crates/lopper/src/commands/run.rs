@@ -17,7 +17,7 @@ use crate::job::{Job, Outcome};
 #[derive(Args)]
 #[command(after_help = "Example:\n  lopper run prelude -e 'map(abs, [-1, 2])'")]
 pub struct Run {
-    /// A .lop file, a REC specification, a GDL sheet, or the name of a bundled file
+    /// A .lop, .rec, .ari, .trs or .kif file, or the name of a bundled file
     pub file: PathBuf,
     /// Evaluate this term, and not the file's own commands; may be repeated
     #[arg(short, long = "eval", value_name = "TERM", allow_hyphen_values = true)]
