@@ -6,7 +6,9 @@
 //!   stands for any lines, and `[..]` for any part of one. `TRYCMD=overwrite` fills the output in.
 //! - A `repl` block is one session of `lopper`, from the project's root. Its inputs follow the two
 //!   prompts, and the other lines are all that it prints.
-//! - Blocks of other kinds, such as `sh` and `text`, are not run.
+//! - An `sh` block is a script that must succeed, in a folder with copies of `docs/` and `tests/`.
+//!   `cargo run` stands for this build's binary. `cargo test` and `cargo bench` are left out.
+//! - The `rust` blocks of `docs/library.md` are doc tests of the `lopper` crate.
 
 use std::fs;
 use std::io::{Read, Write};
@@ -94,5 +96,32 @@ fn sessions_print_what_they_show() {
         session.wait().unwrap();
         let shown: Vec<_> = text.lines().filter(|line| typed(line).is_none()).collect();
         assert!(printed.lines().eq(shown), "{place} prints\n{printed}");
+    }
+}
+
+/// Sets up a script's folder, where one problem stands in for each public database.
+const PRELUDE: &str = r#"
+cp -R "$ROOT/docs" "$ROOT/tests" .
+for database in ari-cops TPDB-ARI/TRS_Standard; do
+    mkdir -p "$database"
+    lopper convert docs/division.trs --to ari > "$database/division.ari"
+done
+cargo() { shift 3; lopper "$@"; }
+"#;
+
+#[cfg(unix)]
+#[test]
+fn scripts_succeed() {
+    let binaries = Path::new(LOPPER).parent().unwrap().display();
+    let path = format!("{binaries}:{}", std::env::var("PATH").unwrap());
+    let is_left_out =
+        |text: &str| text.starts_with("cargo test") || text.starts_with("cargo bench");
+    for Block { place, text } in blocks("sh").into_iter().filter(|it| !is_left_out(&it.text)) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut bash = Command::new("bash");
+        bash.args(["-euo", "pipefail", "-c", &format!("{PRELUDE}{text}")]).current_dir(&folder);
+        let ran = bash.env("PATH", &path).env("ROOT", root()).output().unwrap();
+        let messages = String::from_utf8_lossy(&ran.stderr);
+        assert!(ran.status.success() && !messages.contains("error"), "{place}\n{messages}");
     }
 }
