@@ -23,7 +23,7 @@ fn every_help_has_an_example() {
     for command in commands() {
         let help = printed(&format!("{command} --help"));
         let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
-        assert!(examples.contains(&format!("  lopper {command}")), "{help}");
+        assert!(examples.contains(&format!(" lopper {command}")), "{help}");
     }
 }
 

@@ -92,6 +92,18 @@ fn the_flags_of_the_command_line_work_at_the_prompt() {
 }
 
 #[test]
+fn solve_executes_the_chosen_system_unless_a_flag_asks_for_a_search() {
+    let executes = |script| {
+        let (text, status) = run(&[("tree.json", TREE)], &["repl", "tree.json"], script);
+        assert!(status == 0 && text.contains("value: 2"), "{text}");
+        text.contains("steps: ")
+    };
+    assert!(executes(":system base\n:solve"));
+    assert!(!executes(":system base\n:solve --search tropical"));
+    assert!(!executes(":solve"));
+}
+
+#[test]
 fn the_examples_of_the_overview_work() {
     let (help, _) = run(&[], &[], ":help");
     let (introduction, examples) =

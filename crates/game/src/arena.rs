@@ -112,6 +112,11 @@ impl Arena for GameArena<'_, '_> {
         Ok(step.clone())
     }
 
+    #[inline(always)]
+    fn destination(step: &Term) -> Option<&Term> {
+        Some(step)
+    }
+
     fn turn(&mut self, position: &Term) -> Result<Turn, Fault> {
         let turn = self.turn.call([position])?;
         match self.players.each_ref().map(|player| player.word() == turn.word()) {

@@ -44,7 +44,7 @@ pub struct Settings {
     #[arg(long, global = true, help_heading = "Output")]
     pub profile: bool,
 
-    /// Supply the algebra, or replace an imported one: min_max, min_plus or a file
+    /// Supply the algebra, or replace an imported one: a bundled one, like min_plus, or a file
     #[arg(long, global = true, help_heading = "Input")]
     algebra: Option<String>,
     /// Import this rule file too; may be repeated

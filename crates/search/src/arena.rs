@@ -61,6 +61,11 @@ pub trait Arena {
         step: &Self::Move,
     ) -> Result<Self::Position, Self::Error>;
 
+    /// The position that a move leads to, if the move holds it already. That saves a copy.
+    fn destination(_step: &Self::Move) -> Option<&Self::Position> {
+        None
+    }
+
     /// Who moves from a position that is no leaf.
     fn turn(&mut self, position: &Self::Position) -> Result<Turn, Self::Error>;
 

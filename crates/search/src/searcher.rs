@@ -225,8 +225,15 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
                 node.resume(shared);
             }
             if reached == done {
-                let child = self.arena.play(position, &moves[index])?;
-                let found = self.visit(&child, &node.window, ply + 1)?;
+                let played;
+                let child = match A::destination(&moves[index]) {
+                    Some(child) => child,
+                    None => {
+                        played = self.arena.play(position, &moves[index])?;
+                        &played
+                    }
+                };
+                let found = self.visit(child, &node.window, ply + 1)?;
                 order.absorb(&self.pruner, rule, &mut node, found, done)?;
                 reached += 1;
             }

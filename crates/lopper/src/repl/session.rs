@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::rc::Rc;
 
+use clap::Arg;
 use lopper_rewrite::stuck_call;
 use lopper_syntax::{Document, Format, Input, Overlay, is_declaration};
 
@@ -89,9 +90,13 @@ impl<'g> Session<'g> {
     fn supply_defaults(&self, Phrase { command, words }: &mut Phrase<'_>) -> Result<(), Failure> {
         let takes_term = command.get_positionals().any(|it| placeholder(it) == "TERM");
         let system = command.get_arguments().find(|it| it.get_long() == Some("system"));
-        if system.is_some_and(|flag| takes_term || flag.is_required_set())
-            && !words.has_flag("--system")
-        {
+        let is_given =
+            |flag: &Arg| flag.get_long().is_some_and(|it| words.has_flag(&format!("--{it}")));
+        // `:solve` searches directly if a flag asks for that, or if no system has been chosen.
+        let is_wanted = |system: &Arg| {
+            !is_given(system) && !command.get_arg_conflicts_with(system).into_iter().any(is_given)
+        };
+        if (takes_term || command.get_name() == "solve") && system.is_some_and(is_wanted) {
             words.flags.extend(self.stepper.system_name().map(|name| format!("--system={name}")));
         }
         if takes_term && words.operands.is_empty() {
