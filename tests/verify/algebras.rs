@@ -102,6 +102,14 @@ fn a_law_may_fail_where_the_pruning_is_sound() {
 }
 
 #[test]
+fn a_zero_that_only_a_long_product_passes_is_refuted() {
+    let folder = Folder::new();
+    let declarations = valid("0 <= v && v <= 9") + " fun zero() -> Value | zero() = 100000";
+    folder.write("a.lop", &algebra("Int", "min(a, b)", "a + b", &declarations));
+    assert_eq!(folder.run("verify a.lop --cases 300")["verdict"], "refuted");
+}
+
+#[test]
 fn a_counterexample_serves_in_any_game() {
     let folder = Folder::new();
     assert_eq!(folder.verify("game/nim --algebra min_plus", "alpha_beta")["rule"], "o_will");

@@ -69,19 +69,16 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// For a check before a search.
+    /// For a check before a search, and for the small algebras that conjectures are tried in.
     pub const QUICK: Self = Self {
         values: 32,
-        exhaustive: 5000,
+        exhaustive: 1 << 15,
         cases: 256,
         calls: 50_000,
         total_calls: 20_000_000,
         derives: false,
         seed: 0,
     };
-
-    /// For the small algebras that conjectures are tried in.
-    pub(crate) const TABLE: Self = Self { exhaustive: 1 << 15, ..Self::QUICK };
 
     /// For a report.
     pub const THOROUGH: Self = Self {

@@ -15,6 +15,7 @@ mod falsify;
 mod formula;
 mod law;
 mod model;
+mod outlier;
 mod proof;
 mod pruning;
 mod schema;

@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::algebra::{Effort, Evaluator};
 use crate::carrier::Carrier;
 use crate::formula::{Equation, Formula, Op};
+use crate::outlier::outlier;
 use crate::tree::Tree;
 
 /// A value, by its number.
@@ -103,6 +104,11 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             true => model.is_whole = model.close(),
             false => model.add_results(effort.seed),
         }
+        if !model.is_whole
+            && let Some(outlier) = outlier(&model.evaluator, &model.largest_valid())?
+        {
+            model.make_room_for(outlier);
+        }
         model.size = model.count().min(model.stride);
         for op in Op::BOTH {
             let Some(neutral) = model.evaluator.algebra.neutral(op) else { continue };
@@ -138,6 +144,27 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             let [left, right] = [(); 2].map(|()| Element(rng.u32(..self.valid as u32)));
             self.apply(op, left, right);
         }
+    }
+
+    /// The last two, since one of them may be the largest of the wrong sign.
+    fn largest_valid(&self) -> Vec<Term> {
+        Element::first(self.valid)
+            .skip(self.valid.saturating_sub(2))
+            .map(|it| self.term(it))
+            .collect()
+    }
+
+    /// Puts `value` among those that variables range over, in place of the last if need be.
+    fn make_room_for(&mut self, value: Term) {
+        if self.element(value.clone()).index() < self.stride {
+            return;
+        }
+        let kept = self.stride - 1;
+        self.values.get_mut().truncate(kept);
+        self.valid = self.valid.min(kept);
+        self.table.fill(Cell::new(Element::UNASKED));
+        self.beyond.get_mut().clear();
+        self.element(value);
     }
 
     /// The number of a value.

@@ -96,13 +96,13 @@ impl Table {
     }
 
     fn satisfies(&self, statement: &Statement) -> bool {
-        let trial = falsify(self, statement, None, Effort::TABLE);
+        let trial = falsify(self, statement, None, Effort::QUICK);
         trial.is_ok_and(|trial| trial.failure.is_none() && trial.undecided == 0)
     }
 
     /// Values of which `statement` is false.
     pub(crate) fn refute(&self, statement: &Statement) -> Option<Failure> {
-        falsify(self, statement, None, Effort::TABLE).ok()?.failure
+        falsify(self, statement, None, Effort::QUICK).ok()?.failure
     }
 
     /// An algebra file that defines it.

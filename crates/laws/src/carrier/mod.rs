@@ -70,29 +70,34 @@ fn enumerate(evaluator: &Evaluator<'_, '_, '_>, most: usize) -> Result<Carrier, 
     Ok(Carrier { values, is_whole: false })
 }
 
-/// The greatest and the least integer that `valid` may allow, where sums would overflow.
+/// The greatest and the least integer that `valid` may allow, where sums would overflow. On a side
+/// with no bound it is a large one, since an operation that wraps around or a `zero()` that only
+/// stands in for infinity is lawful on small values.
 fn edges(evaluator: &Evaluator<'_, '_, '_>) -> Vec<Term> {
     const FAR: i64 = 1 << 61;
+    const LARGE: i64 = 1_000_000_000_000;
     let algebra = evaluator.algebra;
-    let Some(valid) = algebra.valid.filter(|_| algebra.value.symbol() == Some(TypeSymbol::INT))
-    else {
+    if algebra.value.symbol() != Some(TypeSymbol::INT) {
         return Vec::new();
-    };
+    }
     let mut interpreter = Interpreter::new(evaluator.lab.program);
     let edge = |sign: i64| {
         let mut is_past = |start| {
             let ray = Range::at_least(start);
-            interpreter.excludes(valid, &Shape::Int(if sign < 0 { ray.negated() } else { ray }))
+            let shape = Shape::Int(if sign < 0 { ray.negated() } else { ray });
+            algebra.valid.is_some_and(|valid| interpreter.excludes(valid, &shape))
         };
-        is_past(FAR).then_some(())?;
+        if !is_past(FAR) {
+            return Term::int(sign * LARGE);
+        }
         let (mut inside, mut outside) = (-FAR, FAR);
         while inside + 1 < outside {
             let middle = inside.midpoint(outside);
             *(if is_past(middle) { &mut outside } else { &mut inside }) = middle;
         }
-        Some(Term::int(sign * inside))
+        Term::int(sign * inside)
     };
-    [1, -1].into_iter().filter_map(edge).collect()
+    [1, -1].map(edge).into()
 }
 
 /// Edges, payoffs, the smallest values, random ones, and `known`. A quarter of the room is left for
@@ -103,8 +108,9 @@ fn sample(
     known: Vec<Term>,
 ) -> Result<Vec<Term>, Limit> {
     let (lab, algebra) = (evaluator.lab, evaluator.algebra);
-    let functions = algebra.valid.into_iter().chain([algebra.plus, algebra.times]);
-    let functions = functions.filter_map(|function| lab.program.function(function));
+    let functions =
+        [algebra.valid, Some(algebra.plus), Some(algebra.times), algebra.zero, algebra.one];
+    let functions = functions.into_iter().filter_map(|function| lab.program.function(function?));
     let clauses: Vec<_> = functions.flat_map(|function| &function.equations).collect();
     let mut sampler = Sampler::new(lab, &clauses, effort.seed);
 
