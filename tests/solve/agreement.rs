@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use crate::{report, scratch};
+use crate::{report, run, scratch};
 
 /// A random game in which many ways lead to the same position.
 fn game(random: &mut Rng, payoffs: &[&str]) -> String {
@@ -74,5 +74,42 @@ fn threads_find_the_value_of_one_where_nothing_commutes() {
         let solve =
             |threads| report(&format!("labelled.lop --search {search} --threads {threads}"), 0);
         assert_eq!(solve(3)["value"], solve(1)["value"]);
+    }
+}
+
+#[test]
+fn laws_that_fail_only_on_large_values_are_not_relied_on() {
+    // It keeps the random plays away from the large payoffs.
+    let filler = ", [5, 5]".repeat(200);
+    for (times, valid, zero, tree, value) in [
+        ("(a + b) % pow(2, 16)", "v >= 0", "", format!("[5, [65000, 536] {filler}]"), "0"),
+        ("a + b", "v >= 0", "pow(10, 6)", "[[600000, 600000]]".into(), "1200000"),
+        ("a + b", "0 <= v && v <= 100", "1000", format!("[{:?}]", [100; 12]), "1200"),
+        ("a + b", "0 <= v && v <= 9", "100", format!("[{:?}]", [9; 12]), "108"),
+        ("(a + b) % 256", "0 <= v && v <= 8", "", format!("[5, {:?}]", [8; 32]), "0"),
+    ] {
+        let mut text = format!(
+            "type Value = Int
+            fun plus(Value, Value) -> Value | plus(a, b) = min(a, b)
+            fun times(Value, Value) -> Value | times(a, b) = {times}
+            fun valid(Value) -> Bool | valid(v) = {valid}\n"
+        );
+        if !zero.is_empty() {
+            writeln!(text, "fun zero() -> Value | zero() = {zero}").unwrap();
+        }
+        let (algebra, tree) = (scratch(".lop", &text), scratch(".json", &tree));
+        let line = format!("'{}' --algebra '{}'", tree.display(), algebra.display());
+        assert_eq!(report(&line, 0)["value"], value, "{text}");
+    }
+}
+
+#[test]
+fn a_small_game_is_checked_where_it_would_be_pruned() {
+    let game =
+        "game/tree --algebra min_plus --from 'Node(P, [Leaf(5), Node(O, [Leaf(7), Leaf(-4)])])'";
+    for flags in ["", "--search tropical"] {
+        let ran = run(&format!("{game} {flags}"));
+        assert_eq!(ran.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&ran.stderr).contains("the payoff of Leaf(-4) is -4"));
     }
 }

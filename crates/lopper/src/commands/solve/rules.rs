@@ -36,6 +36,9 @@ pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
         payoffs::check_tree(job, &names)?;
         let root = job.engine.normalise(&query).map_err(|stopped| job.stopped(stopped))?;
         let prunes = args.direct.search != Some(Search::Exhaustive);
+        if prunes && args.direct.depth.is_none() {
+            payoffs::check_opening(job, &names, &root)?;
+        }
         let laws = prunes.then(|| Laws::of(job, &names, &calculus, &root)).transpose()?;
         let neutral = |name, op| neutral(job, &args.direct, laws.as_ref()?, name?, op);
         let (zero, one) = (neutral(calculus.zero, Op::Plus), neutral(calculus.one, Op::Times));
