@@ -56,7 +56,7 @@ fn the_chart_gives_each_vector_its_value_and_its_parses() {
 fn each_search_makes_the_calls_that_it_should() {
     let searches = [
         ("exhaustive", "--search exhaustive"),
-        ("exhaustive_memo", "--search exhaustive --cache"),
+        ("exhaustive_memo", "--search exhaustive --table"),
         ("first_minimal", "--search tropical"),
     ];
     for vector in vectors() {
@@ -104,6 +104,16 @@ fn a_deep_text_needs_no_stack() {
     let text = "[".repeat(20_000) + &"]".repeat(20_000);
     assert_eq!(json_of("parse json.bnf -", text.as_bytes())["cost"], 0);
     assert!(run("parse json.bnf -", text.as_bytes()).stdout.len() < 200 * text.len());
+}
+
+#[test]
+fn a_search_heeds_the_time_while_no_layout_fits() {
+    let text = "1 ".repeat(500);
+    let flags = "--cost unmatched --search tropical --timeout 0.1 --json";
+    let grammar = br#"S ::= A A A A A A A "x"  A ::= NUMBER"#;
+    let ran = run(&format!("parse - --text '{text}' {flags}"), grammar);
+    assert_eq!(ran.status.code(), Some(3));
+    assert!(serde_json::from_slice::<Value>(&ran.stdout).unwrap()["stopped"].is_string());
 }
 
 #[test]

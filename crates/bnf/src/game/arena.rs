@@ -5,6 +5,7 @@
 //! be as long as its parent, unless its nonterminal has been tried on those very tokens already.
 //! That ends every line of play, and loses no optimum, since no cycle lowers a cost.
 
+use std::cell::Cell;
 use std::num::Saturating;
 use std::ops::Range;
 use std::rc::Rc;
@@ -18,8 +19,8 @@ use crate::problem::{Measure, Problem};
 pub type Cost = Saturating<u32>;
 /// The cost of what cannot be parsed.
 pub const INFINITE: Cost = Saturating(u32::MAX);
-/// How many layouts are found between two checks of the budget.
-const CHECK_PERIOD: usize = 1 << 10;
+/// How many splits are tried between two checks of the budget.
+const CHECK_PERIOD: u64 = 1 << 10;
 
 /// The numbers of some tokens in a row.
 pub type Tokens = Range<u32>;
@@ -62,11 +63,14 @@ pub struct ParsingGame<'a> {
     shortest_texts: Vec<Option<u64>>,
     /// How many positions have been asked for their moves.
     asked: u64,
+    /// How many splits have been tried. Most may lead to no layout.
+    splits: Cell<u64>,
 }
 
 impl<'a> ParsingGame<'a> {
     pub fn new(problem: &'a Problem<'a>, budget: &'a Budget) -> Self {
-        Self { problem, budget, shortest_texts: problem.grammar.shortest_texts(), asked: 0 }
+        let shortest_texts = problem.grammar.shortest_texts();
+        Self { problem, budget, shortest_texts, asked: 0, splits: Cell::new(0) }
     }
 
     pub fn root(&self) -> Position {
@@ -115,17 +119,22 @@ impl<'a> ParsingGame<'a> {
         let end = phrase.tokens.end;
         let Some((&symbol, rest)) = symbols.split_first() else {
             layouts.extend((from == end).then(|| parts.as_slice().into()));
-            let is_due = layouts.len() % CHECK_PERIOD == CHECK_PERIOD - 1;
-            return if is_due { self.budget.check() } else { Ok(()) };
+            return Ok(());
         };
         let first_split = if rest.is_empty() { end } else { from };
         for split in first_split..=end {
+            self.count_split()?;
             let Some(part) = self.part(phrase, symbol, from..split) else { continue };
             parts.push(part);
             deep(|| self.lay(phrase, rest, split, parts, layouts))?;
             parts.pop();
         }
         Ok(())
+    }
+
+    fn count_split(&self) -> Result<(), Limit> {
+        self.splits.update(|splits| splits + 1);
+        if self.splits.get().is_multiple_of(CHECK_PERIOD) { self.budget.check() } else { Ok(()) }
     }
 
     /// Some of the tokens of `parent` as `symbol`, if they can be that.

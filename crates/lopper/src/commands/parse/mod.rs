@@ -54,9 +54,9 @@ pub struct Parse {
     /// Search the parsing game, in place of the chart; for short texts
     #[arg(long, value_name = "METHOD")]
     search: Option<Search>,
-    /// Let the search keep what it finds of each phrase, as it always does for edits
+    /// Let the search keep a table of phrases, as it always does for edits
     #[arg(long, requires = "search")]
-    cache: bool,
+    table: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -146,8 +146,8 @@ impl Parse {
                 (found.optimum, vec![("steps", found.steps)])
             }
             Some(method) => {
-                // Edits allow so many moves that a dozen tokens would be too many without a cache.
-                let is_cached = self.cache || problem.measure == Measure::Edits;
+                // Edits allow so many moves that a dozen tokens would be too many without a table.
+                let is_cached = self.table || problem.measure == Measure::Edits;
                 let found = lopper_bnf::search(problem, method, is_cached, budget)?;
                 let work = vec![("calls", found.stats.positions), ("leaves", found.stats.leaves)];
                 (found.optimum, work)
