@@ -47,6 +47,14 @@ fn perft_counts_alike_on_a_sheet_and_a_rule_file() {
 }
 
 #[test]
+fn a_step_of_perft_is_a_state_visited_or_a_move_played() {
+    // The first state has two moves, and they lead to different states.
+    let perft = |steps| run(&format!("perft sticks.kif --depth 2 --max-steps {steps}"), "");
+    assert_eq!(perft(5), ("2\n4\n".into(), "? 0\n".into()));
+    assert!(perft(4).1.ends_with("? 3\n"));
+}
+
+#[test]
 fn counts_have_no_bound() {
     let counts = &report("perft endless.kif --depth 130")["counts"];
     assert_eq!(counts[62], 1u64 << 63);

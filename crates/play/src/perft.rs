@@ -4,7 +4,7 @@
 //! layer that outgrows its bound is counted to the end at once, and then forgotten, so memory is
 //! bounded and only the sharing is lost. The last moves are counted without being played.
 
-use lopper_limits::Budget;
+use lopper_limits::{Budget, Limit};
 use rustc_hash::FxHashMap;
 
 use crate::game::{Choices, Game, Joint};
@@ -13,8 +13,8 @@ use crate::game::{Choices, Game, Joint};
 const LAYER_STATES: usize = 1 << 20;
 /// How much a layer grows between looks at the memory, for games whose states are large.
 const MEMORY_PERIOD: usize = 1 << 12;
-/// How many moves are played between checks of the limits.
-const CHECK_PERIOD: usize = 64;
+/// How many steps are taken between checks of the limits.
+const CHECK_PERIOD: u64 = 64;
 
 /// A number of sequences, which may be of any size.
 pub type Count = dashu_int::UBig;
@@ -35,7 +35,7 @@ fn count_in_layers<G: Game>(
     layer_states: usize,
 ) -> Result<Vec<Count>, G::Error> {
     let first = Layer::from_iter([(game.initial()?, Count::ONE)]);
-    let mut counter = Counter { game, budget, depth, layer_states, counts: Vec::new(), work: 0 };
+    let mut counter = Counter { game, budget, depth, layer_states, counts: Vec::new(), steps: 0 };
     counter.count_from(first, 0)?;
     Ok(counter.counts)
 }
@@ -46,7 +46,8 @@ struct Counter<'a, G> {
     depth: usize,
     layer_states: usize,
     counts: Vec<Count>,
-    work: usize,
+    /// The states that have been expanded, and the moves that have been played.
+    steps: u64,
 }
 
 impl<G: Game> Counter<'_, G> {
@@ -118,8 +119,11 @@ impl<G: Game> Counter<'_, G> {
     }
 
     fn tick(&mut self) -> Result<(), G::Error> {
-        self.work += 1;
-        if self.work.is_multiple_of(CHECK_PERIOD) {
+        if self.budget.limits().max_steps == Some(self.steps) {
+            return Err(Limit::Steps(self.steps).into());
+        }
+        self.steps += 1;
+        if self.steps.is_multiple_of(CHECK_PERIOD) {
             self.budget.check()?;
         }
         Ok(())
@@ -129,8 +133,6 @@ impl<G: Game> Counter<'_, G> {
 #[cfg(test)]
 mod tests {
     use std::ops::RangeInclusive;
-
-    use lopper_limits::Limit;
 
     use super::*;
     use crate::game::{Goal, Move, Role};
