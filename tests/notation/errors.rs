@@ -57,6 +57,21 @@ fn terms_with_no_reading() {
 }
 
 #[test]
+fn slips_of_punctuation() {
+    let start = format!("{SUMS} notation | N(n) = `n` | Add(a, b) = `a - b` left 60");
+    insta::assert_snapshot!(failures(
+        &start,
+        &[
+            "fun f(E) -> E\n  | f(`a - b`) = `b - a\n  | f(`n`) = `n`",
+            "eval `1 - 2\neval `N(3)`",
+            "eval `1 - \"two`",
+            "eval `N(1) -2`",
+            "eval N(1) ⊕ N(2)",
+        ]
+    ));
+}
+
+#[test]
 fn terms_with_several() {
     let start = format!("{SUMS} notation | N(n) = `n` | Add(a, b) = `a + b`");
     insta::assert_snapshot!(failures(

@@ -16,6 +16,9 @@ const DECLARATIONS: [&str; 17] = [
 pub(super) fn explain(source: &Source, span: Span, stop: &Stop<Rule>) -> Diagnostic {
     let rest = &source.text()[stop.offset..span.end()];
     let token = first_token(rest);
+    if let Some(backtick) = runaway_backtick(source, Span::new(span.start(), stop.offset)) {
+        return unclosed_backtick(source, backtick);
+    }
     let closers = [Rule::open_paren, Rule::open_bracket, Rule::open_verbatim];
     let in_brackets = closers.into_iter().any(|rule| stop.expects(rule));
     if in_brackets
@@ -33,14 +36,41 @@ pub(super) fn explain(source: &Source, span: Span, stop: &Stop<Rule>) -> Diagnos
             .help(format!("add {closer} by the end of line {line}"));
     }
     if token == "\"" && (stop.expects(Rule::string) || stop.expects(Rule::expression)) {
-        let error =
-            source.error(source.char_at(stop.offset), "this string is not closed on its line");
-        return error.help("add `\"`, and write a line break in a string as `\\n`");
+        return unclosed_string(source, source.char_at(stop.offset));
     }
     if token == "`" && scan::tokens(rest).next().is_some_and(|(_, token)| token.len() == 1) {
-        return source.error(source.char_at(stop.offset), "this backtick is never closed");
+        return unclosed_backtick(source, stop.offset);
     }
-    stop.error(source, span.end(), |rule| describe(rule, stop)).maybe_help(cure(token, stop))
+    let cure = cure(token, stop).or_else(|| bare_notation(source, token, stop));
+    stop.error(source, span.end(), |rule| describe(rule, stop)).maybe_help(cure)
+}
+
+pub(super) fn unclosed_string(source: &Source, quote: Span) -> Diagnostic {
+    let error = source.error(quote, "this string is not closed on its line");
+    error.help("add `\"`, and write a line break in a string as `\\n`")
+}
+
+fn unclosed_backtick(source: &Source, offset: usize) -> Diagnostic {
+    source.error(source.char_at(offset), "this backtick is never closed")
+}
+
+/// The offset of a backtick whose notation ran on through later clauses or declarations, and was
+/// closed on the last line of `parsed` by one that was meant to open another.
+fn runaway_backtick(source: &Source, parsed: Span) -> Option<usize> {
+    let text = source.slice(parsed);
+    let (start, quoted) = scan::tokens(text).filter(|(_, it)| it.starts_with(b"`")).last()?;
+    let (quoted, after) = text[start..].split_at(quoted.len());
+    let mut later_lines = quoted.lines().skip(1).map(str::trim_start);
+    let runs_on = later_lines.any(|line| line.starts_with('|') || starts_declaration(line));
+    (runs_on && !after.contains('\n')).then_some(parsed.start() + start)
+}
+
+/// The cure for a sign that the plain syntax lacks, in a file that declares or imports notation.
+fn bare_notation(source: &Source, token: &str, stop: &Stop<Rule>) -> Option<String> {
+    let in_term = [Rule::infix, Rule::expression, Rule::integer].iter().any(|&it| stop.expects(it));
+    let has_notation = || scan::tokens(source.text()).any(|(_, it)| it == b"notation");
+    let is_notation = in_term && !token.is_ascii() && has_notation();
+    is_notation.then(|| "in a file, notation stands between backticks".into())
 }
 
 fn describe(rule: Rule, stop: &Stop<Rule>) -> Option<&'static str> {

@@ -1,6 +1,6 @@
 //! Puts the chart parser's failures into words.
 
-use lopper_notation::{Expected, Fault, Meaning, Shape, Token, TreeId, Trees};
+use lopper_notation::{Expected, Fault, Meaning, Shape, Token, TokenKind, TreeId, Trees};
 use lopper_source::wording::{quote, series};
 use lopper_source::{Diagnostic, Source, Span};
 use lopper_term::{Builtin, CONS, Signature};
@@ -62,6 +62,12 @@ impl Explainer<'_> {
         let mut error = self.source.error(span, format!("expected {wanted}, but found {found}"));
         if let Some(shape) = token.leaf.as_ref().and_then(|shape| self.shape(shape)) {
             error = error.note(format!("{found} is {shape}"));
+        }
+        // A `-` joins the number after it, and a `?` the name.
+        let joins = |sign: &str| matches!(sign, "-" | "?") && token.text.starts_with(sign);
+        let sign = expected.iter().find(|it| matches!(it, Expected::Token(sign) if joins(sign)));
+        if sign.is_some() && token.kind != TokenKind::Sign {
+            error = error.help(format!("put a space after {}", quote(&token.text[..1])));
         }
         Refusal { error, span }
     }

@@ -18,6 +18,7 @@ use super::text::{Text, inside};
 use crate::lop::ast::{Form, Node};
 use crate::lop::check::{Checker, Setting};
 use crate::lop::names::{Names, is_capitalised};
+use crate::lop::syntax_error::unclosed_string;
 
 /// The symbols of a type that its shape is made from.
 const SKETCH: usize = 64;
@@ -158,6 +159,7 @@ impl<'a> Checker<'a> {
             TokenKind::Word => {
                 Some(self.unresolved(&Node { span, form: Form::Name, children: [].into() }, false))
             }
+            _ if token.text == "\"" => Some(unclosed_string(self.source, span)),
             _ => Some(
                 self.source
                     .error(span, "no notation here has this sign")
