@@ -83,6 +83,16 @@ fn latex() {
 }
 
 #[test]
+fn latex_spaces_ordinary_signs_and_has_no_blank_line() {
+    let file = "data C = Skip | While(Bool, C)
+        notation | false = `⊥` | While(b, c) = `while b do c`
+        system s | r: `while ⊥ do c_1` => c_1";
+    let rule = lopper("latex -", file);
+    assert!(rule.contains(r"\mathsf{while}\; \bot\; \mathsf{do}\; c_{1} \to c_{1}"), "{rule}");
+    assert_eq!(lopper("latex -", "system s"), "\\begin{gather*}\n\\end{gather*}\n");
+}
+
+#[test]
 fn check_proves_no_termination_through_decode_which_may_call_anything() {
     let file = r#"
         import meta

@@ -49,6 +49,13 @@ fn levels_and_sides_group_operators() {
 }
 
 #[test]
+fn an_empty_list_at_the_start_leaves_no_space() {
+    let document = load("data J = Has(List(Int), Int) notation | Has(g, n) = `g, ... ⊢ n`");
+    assert_eq!(shown(&document, "Has([], 1)"), "⊢ 1");
+    assert_eq!(shown(&document, "Has([2, 3], 1)"), "2, 3 ⊢ 1");
+}
+
+#[test]
 fn plain_text_keeps_its_meaning() {
     assert_reads(
         &load(EXPRESSIONS),

@@ -19,6 +19,9 @@ const COMMANDS: &str = "
     -> to => Rightarrow <= leq >= geq != neq && wedge || vee |- vdash ... ldots
     \\ backslash ~ sim ^ text{\\textasciicircum} { { } } # # $ $ % % & mathbin{\\&} _ _";
 
+/// The signs that LaTeX puts no space around, beside letters and closing brackets.
+const ORDINARY: &str = "([{⟨⟦⌊⌈.…#$%@^/\\|!?⊤⊥∅∞¬∀∃∂√□◇";
+
 /// Alphabets of mathematics: the first capital, and the command for their font.
 const ALPHABETS: [(char, &str); 4] =
     [('𝐀', "mathbf"), ('𝒜', "mathcal"), ('𝔄', "mathfrak"), ('𝔸', "mathbb")];
@@ -63,6 +66,8 @@ fn name(text: &str, font: &str) -> String {
     let stem = unprimed.trim_end_matches(|c| matches!(c, '0'..='9' | '₀'..='₉'));
     let digit = |c: char| ('₀'..='₉').zip('0'..='9').find(|it| it.0 == c).map_or(c, |it| it.1);
     let digits: String = unprimed[stem.len()..].chars().map(digit).collect();
+    let stem =
+        stem.strip_suffix('_').filter(|it| !it.is_empty() && !digits.is_empty()).unwrap_or(stem);
     let mut latex: String = stem.chars().map(character).collect();
     if stem.chars().count() > 1 || stem.starts_with(|c: char| c.is_ascii_uppercase()) {
         latex = format!("\\{font}{{{}}}", latex.replace("\\_ ", "\\_"));
@@ -87,13 +92,17 @@ fn token(Piece { text, kind, .. }: &Piece<'_>) -> String {
     }
 }
 
+/// Whether LaTeX spaces a piece itself, as it does operators, relations and punctuation.
+fn is_operator(Piece { text, kind, .. }: &Piece<'_>) -> bool {
+    let is_ordinary = |c: char| {
+        is_letter(c) || is_closer(c) || ORDINARY.contains(c) || character(c).starts_with("\\text")
+    };
+    let is_compound = text.chars().count() > 1 && command(text).is_some() && *text != "...";
+    *kind == PieceKind::Literal && (is_compound || !text.starts_with(is_ordinary))
+}
+
 /// A layout, for math mode.
 pub fn latex_math(layout: &Layout<'_>) -> String {
-    // LaTeX spaces operators and punctuation itself.
-    let is_operator = |piece: &Piece<'_>| {
-        let is_other = |c| is_letter(c) || is_closer(c) || "([{⟨⟦⌊⌈.#".contains(c);
-        piece.kind == PieceKind::Literal && !piece.text.starts_with(is_other)
-    };
     let (draft, mut latex, mut last) = (layout.draft(), String::new(), None);
     for piece in &draft.pieces {
         if piece.spaced {

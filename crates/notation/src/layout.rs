@@ -189,6 +189,7 @@ impl<'a> Layout<'a> {
         elements: &dyn Fn(usize) -> Vec<Element>,
         draft: &mut Draft<'a>,
     ) {
+        let start = draft.pieces.len();
         for (item, part) in production.items.iter().enumerate() {
             let place = || Place {
                 within: Some((id, item)),
@@ -198,7 +199,8 @@ impl<'a> Layout<'a> {
             let (Part::Slot { spaced, .. }
             | Part::List { spaced, .. }
             | Part::Token(Literal { spaced, .. })) = part.0;
-            draft.is_space_due |= spaced;
+            // An empty list at the start leaves nothing to be parted from.
+            draft.is_space_due |= spaced && draft.pieces.len() > start;
             match &part.0 {
                 Part::Token(token) => draft.push(&token.text, PieceKind::Literal),
                 Part::Slot { index, .. } => {

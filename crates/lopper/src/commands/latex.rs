@@ -43,8 +43,9 @@ pub fn latex(job: &Job<'_>, args: &Typeset) -> Outcome {
             None => ("gather*", rules(job, latex, system)),
             Some(term) => ("align*", steps(job, latex, system, term, chooser)?),
         };
-        let rows: String = rows.join(" \\\\\n");
-        let text = format!("\\begin{{{environment}}}\n{rows}\n\\end{{{environment}}}\n");
+        // A system may have no rules, and LaTeX refuses a blank line in a display.
+        let rows = rows.join(" \\\\\n") + if rows.is_empty() { "" } else { "\n" };
+        let text = format!("\\begin{{{environment}}}\n{rows}\\end{{{environment}}}\n");
         match job.settings.json {
             true => drop(report.insert("latex".into(), text.into())),
             false => { job.console }.write_all(text.as_bytes())?,
