@@ -55,6 +55,12 @@ fn a_step_of_perft_is_a_state_visited_or_a_move_played() {
 }
 
 #[test]
+fn perft_starts_a_rule_file_from_any_position() {
+    let found = report("perft game/connect_four --from 'empty(7, 6)' --depth 3");
+    assert_eq!(found["counts"], json!([7, 49, 343]));
+}
+
+#[test]
 fn counts_have_no_bound() {
     let counts = &report("perft endless.kif --depth 130")["counts"];
     assert_eq!(counts[62], 1u64 << 63);

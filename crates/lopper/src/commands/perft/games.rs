@@ -23,13 +23,9 @@ pub trait WithGame {
         Failure: From<G::Error>;
 }
 
-/// Hands the game of the job's document to `user`.
-pub fn with_game<U: WithGame>(job: &Job<'_>, user: U) -> Result<U::Output, Failure> {
-    with_game_from(job, None, user)
-}
-
-/// The same, where a rule file's game may start `from` another position than `start()`.
-pub fn with_game_from<U: WithGame>(
+/// Hands the game of the job's document to `user`. A rule file's game may start `from` another
+/// position than `start()`.
+pub fn with_game<U: WithGame>(
     job: &Job<'_>,
     from: Option<&str>,
     user: U,

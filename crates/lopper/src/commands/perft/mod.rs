@@ -25,6 +25,9 @@ pub struct Perft {
     /// The length of the longest sequences
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     pub depth: u32,
+    /// Start a rule file's game from this position, in place of start()
+    #[arg(long, value_name = "POSITION", allow_hyphen_values = true)]
+    pub from: Option<String>,
 }
 
 struct Counting<'a> {
@@ -46,7 +49,8 @@ impl WithGame for Counting<'_> {
 pub fn perft(job: &Job<'_>, args: &Perft) -> Outcome {
     job.perform(|report| {
         let depth = args.depth as usize;
-        let mut counts = with_game(job, Counting { depth, budget: job.console.budget() })?;
+        let counting = Counting { depth, budget: job.console.budget() };
+        let mut counts = with_game(job, args.from.as_deref(), counting)?;
         counts.resize(depth, Count::ZERO);
         if job.settings.json {
             report.insert("counts".into(), counts.iter().map(json).collect());

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use self::players::{Kind, Player};
 use self::referee::{Record, Referee};
-use super::perft::games::{WithGame, with_game_from};
+use super::perft::games::{WithGame, with_game};
 use crate::console::Console;
 use crate::failure::{Failure, Status};
 use crate::job::{Job, Outcome, Report};
@@ -76,7 +76,7 @@ pub fn play(args: &Play, settings: &Settings, console: &Console) -> Outcome {
     if document.sheet().is_none() {
         require_min_max(job)?;
     }
-    job.perform(|report| with_game_from(job, args.from.as_deref(), Match { args, job, report }))
+    job.perform(|report| with_game(job, args.from.as_deref(), Match { args, job, report }))
 }
 
 /// A line of play stands for a game's value only if P takes the least and O the greatest. In
