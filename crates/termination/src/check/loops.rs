@@ -46,6 +46,9 @@ impl Recurrence {
         let is_context = |it: &Term| !it.is_var() && it.vars().into_iter().eq([HOLE]);
         ensure(self.contexts.iter().all(is_context), "a context has no hole")?;
         let towers = Towers { contexts: &self.contexts, own_symbols: trs.signature.len() };
+        // No substitution would reach the parameter of such a tower.
+        let mut parts = self.contexts.iter().flat_map(Term::subterms);
+        ensure(parts.all(|it| towers.root(it).is_none()), "a context holds a tower")?;
         // Proper rules keep the later terms well sorted.
         ensure(trs.signature.is_well_sorted([&towers.sample(&self.start)]), ILL_SORTED)?;
         // An induction may have no turns.

@@ -308,4 +308,8 @@ fn recurrences() {
     assert_eq!(check(|it| alter_induction(it, |it| it.position = it.position.child(0))), unruly);
     assert_eq!(check(|it| it.next[0] = Height::of(Parameter::N)), "the first term does not recur");
     assert_eq!(check(|it| it.contexts[0] = Term::constant(Symbol(1))), "a context has no hole");
+    assert_eq!(
+        check(|it| it.contexts[0] = Term::app(Symbol(5), [it.contexts[0].clone()])),
+        "a context holds a tower"
+    );
 }
