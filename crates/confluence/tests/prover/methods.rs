@@ -54,6 +54,25 @@ fn no_critical_pairs_are_not_enough_without_left_linearity() {
 }
 
 #[test]
+fn an_overlap_is_not_hidden_by_a_theory_or_by_another_part() {
+    const AC: &str = "p(x, y) -> p(y, x)  p(p(x, y), z) -> p(x, p(y, z))";
+    for (rules, axioms) in [
+        // Only the extended rules overlap, on `p(a, b, c)` and on `p(x, i(x), i(i(x)))`.
+        ("p(a, b) -> d  p(a, c) -> e", AC),
+        ("p(x, i(x)) -> e", AC),
+        // The left side matches `f(p(a, b, c))` in several ways.
+        ("f(p(x, y)) -> g(x, y)", AC),
+        // Klop's system has no critical pair.
+        ("f(x, x) -> a  g(x) -> f(x, g(x))  c -> g(c)", ""),
+        // The first two left sides unify only modulo the last two rules.
+        ("f(x, y, x, y) -> a  f(x, y, g(y), g(x)) -> b  c -> g(d)  d -> g(c)", ""),
+    ] {
+        let trs = system(&format!("{rules}  {axioms}"));
+        assert!(find_proof(&trs, 1, &Allowance::default()).is_none(), "{rules}");
+    }
+}
+
+#[test]
 fn a_rule_need_not_be_proper() {
     counterexample(&system("a -> f(x)"));
     proof(&system("x -> x  a -> b"));
