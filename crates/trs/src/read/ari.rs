@@ -20,6 +20,10 @@ type Pair<'s> = pest::iterators::Pair<'s, Rule>;
 
 const QUOTES: [(u8, u8); 3] = [(b';', b'\n'), (b'|', b'|'), (b'"', b'"')];
 
+/// The annotations that change nothing if their value is 1, each after the entry that takes it.
+const ONE_BY_DEFAULT: [(&str, &str); 3] =
+    [("format", ":number"), ("rule", ":index"), ("rule", ":cost")];
+
 /// Reads an ARI file of format `TRS` or `MSTRS`.
 pub(super) fn read_ari(source: &Source) -> Result<TrsFile, Diagnostics> {
     with_balanced(&whole(source), &QUOTES, || {
@@ -124,16 +128,19 @@ impl Reader {
         }
     }
 
-    /// The `N` parts of an entry, which may have no annotation but the default `:cost 1`.
+    /// The `N` parts of an entry, which may have no annotation but a default such as `:cost 1`.
     fn parts<'e, 's, const N: usize>(
         &self,
         entry: &'e Entry<'s>,
         example: &str,
     ) -> Fallible<&'e [Pair<'s>; N]> {
-        let parts = match &entry.rest[..] {
-            [parts @ .., key, value] if (key.as_str(), value.as_str()) == (":cost", "1") => parts,
-            parts => parts,
-        };
+        let mut parts = &entry.rest[..];
+        while let [before @ .., key, value] = parts
+            && ONE_BY_DEFAULT.contains(&(entry.head.text, key.as_str()))
+            && value.as_str() == "1"
+        {
+            parts = before;
+        }
         if let Some(keyword) = parts.iter().skip(N).find(|part| part.as_rule() == Rule::keyword) {
             let meaning = match keyword.as_str() {
                 ":cost" => " (relative or weighted rules)",

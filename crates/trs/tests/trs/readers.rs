@@ -23,6 +23,19 @@ fn ari_names_are_symbols_only_if_declared() {
 }
 
 #[test]
+fn ari_defaults_may_be_spelt_out() {
+    let text = |rule: &str| {
+        format!(
+            "(meta-info (comment \"a ; (b | c\")) (format TRS :number 1) (fun f 1) (rule {rule})"
+        )
+    };
+    assert_eq!(rules(&text("(f x) x :index 1 :cost 1")), ["f(x) -> x"]);
+    for refused in ["(f x) x :index 2 :cost 1", "(f x) x :cost 0 :index 1", "(f x) x :number 1"] {
+        assert!(outcome(&text(refused)).unwrap_err().contains("is not supported"), "{refused}");
+    }
+}
+
+#[test]
 fn trs_rules_need_no_separator() {
     let text = "(RULES f (p,a())->p a -> -(q) é->a) (VAR p q) (COMMENT any (text), \"at all)";
     assert_eq!(rules(text), ["f(x, a) -> x", "a -> -(x)", "é -> a"]);
