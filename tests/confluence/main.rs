@@ -77,6 +77,17 @@ fn a_completion_is_a_file_for_the_other_commands() {
 }
 
 #[test]
+fn laws_that_lose_their_types_draw_a_note() {
+    let laws = |ty| format!("fun f({ty}) -> {ty}  law unit(x: Int): f(x) == x");
+    let messages = |ty| String::from_utf8(run("complete -", &laws(ty)).stderr).unwrap();
+    assert_eq!(messages("Int"), "");
+    assert_eq!(
+        messages("a"),
+        "note: the types are left out, so each law is taken to hold at every type\n"
+    );
+}
+
+#[test]
 fn completion() {
     let commutative = "(VAR x y) (RULES f(x, y) -> f(y, x))";
     insta::assert_snapshot!(transcript(&[

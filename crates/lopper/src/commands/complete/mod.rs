@@ -38,7 +38,7 @@ enum Shortfall {
 }
 
 pub fn complete(args: &Complete, settings: &Settings, mut console: &Console) -> Outcome {
-    let equations = read(&args.file, settings)?;
+    let equations = read(&args.file, settings, console)?;
     let limits = console.budget().limits().clone();
     let budget =
         Budget::start(Limits { timeout: limits.timeout.or(Some(DEFAULT_TIMEOUT)), ..limits });
@@ -69,12 +69,18 @@ pub fn complete(args: &Complete, settings: &Settings, mut console: &Console) -> 
     }
 }
 
-fn read(file: &Path, settings: &Settings) -> Result<Trs, Failure> {
+fn read(file: &Path, settings: &Settings, console: &Console) -> Result<Trs, Failure> {
     let document = lopper_syntax::load(file, &settings.reading())?;
-    Ok(match document.format() {
-        Format::Ari | Format::Trs => document.to_trs(None).trs,
-        _ => document.laws_to_trs()?,
-    })
+    if matches!(document.format(), Format::Ari | Format::Trs) {
+        return Ok(document.to_trs(None).trs);
+    }
+    let laws = document.laws_to_trs()?;
+    // Laws about one function at two types then meet, and may prove what holds at neither.
+    if !laws.signature.is_sorted() {
+        console
+            .message("note: the types are left out, so each law is taken to hold at every type\n");
+    }
+    Ok(laws)
 }
 
 /// A completion that the checker has accepted.
