@@ -110,6 +110,18 @@ fn a_zero_that_only_a_long_product_passes_is_refuted() {
 }
 
 #[test]
+fn so_is_such_a_zero_inside_a_constructor() {
+    let folder = Folder::new();
+    let text = "data Value = C(Int)
+        fun plus(Value, Value) -> Value | plus(C(a), C(b)) = C(min(a, b))
+        fun times(Value, Value) -> Value | times(C(a), C(b)) = C(a + b)
+        fun valid(Value) -> Bool | valid(C(a)) = a >= 0
+        fun zero() -> Value | zero() = C(pow(10, 6))";
+    folder.write("a.lop", text);
+    assert_eq!(folder.run("verify a.lop --cases 300")["verdict"], "refuted");
+}
+
+#[test]
 fn a_counterexample_serves_in_any_game() {
     let folder = Folder::new();
     assert_eq!(folder.verify("game/nim --algebra min_plus", "alpha_beta")["rule"], "o_will");

@@ -10,10 +10,18 @@ use crate::algebra::Evaluator;
 
 /// Enough for a sum that doubles to leave the small integers.
 const MAX_SQUARINGS: usize = 64;
+const MAX_NESTING: usize = 2;
+
+/// Whether it is a small integer, or some of them under a few constructors.
+fn is_compact(term: &Term, nesting: usize) -> bool {
+    let has_parts = nesting > 0 && term.args().len() > 0 && term.as_tower().is_none();
+    term.as_small_int().is_some()
+        || (has_parts && term.args().all(|arg| is_compact(&arg, nesting - 1)))
+}
 
 /// A power of one of `values` for which `zero()` is not neutral, or that does not absorb its square.
 ///
-/// Only small integers are squared, since other values may double in size each time.
+/// Only small integers and records of them are squared, since other values may double in size each time.
 pub(crate) fn outlier(
     evaluator: &Evaluator<'_, '_, '_>,
     values: &[Term],
@@ -22,7 +30,7 @@ pub(crate) fn outlier(
     let zero = algebra.zero.map(|zero| evaluator.call(zero, &[])).transpose()?.flatten();
     for mut power in values.iter().cloned() {
         for _ in 0..MAX_SQUARINGS {
-            if power.as_small_int().is_none() {
+            if !is_compact(&power, MAX_NESTING) {
                 break;
             }
             let square = evaluator.call(algebra.times, &[power.clone(), power.clone()])?;

@@ -50,7 +50,7 @@ impl Format {
                 Some("format" | "meta") => Self::Ari,
                 Some(
                     "VAR" | "SIG" | "RULES" | "COMMENT" | "STRATEGY" | "THEORY" | "CONDITIONTYPE"
-                    | "EQUATIONS" | "PROBLEM",
+                    | "EQUATIONS" | "PROBLEM" | "from",
                 ) => Self::Trs,
                 _ => Self::Gdl,
             };

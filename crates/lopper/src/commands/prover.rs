@@ -68,9 +68,7 @@ pub fn decide(
 ) -> Outcome {
     // The limits are kept here, so the watchdog need not end the process.
     console.budget().heed();
-    let limits = console.budget().limits().clone();
-    let budget =
-        Budget::start(Limits { timeout: limits.timeout.or(Some(DEFAULT_TIMEOUT)), ..limits });
+    let budget = timed_budget(console);
     let (file, allowance) = (file.to_owned(), Allowance::new(&budget));
     let (sender, receiver) = mpsc::channel();
     let search = move || drop(sender.send(read(&file).map(|trs| work(&trs, &allowance))));
@@ -112,4 +110,10 @@ fn print(verdict: Verdict, is_json: bool, mut out: &Console) -> io::Result<()> {
         true => writeln!(out, "{}", json!({ "answer": answer, key: text.trim_end() })),
         false => writeln!(out, "{answer}\n{}", text.trim_end()),
     }
+}
+
+/// The console's limits, with a time limit even if none was given: a search may never end.
+pub fn timed_budget(console: &Console) -> Budget {
+    let limits = console.budget().limits().clone();
+    Budget::start(Limits { timeout: limits.timeout.or(Some(DEFAULT_TIMEOUT)), ..limits })
 }

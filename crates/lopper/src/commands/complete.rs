@@ -2,22 +2,20 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 use lopper_confluence::Incomplete;
-use lopper_limits::{Budget, Limit, Limits};
+use lopper_limits::Limit;
 use lopper_source::Format;
 use lopper_termination::{Allowance, Flaw, Halt};
 use lopper_trs::Trs;
 use serde_json::json;
 
+use super::prover::timed_budget;
 use crate::console::{Console, error_text};
 use crate::failure::{Failure, Status};
 use crate::job::Outcome;
 use crate::settings::Settings;
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Complete equations into a convergent rewrite system
 ///
@@ -39,9 +37,7 @@ enum Shortfall {
 
 pub fn complete(args: &Complete, settings: &Settings, mut console: &Console) -> Outcome {
     let equations = read(&args.file, settings, console)?;
-    let limits = console.budget().limits().clone();
-    let budget =
-        Budget::start(Limits { timeout: limits.timeout.or(Some(DEFAULT_TIMEOUT)), ..limits });
+    let budget = timed_budget(console);
     let outcome = convergent(&equations, &Allowance::new(&budget));
     console.budget().heed();
     match &outcome {
