@@ -4,6 +4,7 @@
 //! - A `console` block holds `$ lopper ...` commands, which run from the project's root with no
 //!   shell. Each is followed by `? STATUS` unless that is 0, and then by all that it prints. `...`
 //!   stands for any lines, and `[..]` for any part of one. `TRYCMD=overwrite` fills the output in.
+//! - A `shell-session` block is the same, but matched exactly: trycmd reads `\` as `/`.
 //! - A `repl` block is one session of `lopper`, from the project's root. Its inputs follow the two
 //!   prompts, and the other lines are all that it prints.
 //! - An `sh` block is a script that must succeed, in a folder with copies of `docs/` and `tests/`.
@@ -75,6 +76,21 @@ fn commands_print_what_they_show() {
     let cases = trycmd::TestCases::new();
     cases.register_bin("lopper", Path::new(LOPPER));
     pages().iter().fold(&cases, |cases, page| cases.case(page)).run();
+}
+
+#[test]
+fn commands_print_their_backslashes() {
+    for Block { place, text } in blocks("shell-session") {
+        for example in text.split("$ lopper ").skip(1) {
+            let (line, shown) = example.split_once('\n').unwrap();
+            let ran = Command::new(LOPPER).args(shlex::split(line).unwrap()).output().unwrap();
+            assert_eq!(
+                String::from_utf8_lossy(&ran.stdout).trim_end(),
+                shown.trim_end(),
+                "{place}"
+            );
+        }
+    }
 }
 
 #[test]

@@ -85,9 +85,9 @@ fn an_unused_tree_is_no_misspelt_true() {
 
 #[test]
 fn every_bundled_file_loads_without_warnings() {
-    for Bundled { name, .. } in Bundled::ALL {
+    for Bundled { name, text } in Bundled::ALL {
         let mut options = Options::default();
-        if !name.starts_with("algebra") {
+        if !name.starts_with("algebra") && !text.contains("import algebra/") {
             options.algebra = Some("min_plus".into());
         }
         let lacks_a_game = ["calculus", "theorems", "spine", "notation/calculus"].contains(name);
