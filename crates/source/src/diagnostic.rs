@@ -4,7 +4,7 @@ use std::fmt;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::source::{Location, Source};
+use crate::source::{Location, Source, Span};
 
 /// A result, or one message.
 pub type Fallible<T> = Result<T, Diagnostic>;
@@ -217,3 +217,17 @@ impl fmt::Display for Diagnostics {
 }
 
 impl std::error::Error for Diagnostics {}
+
+impl Source {
+    /// An error that points at `span`.
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.at(span))
+    }
+}
+
+impl Location {
+    /// An error that points here.
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.source.error(self.span, message)
+    }
+}

@@ -8,9 +8,11 @@
 mod diagnostic;
 mod format;
 pub mod parsing;
+mod read;
 mod source;
 pub mod wording;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fallible};
 pub use format::Format;
-pub use source::{Location, MAX_BYTES, Source, Span, is_stdin};
+pub use read::MAX_BYTES;
+pub use source::{Location, Source, Span};
