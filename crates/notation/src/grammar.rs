@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::lexer::word_length;
+use crate::characters::word_length;
 use crate::production::{Meaning, Production};
 use crate::shape::Shape;
 

@@ -1,7 +1,7 @@
 //! Layouts as LaTeX, for math mode with `amsmath` and `amssymb`.
 
+use crate::characters::{is_closer, is_letter};
 use crate::layout::{Layout, Piece, PieceKind};
-use crate::lexer::{is_closer, is_letter};
 
 /// Signs and letters, and the names of their commands.
 const COMMANDS: &str = "

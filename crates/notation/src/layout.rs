@@ -5,8 +5,8 @@ use std::ops::Range;
 use lopper_limits::deep;
 use lopper_term::{Builtin, NIL};
 
+use crate::characters::{is_closer, is_letter, lone_letter};
 use crate::grammar::Grammar;
-use crate::lexer::{is_closer, is_letter, lone_letter};
 use crate::outline::{Element, NodeId, Outline, Root};
 use crate::production::{Demand, Literal, Meaning, Part, Production, Rank, Side};
 use crate::shape::Shape;

@@ -7,6 +7,7 @@
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod automaton;
+mod characters;
 mod chart;
 mod forest;
 mod grammar;
@@ -21,11 +22,12 @@ mod shape;
 mod template;
 mod tree;
 
+pub use characters::is_word;
 pub use forest::{Preference, Reading};
 pub use grammar::Grammar;
 pub use latex::{latex_math, latex_text};
 pub use layout::Layout;
-pub use lexer::{Token, TokenKind, is_word};
+pub use lexer::{Token, TokenKind};
 pub use outline::{NodeId, Outline, Root};
 pub use parser::{Expected, Fault, Parse, parse};
 pub use production::{Fixity, Item, MAX_LEVEL, Meaning, Production, Side};

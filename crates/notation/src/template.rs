@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::lexer::{is_operator, lone_letter, word_length};
+use crate::characters::{is_operator, lone_letter, word_length};
 use crate::production::{Item, Literal, Part};
 
 const DOTS: &str = "...";
