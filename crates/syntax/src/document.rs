@@ -1,90 +1,18 @@
 //! A loaded file, whatever its format.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use lopper_heap::Symbol;
-use lopper_program::{Claim, Program, Query, SystemId};
-pub use lopper_source::Format;
-use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
+use lopper_program::{Program, Query, SystemId};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Format, Source, Span};
 use lopper_term::{Role, Type};
-use lopper_trs::Trs;
 
-use crate::convert::{self, Target, Translation};
+use crate::agenda::{Agenda, Command};
 use crate::input::Input;
-use crate::lop::{self, Checked, Environment, GameNames, Origin};
-use crate::overlay::Overlay;
+use crate::loaded::Loaded;
+use crate::lop::{self, Environment, GameNames};
 use crate::print::Printer;
-use crate::{gdl, json_tree, rec, trs};
-
-/// What the command line adds to a file.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// A bundled algebra's name or a file, which supplies the algebra or replaces an imported one.
-    pub algebra: Option<String>,
-    /// Files or bundled names to import into the main file.
-    pub rules: Vec<String>,
-    /// Whether the awk programs in a REC file may be run.
-    pub run_meta: bool,
-    /// What has been typed at a prompt, if there is one.
-    pub overlay: Option<Overlay>,
-    /// Whether to supply a game and an algebra where the program requires them and has none.
-    pub fill: bool,
-    /// Whether an algebra, or a calculus, that comes without a game gets explicit trees.
-    pub trees: bool,
-}
-
-/// What [`Options::fill`] has supplied.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Filled {
-    /// Whether [`Self::GAME`] was imported.
-    pub game: bool,
-    /// Whether [`Self::ALGEBRA`] was.
-    pub algebra: bool,
-}
-
-impl Filled {
-    /// The bundled file of explicit trees.
-    pub const GAME: &str = "game/tree";
-    /// The default algebra.
-    pub const ALGEBRA: &str = "min_max";
-}
-
-/// What there is to check in a document, beside its systems.
-#[derive(Debug, Default)]
-pub struct Agenda {
-    /// The functions of the main file and of the user's other files, and whether each is private.
-    pub functions: Vec<(Symbol, bool)>,
-    /// The claims and laws of all files.
-    pub claims: Vec<Claim>,
-    /// What was supplied to complete the program.
-    pub filled: Filled,
-}
-
-impl Options {
-    pub(crate) fn read(&self, origin: &Origin) -> Fallible<Source> {
-        self.overlay.as_ref().map_or_else(|| origin.read(), |overlay| overlay.read(origin))
-    }
-}
-
-/// What a command does with the normal form of its term.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CommandKind {
-    /// Prints it.
-    Eval,
-    /// Fails unless it is `true`.
-    Assert,
-}
-
-/// An `eval` or an `assert`.
-#[derive(Clone, Debug)]
-pub struct Command {
-    /// Which of the two it is.
-    pub kind: CommandKind,
-    /// Its term.
-    pub query: Query,
-    pub(crate) location: Location,
-}
+use crate::{rec, trs};
 
 /// How a document reads further terms and names.
 #[derive(Debug)]
@@ -107,32 +35,17 @@ pub struct Document {
     pub(crate) language: Language,
 }
 
-/// Loads a file by its extension. A path where no file is may name a bundled one, like `game/nim`.
-pub fn load(path: &Path, options: &Options) -> Result<Document, Diagnostics> {
-    let origin = Origin::of(path);
-    let source = options.read(&origin)?;
-    load_source(origin, source, options)
-}
-
-/// Loads `text` as if it were the file `name`, which decides its format and where imports are.
-pub fn load_text(name: &str, text: &str, options: &Options) -> Result<Document, Diagnostics> {
-    load_source(Origin::Path(name.into()), Source::new(name, text)?, options)
-}
-
-fn load_source(origin: Origin, source: Source, options: &Options) -> Result<Document, Diagnostics> {
-    match Format::of(&source)? {
-        Format::Lop => {
-            let checked = Checked::load((origin, source.clone()), options, None)?;
-            Ok(checked.into_document(source.name(), Format::Lop))
-        }
-        Format::Rec => rec::load(&source, options),
-        Format::JsonTree => json_tree::load(&source, options),
-        Format::Ari | Format::Trs => trs::load(&source, options),
-        Format::Gdl => gdl::load(&source, options),
-    }
-}
-
 impl Document {
+    pub(crate) fn new<N>(
+        source: &Source,
+        format: Format,
+        Loaded { program, commands, agenda, warnings, printer, names }: Loaded<N>,
+        language: fn(N) -> Language,
+    ) -> Self {
+        let (name, program, language) = (source.name().into(), program.into(), language(names));
+        Self { name, format, program, commands, agenda, warnings, printer, language }
+    }
+
     /// The format of the main file.
     pub fn format(&self) -> Format {
         self.format
@@ -176,6 +89,15 @@ impl Document {
         self.read(&Input { location: source.at(Span::new(0, source.text().len())) }, expected)
     }
 
+    /// Reads a term as [`Self::query`] does.
+    pub fn read(&self, input: &Input, expected: Option<&Type>) -> Result<Query, Diagnostics> {
+        Ok(match &self.language {
+            Language::Lop(names) => self.environment(names).query(&input.location, expected)?,
+            Language::Rec(names) => names.query(&input.location, expected)?,
+            Language::Trs(names) => names.query(&input.location, expected)?,
+        })
+    }
+
     /// The system that `name` means on the command line.
     pub fn system(&self, name: &str) -> Result<SystemId, Diagnostics> {
         if let Language::Trs(names) = &self.language {
@@ -217,34 +139,14 @@ impl Document {
         Ok(self.environment(self.lop_names("is not a game")?).game(&self.name)?)
     }
 
+    /// The `split` and `plug` functions into which each context is elaborated.
+    pub fn contexts(&self) -> Vec<[Symbol; 2]> {
+        self.lop_names("has no contexts").map_or(Vec::new(), lop::Names::context_functions)
+    }
+
     /// An error that points at `command`.
     pub fn diagnostic(&self, command: &Command, message: &str, notes: &[String]) -> Diagnostics {
         notes.iter().fold(command.location.error(message), Diagnostic::note).into()
-    }
-
-    /// A REC document in another language.
-    pub fn convert(&self, to: Target) -> Result<String, Diagnostics> {
-        match &self.language {
-            Language::Rec(names) => Ok(convert::convert(self, &names.title, to)?),
-            Language::Lop(_) | Language::Trs(_) => {
-                let cause = format!("cannot convert {}: it is not a REC file", self.name);
-                Err(Diagnostic::error(cause).help("other files can be converted to `ari`").into())
-            }
-        }
-    }
-
-    /// Its first-order part as a plain rewrite system: its own functions, the rules of `system`,
-    /// and the functions that those call.
-    pub fn to_trs(&self, system: Option<SystemId>) -> Translation {
-        match &self.language {
-            Language::Trs(names) => Translation { trs: names.trs().clone(), notes: Vec::new() },
-            Language::Lop(_) | Language::Rec(_) => convert::first_order_part(self, system),
-        }
-    }
-
-    /// Its laws, each as a rule from left to right, over symbols that mean nothing else.
-    pub fn laws_to_trs(&self) -> Result<Trs, Diagnostics> {
-        Ok(convert::laws(self)?)
     }
 
     /// The system whose normal forms are the values of terms, in a file that has only rules.

@@ -11,15 +11,18 @@ use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use lopper_term::{CONS, NIL, Type, TypeSymbol};
 use serde::de::IgnoredAny;
 
-use crate::document::{Document, Format, Options};
-use crate::lop::{self, Checked, Environment, Origin};
+use crate::loaded::Loaded;
+use crate::lop::{self, Checked, Environment, Names};
+use crate::options::Options;
+use crate::origin::Origin;
+use crate::strings::string_length;
 
 /// The file that a tree is the `start()` of.
 const FRAME: &str = "import calculus\nimport game/json_tree\nfun start() -> json_tree.Position\n";
 const SHAPE: &str =
     r#"a node is {"P": [...]}, {"O": [...]} or [...], and a leaf an integer or a string"#;
 
-pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagnostics> {
+pub(crate) fn load(source: &Source, options: &Options) -> Result<Loaded<Box<Names>>, Diagnostics> {
     check_syntax(source)?;
     let frame = (Origin::Path(source.name().into()), Source::new("<JSON tree>", FRAME)?);
     let mut checked = Checked::load(frame, options, Some("min_max"))?;
@@ -28,7 +31,7 @@ pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagn
         let start = checked.functions.iter_mut().find(|function| function.symbol == start);
         start.expect("the frame declares it").equations.push(clause);
     }
-    Ok(checked.into_document(source.name(), Format::JsonTree))
+    Ok(checked.finish())
 }
 
 fn check_syntax(source: &Source) -> Fallible<()> {
@@ -93,7 +96,7 @@ impl<'a> Reader<'a> {
         let rest = self.source.text()[self.offset..].trim_start_matches(is_gap);
         let length = match rest.as_bytes() {
             [b'[' | b']' | b'{' | b'}', ..] => 1,
-            [b'"', ..] => lop::string_length(rest.as_bytes()),
+            [b'"', ..] => string_length(rest.as_bytes()),
             _ => rest.find(|c| is_gap(c) || c == ']' || c == '}').unwrap_or(rest.len()),
         };
         let start = self.source.text().len() - rest.len();

@@ -1,6 +1,6 @@
 //! Text in and out: Lopper's readers, elaborator, printer and diagnostics.
 //!
-//! [`load`] reads a `.lop` file, a REC specification or a JSON tree into a [`Document`]. Nothing
+//! [`load()`] reads a `.lop` file, a REC specification or a JSON tree into a [`Document`]. Nothing
 //! here prints: messages and terms go to strings and writers.
 //!
 //! ```
@@ -14,32 +14,40 @@
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
+mod agenda;
 mod bundled;
 mod convert;
 mod document;
 mod gdl;
 mod input;
 mod json_tree;
+mod load;
+mod loaded;
 mod lop;
+mod options;
+mod origin;
 mod overlay;
 mod precedence;
 mod print;
+mod prompt;
 mod rec;
+mod strings;
 mod trs;
 mod typeset;
 
+pub use agenda::{Agenda, Command, CommandKind, Filled};
 pub use bundled::Bundled;
 pub use convert::{Target, Translation};
-pub use document::{
-    Agenda, Command, CommandKind, Document, Filled, Format, Options, load, load_text,
-};
+pub use document::Document;
 pub use input::{Input, Reading};
+pub use load::{load, load_text};
 pub use lop::{
     Calculus, Completeness, Contents, GameNames, Namespaces, bracket_balance, completeness,
     is_declaration,
 };
-pub use lopper_source::Diagnostics;
 pub use lopper_source::wording::did_you_mean;
+pub use lopper_source::{Diagnostics, Format};
+pub use options::Options;
 pub use overlay::Overlay;
 pub use print::{Excerpt, Focus, Printer, Viewport, wrap};
 pub use typeset::{Latex, Typesetter};

@@ -6,7 +6,7 @@ use lopper_source::{Fallible, Source};
 use rustc_hash::FxHashMap;
 
 use crate::input::Input;
-use crate::lop::Origin;
+use crate::origin::Origin;
 
 /// What a prompt adds to a program, and the text of the files as they were when it read them.
 ///

@@ -10,7 +10,7 @@ use lopper_program::{Clause, Expr, Function, Guard, Pattern, Program};
 use lopper_term::{Builtin, Role, Signature, TypeSymbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sort_of;
+use super::sorts::sort_of;
 
 /// Comparing every two equations of a function is not tried with more than this many.
 const MAX_COMPARED: usize = 2_000;

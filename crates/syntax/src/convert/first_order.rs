@@ -46,7 +46,7 @@ struct Translator<'d> {
     notes: Vec<String>,
 }
 
-pub(crate) fn first_order_part(document: &Document, system: Option<SystemId>) -> Translation {
+pub(super) fn first_order_part(document: &Document, system: Option<SystemId>) -> Translation {
     let (program, mut translator) = (document.program(), Translator::new(document));
     for symbol in document.own_functions() {
         translator.heads.insert(Head::Symbol(symbol));
@@ -71,7 +71,7 @@ pub(crate) fn first_order_part(document: &Document, system: Option<SystemId>) ->
     translator.finish()
 }
 
-pub(crate) fn laws(document: &Document) -> Fallible<Trs> {
+pub(super) fn laws(document: &Document) -> Fallible<Trs> {
     let mut translator = Translator::new(document);
     for claim in &document.agenda().claims {
         let Statement::Formula(formula) = &claim.statement else { continue };

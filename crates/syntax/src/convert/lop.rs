@@ -8,7 +8,7 @@ use lopper_term::{Role, Signature, SignatureFull, TypeSymbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clogging::{matches_everything, must_be_total};
-use super::{sort_of, sorts};
+use super::sorts::{sort_of, sorts};
 use crate::document::Document;
 use crate::lop::is_identifier;
 use crate::print::{Constants, Printer};

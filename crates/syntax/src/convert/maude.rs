@@ -4,7 +4,7 @@ use lopper_heap::Symbol;
 use lopper_program::{Clause, Expr, Guard, Pattern};
 use lopper_term::{Builtin, Role, Signature};
 
-use super::{sort_of, sorts};
+use super::sorts::{sort_of, sorts};
 use crate::document::Document;
 use crate::print::{Constants, Printer};
 

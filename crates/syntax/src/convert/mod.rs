@@ -4,13 +4,15 @@ mod clogging;
 mod first_order;
 mod lop;
 mod maude;
+mod sorts;
 
-use lopper_source::Fallible;
-use lopper_term::{Signature, Type, TypeSymbol};
+use lopper_program::SystemId;
+use lopper_source::{Diagnostic, Diagnostics};
+use lopper_trs::Trs;
 
 pub use self::first_order::Translation;
-pub(crate) use self::first_order::{first_order_part, laws};
-use crate::document::Document;
+use self::first_order::{first_order_part, laws};
+use crate::document::{Document, Language};
 
 /// A language to convert a REC document to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,19 +23,32 @@ pub enum Target {
     Maude,
 }
 
-pub(crate) fn convert(document: &Document, title: &str, to: Target) -> Fallible<String> {
-    match to {
-        Target::Lop => lop::convert(document, title),
-        Target::Maude => Ok(maude::convert(document, title)),
+impl Document {
+    /// A REC document in another language.
+    pub fn convert(&self, to: Target) -> Result<String, Diagnostics> {
+        match &self.language {
+            Language::Rec(names) => Ok(match to {
+                Target::Lop => lop::convert(self, &names.title)?,
+                Target::Maude => maude::convert(self, &names.title),
+            }),
+            Language::Lop(_) | Language::Trs(_) => {
+                let cause = format!("cannot convert {}: it is not a REC file", self.name);
+                Err(Diagnostic::error(cause).help("other files can be converted to `ari`").into())
+            }
+        }
     }
-}
 
-/// The sorts of a REC document: all types but the built-in ones.
-fn sorts(signature: &Signature) -> impl Iterator<Item = TypeSymbol> + use<> {
-    signature.types().filter(|&data| data > TypeSymbol::LIST)
-}
+    /// Its first-order part as a plain rewrite system: its own functions, the rules of `system`,
+    /// and the functions that those call.
+    pub fn to_trs(&self, system: Option<SystemId>) -> Translation {
+        match &self.language {
+            Language::Trs(names) => Translation { trs: names.trs().clone(), notes: Vec::new() },
+            Language::Lop(_) | Language::Rec(_) => first_order_part(self, system),
+        }
+    }
 
-/// The sort that a type of a REC document is.
-fn sort_of(ty: &Type) -> TypeSymbol {
-    ty.symbol().expect("REC has only sorts")
+    /// Its laws, each as a rule from left to right, over symbols that mean nothing else.
+    pub fn laws_to_trs(&self) -> Result<Trs, Diagnostics> {
+        Ok(laws(self)?)
+    }
 }

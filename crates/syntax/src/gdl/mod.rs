@@ -9,11 +9,13 @@ use std::any::Any;
 use std::sync::Arc;
 
 use lopper_gdl::Sheet;
-use lopper_source::{Diagnostics, Source};
+use lopper_source::{Diagnostics, Format, Source};
 
 use self::oracle::SheetOracle;
-use crate::document::{Document, Format, Options};
-use crate::lop::{Checked, Origin};
+use crate::document::{Document, Language};
+use crate::lop::Checked;
+use crate::options::Options;
+use crate::origin::Origin;
 
 /// The file that stands in for a sheet.
 const FRAME: &str = "import calculus\nimport game/gdl\n\
@@ -22,8 +24,8 @@ const FRAME: &str = "import calculus\nimport game/gdl\n\
 pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagnostics> {
     let sheet = Arc::new(Sheet::read(source)?);
     let frame = (Origin::Path(source.name().into()), Source::new("<GDL sheet>", FRAME)?);
-    let mut document =
-        Checked::load(frame, options, None)?.into_document(source.name(), Format::Gdl);
+    let loaded = Checked::load(frame, options, None)?.finish();
+    let mut document = Document::new(source, Format::Gdl, loaded, Language::Lop);
     sheet.warnings().iter().cloned().for_each(|warning| document.warnings.push(warning));
     let oracle = SheetOracle::new(sheet, |name| document.function(&format!("gdl.{name}")));
     let program = Arc::get_mut(&mut document.program).expect("the program is not yet shared");

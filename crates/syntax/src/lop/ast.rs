@@ -7,7 +7,7 @@ use lopper_program::Caching;
 use lopper_source::Span;
 use lopper_term::{Builtin, TypeSymbol};
 
-use crate::document::CommandKind;
+use crate::agenda::CommandKind;
 
 /// A term, a pattern or a type.
 #[derive(Debug, PartialEq)]

@@ -12,11 +12,13 @@ use lopper_program::Query;
 use lopper_source::{Diagnostics, Fallible, Source, Span};
 use lopper_term::Type;
 
+use super::alias::Alias;
 use super::ast::{Form, Node};
-use super::check::{Checker, Environment, Setting};
-use super::names::Scope;
+use super::check::{Checker, Setting};
+use super::environment::Environment;
+use super::namespace::Scope;
 use super::notation::{Search, type_tree};
-use super::types::{Alias, Site, TypeResolver};
+use super::types::{Site, TypeResolver};
 use super::{parse, scan};
 
 fn in_notation(&span: &Span) -> Node {

@@ -10,9 +10,12 @@ use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_term::{Builtin, TRUE, Type, TypeHead, TypeSymbol};
 
 use super::ast::{self, ClaimBody, Form, Node, TypeName};
-use super::check::{Checker, Environment, Setting};
+use super::check::{Checker, Setting};
+use super::environment::Environment;
+use super::identifier::{is_capitalised, repeated};
 use super::modules::Modules;
-use super::names::{Names, Scope, is_capitalised, repeated};
+use super::names::Names;
+use super::namespace::Scope;
 use super::notation::type_tree;
 
 const VERBS: [&str; 6] = ["has", "lacks", "decreases", "preserves", "agrees_with", "ends_in"];

@@ -8,18 +8,7 @@
 use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_program::{Caching, Clause, Expr, Function, Guard, Literal, Pattern, Rule, Var};
-use lopper_source::wording::quote;
-use lopper_source::{Diagnostics, Fallible, Span};
-use lopper_term::{Builtin, CONS, NIL, Role, Signature, SignatureFull, Slot, Type, TypeSymbol};
-use rustc_hash::FxHashSet;
-
-use super::ast::{self, Form, Node};
-use super::check::{Checker, Environment, Setting};
-use super::modules::{ModuleId, Modules};
-use super::names::{Names, Scope};
-
-/// The variable that marks the hole in an alternative.
-const HOLE: &str = "hole";
+use lopper_term::{Builtin, CONS, NIL, Role, Signature, SignatureFull, Type, TypeSymbol};
 
 /// A context, by the order of declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,15 +29,7 @@ pub(super) struct Context {
     reverse: Symbol,
 }
 
-/// The variables that stand for a context that a pattern has matched.
-#[derive(Clone, Copy)]
-pub(super) struct Matched {
-    context: ContextId,
-    whole: Var,
-    trail: Var,
-}
-
-fn call<const N: usize>(symbol: Symbol, args: [Expr; N]) -> Expr {
+pub(super) fn call<const N: usize>(symbol: Symbol, args: [Expr; N]) -> Expr {
     Expr::App(symbol, args.into())
 }
 
@@ -58,15 +39,14 @@ fn fresh(variables: &mut Vec<Box<str>>, name: &str) -> Var {
 }
 
 impl Context {
+    /// `pair` and `reverse` are those of the prelude.
     pub fn declare(
         signature: &mut Signature,
-        names: &Names,
+        [pair, reverse]: [Symbol; 2],
         name: &str,
         [whole, hole]: [Type; 2],
         alternatives: usize,
     ) -> Result<Self, SignatureFull> {
-        let pair = names.constructors.own(ModuleId::PRELUDE, "Pair").expect("a prelude").meaning;
-        let reverse = names.functions.own(ModuleId::PRELUDE, "reverse").expect("a prelude").meaning;
         let trail = Type::list(Type::constant(TypeSymbol::INT));
         let ways = Type::list(signature[pair].result.instantiate(&[trail.clone(), hole.clone()]));
         let mut declare = |name: String, last: &Type, result: &Type| {
@@ -81,14 +61,19 @@ impl Context {
         Ok(Self { whole, hole, split, alternatives, plug, pair, reverse })
     }
 
-    fn splitting(&self, whole: Var, trail: Var, inner: Pattern) -> Guard {
+    /// `split` and `plug`.
+    pub fn functions(&self) -> [Symbol; 2] {
+        [self.split, self.plug]
+    }
+
+    pub fn splitting(&self, whole: Var, trail: Var, inner: Pattern) -> Guard {
         let way = Pattern::App(self.pair, [Pattern::Var(trail), inner].into());
         let from_there = Pattern::App(CONS.symbol(), [way, Pattern::Wildcard].into());
         let ways = call(self.split, [Expr::Var(whole), call(NIL, []), call(NIL, [])]);
         Guard::Let(Pattern::Segment([Pattern::Wildcard, from_there].into()), ways)
     }
 
-    fn plugging(&self, whole: Var, trail: Var, filler: Expr) -> Expr {
+    pub fn plugging(&self, whole: Var, trail: Var, filler: Expr) -> Expr {
         call(self.plug, [Expr::Var(whole), call(self.reverse, [Expr::Var(trail)]), filler])
     }
 
@@ -104,58 +89,21 @@ impl Context {
     }
 }
 
-impl Names {
-    /// The functions `split` and `plug` of each context.
-    pub(crate) fn context_functions(&self) -> Vec<[Symbol; 2]> {
-        self.context_table.iter().map(|context| [context.split, context.plug]).collect()
-    }
-}
-
 /// One way in which a context is built.
-struct Alternative {
-    pattern: Pattern,
-    guards: Vec<Guard>,
-    variables: Vec<Box<str>>,
-    hole: Var,
+pub(super) struct Alternative {
+    pub pattern: Pattern,
+    pub guards: Vec<Guard>,
+    pub variables: Vec<Box<str>>,
+    pub hole: Var,
     /// The context that stands at `hole`, unless the hole itself does.
-    inner: Option<ContextId>,
+    pub inner: Option<ContextId>,
 }
 
-/// The functions of every context.
-pub(super) fn check_all(
-    modules: &Modules,
-    env: Environment,
-    log: &mut Diagnostics,
+pub(super) fn elaborate(
+    context: &Context,
+    alternatives: Vec<Alternative>,
+    all: &[Context],
 ) -> Vec<Function> {
-    let all = modules.iter().flat_map(|(id, module)| {
-        module.file.contexts.iter().map(move |declaration| (id, &module.source, declaration))
-    });
-    let (mut functions, mut unions, mut places) = (Vec::new(), Vec::new(), Vec::new());
-    for ((id, source, declaration), context) in all.zip(&env.names.context_table) {
-        let check = |alternative| {
-            let checker = Checker::new(env, source, Scope::File(id), Setting::Context);
-            log.attempt(|| checker.settle(|it| it.alternative(context, alternative)))
-        };
-        let alternatives: Vec<_> = declaration.alternatives.iter().filter_map(check).collect();
-        let bare = alternatives.iter().filter(|it| matches!(it.pattern, Pattern::Var(_)));
-        unions.push(bare.filter_map(|it| it.inner).collect::<Vec<_>>());
-        places.push(source.at(declaration.heading.name));
-        functions.extend(elaborate(context, alternatives, &env.names.context_table));
-    }
-    for (start, place) in places.iter().enumerate() {
-        let (mut pending, mut seen) = (unions[start].clone(), FxHashSet::default());
-        while let Some(ContextId(next)) = pending.pop() {
-            pending.extend(seen.insert(next).then_some(&unions[next]).into_iter().flatten());
-        }
-        if seen.contains(&start) {
-            let error = place.error("this context is one of its own alternatives");
-            log.push(error.help("put a constructor around the inner context"));
-        }
-    }
-    functions
-}
-
-fn elaborate(context: &Context, alternatives: Vec<Alternative>, all: &[Context]) -> Vec<Function> {
     let function = |symbol, equations| Function { symbol, equations, caching: Caching::Never };
     let plain = |body| Clause {
         patterns: (0..3).map(|number| Pattern::Var(Var(number))).collect(),
@@ -202,7 +150,7 @@ fn elaborate(context: &Context, alternatives: Vec<Alternative>, all: &[Context])
     functions
 }
 
-fn visit_leaves(pattern: &mut Pattern, visit: &mut impl FnMut(&mut Pattern)) {
+pub(super) fn visit_leaves(pattern: &mut Pattern, visit: &mut impl FnMut(&mut Pattern)) {
     match pattern {
         Pattern::App(_, children) | Pattern::Segment(children) => {
             children.iter_mut().for_each(|child| deep(|| visit_leaves(child, visit)));
@@ -231,128 +179,5 @@ fn rebuild(pattern: &Pattern, hole: Var, filler: &Expr) -> Expr {
         Pattern::App(symbol, _) => Expr::App(*symbol, children()),
         Pattern::Segment(_) => Expr::App(Builtin::Append.symbol(), children()),
         Pattern::Wildcard => unreachable!("wildcards have been named"),
-    }
-}
-
-impl<'a> Checker<'a> {
-    fn alternative(mut self, context: &Context, written: &ast::Domain) -> Fallible<Alternative> {
-        let whole = self.inference.instantiate(&context.whole, &mut Vec::new());
-        let pattern = self.pattern(&written.pattern, whole, 0)?;
-        let Some(&index) = self.bindings.get(HOLE).filter(|&&it| !self.variables[it].used) else {
-            let error = self.source.error(written.pattern.span, "this must have exactly one hole");
-            return Err(error.help("write `hole`, or a context around it, as in `E[hole]`"));
-        };
-        let inner = self.matched.values().next().map(|matched| matched.context);
-        let found = match inner {
-            Some(inner) => self.types_of(inner)[1],
-            None => self.variables[index].ty,
-        };
-        let hole = self.inference.instantiate(&context.hole, &mut Vec::new());
-        self.equate(self.variables[index].name, found, hole)?;
-        self.bindings.remove(HOLE);
-        (self.setting, self.matched) = (Setting::Equation, Default::default());
-        let guards = self.guards(&written.guards)?;
-        let (hole, variables) = (self.var(index), self.variable_names().collect());
-        Ok(Alternative { pattern, guards, variables, hole, inner })
-    }
-
-    fn types_of(&mut self, context: ContextId) -> [Slot; 2] {
-        let Context { whole, hole, .. } = &self.env.names.context_table[context.0];
-        [whole, hole].map(|ty| self.inference.instantiate(ty, &mut Vec::new()))
-    }
-
-    /// The context of `E[t]`. Primes tell two of one kind apart.
-    fn context(&self, head: &Node) -> Fallible<ContextId> {
-        let (name, Names { files, contexts, .. }) = (self.text(head), self.env.names);
-        let comma = "if a list is meant, a comma is missing before its `[`";
-        if head.form != Form::Name {
-            return Err(self.source.error(head.span, "this is not a context").help(comma));
-        } else if let Some(context) = contexts.get(files, self.scope, name) {
-            return Ok(context);
-        }
-        let resolved = contexts.resolve(files, self.scope, name.trim_end_matches('\''), []);
-        resolved.map_err(|error| error.at(self.source.at(head.span)).note(comma))
-    }
-
-    fn hidden_variable(&mut self, name: Span, ty: Slot) -> Var {
-        self.variables.push(super::check::Variable { name, ty, used: true });
-        self.var(self.variables.len() - 1)
-    }
-
-    /// The pattern `E[p]`. Its guard waits for [`Self::splittings`].
-    pub fn context_pattern(
-        &mut self,
-        node: &Node,
-        expected: Slot,
-        first: usize,
-    ) -> Fallible<Pattern> {
-        let (head, inside) = (&node.children[0], &node.children[1]);
-        let context = self.context(head)?;
-        let [outer, hole] = self.types_of(context);
-        self.equate(node.span, outer, expected)?;
-        if self.setting == Setting::Context {
-            if self.text(inside) != HOLE {
-                return Err(self.source.error(inside.span, "only `hole` can stand here"));
-            }
-            self.matched.insert(self.text(head), Matched { context, whole: Var(0), trail: Var(0) });
-            return self.pattern(inside, expected, first);
-        } else if self.setting != Setting::Rule {
-            let error = self.source.error(node.span, "only a system's rule can match a context");
-            return Err(error.note("it could match in several ways"));
-        }
-        let [whole, trail] = [outer; 2].map(|ty| self.hidden_variable(head.span, ty));
-        if self.matched.insert(self.text(head), Matched { context, whole, trail }).is_some() {
-            let other = format!("{}'", self.text(head));
-            let error = self.source.error(head.span, "this rule has matched this context already");
-            return Err(error.help(format!("call a second one {}", quote(&other))));
-        }
-        let place = self.pending.len();
-        let inner = self.pattern(inside, hole, first)?;
-        let guard = self.env.names.context_table[context.0].splitting(whole, trail, inner);
-        self.pending.insert(place, guard);
-        Ok(Pattern::Var(whole))
-    }
-
-    /// The guards of the contexts in `patterns`, which have just been checked.
-    pub fn splittings(&mut self, patterns: &[Pattern]) -> Vec<Guard> {
-        if self.pending.is_empty() {
-            return Vec::new();
-        }
-        let mut bound: FxHashSet<Var> = patterns.iter().flat_map(Pattern::variables).collect();
-        let mut guards = Vec::new();
-        for mut guard in std::mem::take(&mut self.pending) {
-            let Guard::Let(pattern, _) = &mut guard else { unreachable!("a splitting binds") };
-            // The variables of a `let` are new, so one that repeats an older one becomes a test.
-            let mut tests = Vec::new();
-            visit_leaves(pattern, &mut |leaf| {
-                if let Pattern::Var(var) = leaf
-                    && bound.contains(var)
-                {
-                    let old = &self.variables[var.index()];
-                    let copy = self.hidden_variable(old.name, old.ty);
-                    let sides = [std::mem::replace(var, copy), copy].map(Expr::Var);
-                    tests.push(Guard::Test(call(Builtin::Equal.symbol(), sides)));
-                }
-            });
-            bound.extend(pattern.variables());
-            guards.push(guard);
-            guards.append(&mut tests);
-        }
-        guards
-    }
-
-    /// The term `E[t]`.
-    #[inline(never)]
-    pub fn context_term(&mut self, node: &Node, expected: Slot) -> Fallible<Expr> {
-        let head = &node.children[0];
-        let Some(&Matched { context, whole, trail }) = self.matched.get(self.text(head)) else {
-            self.context(head)?;
-            let cause = format!("no pattern has matched the context {}", quote(self.text(head)));
-            return Err(self.source.error(head.span, cause));
-        };
-        let [outer, hole] = self.types_of(context);
-        self.equate(node.span, outer, expected)?;
-        let filler = self.expr(&node.children[1], hole)?;
-        Ok(self.env.names.context_table[context.0].plugging(whole, trail, filler))
     }
 }

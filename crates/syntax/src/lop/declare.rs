@@ -6,12 +6,15 @@ use lopper_source::wording::{count, quote};
 use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_term::{Builtin, Role, Signature, Type, TypeSymbol};
 
-use super::ast::{ClaimBody, FunctionDeclaration, Heading, TypeBody, TypeDeclaration};
+use super::alias::{Alias, Expansion};
+use super::ast::{ClaimBody, FunctionDeclaration, Heading, TypeBody, TypeDeclaration, TypeName};
 use super::contexts::{Context, ContextId};
+use super::identifier::repeated;
 use super::modules::{Module, ModuleId, Modules};
-use super::names::{Entry, Files, Names, TypeName, repeated};
+use super::names::Names;
+use super::namespace::{Entry, Files};
 use super::requirements::{self, Providers};
-use super::types::{Alias, Expansion, Site, TypeResolver};
+use super::types::{Site, TypeResolver};
 use super::{meta, notation};
 use crate::print::Printer;
 
@@ -281,7 +284,11 @@ impl<'a> Pass<'a, '_> {
             }
             let (name, count) = (source.slice(heading.name), declaration.alternatives.len());
             let types = [0, types.len() - 1].map(|index| types[index].clone());
-            let context = Context::declare(&mut self.signature, &self.names, name, types, count)
+            let Names { constructors, functions, .. } = &self.names;
+            let prelude = [(constructors, "Pair"), (functions, "reverse")].map(|(space, name)| {
+                space.own(ModuleId::PRELUDE, name).expect("a prelude").meaning
+            });
+            let context = Context::declare(&mut self.signature, prelude, name, types, count)
                 .map_err(|full| source.error(heading.name, full.to_string()))?;
             let Names { files, contexts, context_table, .. } = &mut self.names;
             let entry = entry(id, heading, ContextId(context_table.len()));

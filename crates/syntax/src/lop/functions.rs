@@ -10,11 +10,13 @@ use lopper_term::{Builtin, FALSE, Role, Signature, TRUE, Type, TypeSymbol};
 use rustc_hash::FxHashSet;
 
 use super::ast::{self, Position};
-use super::check::{Checker, Environment, Setting};
+use super::check::{Checker, Setting};
 use super::declare::Pending;
+use super::environment::Environment;
 use super::meta;
 use super::modules::{ModuleId, Modules};
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::namespace::Scope;
 
 /// The functions of a program, and what its files have said about them.
 pub(super) struct Functions<'a> {

@@ -4,9 +4,10 @@ use lopper_heap::Symbol;
 use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Type, TypeSymbol};
 
-use super::check::Environment;
+use super::environment::Environment;
 use super::modules::ModuleId;
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::namespace::Scope;
 
 /// The symbols that connect a game to the calculus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

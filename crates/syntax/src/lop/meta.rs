@@ -5,9 +5,11 @@ use lopper_limits::deep;
 use lopper_program::{Clause, Expr, Function, Literal};
 use lopper_term::{CONS, NIL, Role, Signature, Type, TypeHead};
 
-use super::check::Environment;
-use super::modules::{ModuleId, Modules, Origin};
-use super::names::{Names, TypeName};
+use super::ast::TypeName;
+use super::environment::Environment;
+use super::modules::{ModuleId, Modules};
+use super::names::Names;
+use crate::origin::Origin;
 use crate::print::Printer;
 
 /// The file `meta`, if the program has it.

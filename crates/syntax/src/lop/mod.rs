@@ -2,22 +2,27 @@
 //!
 //! It works in phases, each over all files: parsing, declaring names and types, checking bodies.
 
+mod alias;
+mod amend;
 mod ast;
 mod bare;
 mod check;
 mod claims;
 mod contexts;
 mod declare;
-mod expr;
+mod environment;
 mod functions;
 mod game;
+mod grammar;
+mod identifier;
 mod literal;
 mod meta;
 mod modules;
 mod names;
+mod namespace;
 mod notation;
+mod notation_table;
 mod parse;
-mod pattern;
 mod plain;
 mod prompt;
 mod requirements;
@@ -34,23 +39,23 @@ use lopper_program::{Expr, Function, Program, Query, System};
 use lopper_source::{Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Signature, Type, TypeSymbol};
 
-pub(crate) use self::check::Environment;
-use self::check::{Checker, Setting};
+use self::check::{Checker, Setting, check_contexts};
 use self::declare::Declared;
+pub(crate) use self::environment::Environment;
 use self::functions::Functions;
 pub use self::game::{Calculus, GameNames};
+pub(crate) use self::identifier::is_identifier;
 pub(crate) use self::literal::integer;
 use self::modules::Modules;
-pub(crate) use self::modules::Origin;
 pub(crate) use self::names::Names;
 pub use self::names::Namespaces;
-use self::names::Scope;
+use self::namespace::Scope;
 pub(crate) use self::notation::{connective, let_in, plain, plug};
-pub(crate) use self::parse::is_identifier;
-pub(crate) use self::prompt::separator;
 pub use self::prompt::{Completeness, Contents, bracket_balance, completeness, is_declaration};
-pub(crate) use self::scan::string_length;
-use crate::document::{Agenda, Command, CommandKind, Document, Format, Language, Options};
+use crate::agenda::{Agenda, Command, CommandKind};
+use crate::loaded::Loaded;
+use crate::options::Options;
+use crate::origin::Origin;
 use crate::print::Printer;
 
 /// A checked program, to which a reader of data may still add equations.
@@ -84,7 +89,7 @@ impl Checked {
         let declared = Functions { modules: &modules, env, pending: &functions };
         if names.notations.has_preferences() {
             let mut functions = declared.check(&mut Diagnostics::default());
-            functions.extend(contexts::check_all(&modules, env, &mut Diagnostics::default()));
+            functions.extend(check_contexts(&modules, env, &mut Diagnostics::default()));
             names
                 .notations
                 .staged
@@ -92,7 +97,7 @@ impl Checked {
         }
         let (own, mut functions) = (declared.own(), declared.check(&mut log));
         let handlers = declared.handlers(&mut functions, &mut log);
-        functions.extend(contexts::check_all(&modules, env, &mut log));
+        functions.extend(check_contexts(&modules, env, &mut log));
         let systems = systems::check_all(&modules, env, &mut log);
         let claims = claims::check_all(&modules, binders, &systems, env, &mut log);
         let agenda = Agenda { functions: own, claims, filled: modules.filled };
@@ -115,18 +120,15 @@ impl Checked {
         Environment { signature: &self.signature, names: &self.names, printer: &self.printer }
     }
 
-    pub fn into_document(self, name: &str, format: Format) -> Document {
-        Document {
-            name: name.into(),
-            format,
+    pub fn finish(self) -> Loaded<Box<Names>> {
+        Loaded {
             program: Program::new(self.signature, self.functions, self.systems)
-                .with_handlers(self.handlers)
-                .into(),
+                .with_handlers(self.handlers),
             commands: self.commands,
             agenda: self.agenda,
             warnings: self.warnings,
             printer: self.printer,
-            language: Language::Lop(self.names.into()),
+            names: self.names.into(),
         }
     }
 }
@@ -153,13 +155,6 @@ fn commands(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<C
         }
     }
     commands
-}
-
-impl Document {
-    /// The `split` and `plug` functions into which each context is elaborated.
-    pub fn contexts(&self) -> Vec<[Symbol; 2]> {
-        self.lop_names("has no contexts").map_or(Vec::new(), Names::context_functions)
-    }
 }
 
 impl Environment<'_> {

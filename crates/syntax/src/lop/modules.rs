@@ -1,15 +1,19 @@
 //! Finds and parses the files of a program.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lopper_limits::deep;
 use lopper_source::wording::{quote, series};
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source};
 use rustc_hash::FxHashMap;
 
-use super::{ast, literal, parse, prompt};
+use super::amend::amended;
+use super::identifier::is_identifier;
+use super::{ast, literal, parse};
+use crate::agenda::Filled;
 use crate::bundled::Bundled;
-use crate::document::{Filled, Options};
+use crate::options::Options;
+use crate::origin::Origin;
 
 /// A file that defines all of these is an algebra.
 pub(super) const ALGEBRA: [&str; 3] = ["Value", "plus", "times"];
@@ -24,38 +28,7 @@ impl ModuleId {
     pub(super) const PRELUDE: Self = Self(0);
 }
 
-/// Where a file comes from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
-    Bundled(Bundled),
-    Path(PathBuf),
-}
-
 impl Origin {
-    /// The file at `path`, or else the bundled one that it names.
-    pub(crate) fn of(path: &Path) -> Self {
-        let bundled = path.to_str().and_then(Bundled::find).filter(|_| !path.is_file());
-        bundled.map_or_else(|| Self::Path(path.into()), Self::Bundled)
-    }
-
-    pub(crate) fn read(&self) -> Fallible<Source> {
-        match self {
-            Self::Bundled(bundled) => Source::new(&bundled.file_name(), bundled.text),
-            Self::Path(path) => Source::read(path).map_err(|error| {
-                error
-                    .maybe_help(path.to_str().filter(|_| !path.exists()).and_then(Bundled::suggest))
-            }),
-        }
-    }
-
-    /// The same for all ways of naming one file.
-    fn canonical(&self) -> Self {
-        match self {
-            Self::Path(path) => Self::Path(path.canonicalize().unwrap_or_else(|_| path.clone())),
-            Self::Bundled(_) => self.clone(),
-        }
-    }
-
     /// The file's name as an identifier, to qualify names with.
     pub(super) fn qualifier(&self) -> String {
         let path = match self {
@@ -63,12 +36,12 @@ impl Origin {
             Self::Path(path) => path,
         };
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let legal = |c: char| if parse::is_identifier(&format!("_{c}")) { c } else { '_' };
-        if parse::is_identifier(&stem) {
+        let legal = |c: char| if is_identifier(&format!("_{c}")) { c } else { '_' };
+        if is_identifier(&stem) {
             return stem.into();
         }
         let name: String = stem.chars().map(legal).collect();
-        if parse::is_identifier(&name) { name } else { format!("_{name}") }
+        if is_identifier(&name) { name } else { format!("_{name}") }
     }
 }
 
@@ -141,8 +114,7 @@ impl Modules {
                     Some(_) => (Origin::Path("prompt".into()), Source::new("prompt", "")?),
                     None => main,
                 };
-                let (source, file) =
-                    prompt::amended(source.clone(), overlay.layers(&source), loader.log);
+                let (source, file) = amended(source.clone(), overlay.layers(&source), loader.log);
                 loader.register(Module { origin, source, file, imports: vec![], imported_at: None })
             }
             (None, None) => {

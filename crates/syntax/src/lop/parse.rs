@@ -11,13 +11,10 @@ use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 
 use super::ast::{self, File, Form, Heading, Node, TypeBody};
-use super::names::is_capitalised;
+use super::grammar::{Grammar, Rule, starts_declaration};
+use super::identifier::is_capitalised;
 use super::{plain, scan, syntax_error, tree};
-use crate::document::CommandKind;
-
-#[derive(pest_derive::Parser)]
-#[grammar = "grammar/lopper.pest"]
-struct Grammar;
+use crate::agenda::CommandKind;
 
 /// The declarations of `source`, less those that have errors.
 pub(super) fn file(source: &Source, log: &mut Diagnostics) -> File {
@@ -103,16 +100,6 @@ fn whole(rule: Rule, source: &Source, span: Span) -> Fallible<Node> {
         Ok(mut pairs) => tree::build(source, base, pairs.next().expect("a term or a type")),
         Err(error) => Err(syntax_error::explain(source, span, &Stop::new(error, base))),
     }
-}
-
-/// Whether `text` starts with a word that can start a declaration.
-pub(super) fn starts_declaration(text: &str) -> bool {
-    Grammar::parse(Rule::declaration_start, &text[..text.ceil_char_boundary(16)]).is_ok()
-}
-
-/// Whether `text` is an unqualified name.
-pub(crate) fn is_identifier(text: &str) -> bool {
-    Grammar::parse(Rule::identifier, text).is_ok_and(|pairs| pairs.as_str() == text)
 }
 
 /// Where to go on after an error at `stop`: the next line that starts like a declaration.

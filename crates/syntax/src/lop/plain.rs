@@ -6,7 +6,7 @@
 use lopper_source::{Source, Span};
 
 use super::ast::Node;
-use super::parse::Rule;
+use super::grammar::Rule;
 use super::tree::Yard;
 
 /// Each comes before its own prefixes.

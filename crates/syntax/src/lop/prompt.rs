@@ -1,18 +1,18 @@
-//! What a prompt needs of the reader: unfinished text, redefinitions, and types on their own.
+//! What a prompt needs of the reader: unfinished text, and terms and commands on their own.
 
 use std::rc::Rc;
 
 use lopper_source::{Diagnostics, Fallible, Source, Span};
 use lopper_term::{Type, TypeSymbol};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ast::{File, NotationDeclaration, TypeBody};
-use super::check::{Checker, Environment, Setting};
-use super::names::Scope;
-use super::parse::{self, Rule};
-use super::scan;
-use crate::document::{Command, CommandKind};
-use crate::input::Reading;
+use super::ast::{NotationDeclaration, TypeBody};
+use super::check::{Checker, Setting};
+use super::environment::Environment;
+use super::grammar::{Rule, starts_declaration};
+use super::namespace::Scope;
+use super::{parse, scan};
+use crate::agenda::{Command, CommandKind};
+use crate::input::{Input, Reading};
 
 /// How far some text is from being an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub enum Completeness {
 /// Keywords are contextual, so `eval(e)` and `type(t)` are calls.
 pub fn is_declaration(text: &str) -> bool {
     scan::tokens(text).next().is_some_and(|(offset, word)| {
-        parse::starts_declaration(&text[offset..]) && !text[offset + word.len()..].starts_with('(')
+        starts_declaration(&text[offset..]) && !text[offset + word.len()..].starts_with('(')
     })
 }
 
@@ -42,7 +42,7 @@ pub fn bracket_balance(text: &str) -> isize {
 }
 
 /// The offset of the first `,` or `=` that is no part of a term.
-pub(crate) fn separator(text: &str) -> Option<usize> {
+fn separator(text: &str) -> Option<usize> {
     let mut depth = 0;
     let is_sign = |byte: Option<&u8>| byte.is_some_and(|byte| b"=<>!".contains(byte));
     scan::tokens(text).find_map(|(offset, token)| {
@@ -88,7 +88,7 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub(crate) fn of(source: &Source) -> Result<Self, Diagnostics> {
+    fn of(source: &Source) -> Result<Self, Diagnostics> {
         let mut log = Diagnostics::default();
         let file = parse::file(source, &mut log);
         log.checkpoint()?;
@@ -106,55 +106,6 @@ impl Contents {
             has_commands: !file.commands.is_empty(),
         })
     }
-}
-
-/// The main file with what has been typed, as one source in which each name has one declaration.
-pub(super) fn amended(main: Source, layers: Vec<Source>, log: &mut Diagnostics) -> (Source, File) {
-    // On its own, so that an unfinished declaration at its end does not run into the next layer.
-    let mut faults = Diagnostics::default();
-    parse::file(&main, &mut faults);
-    let joined = log.attempt(|| Source::joined(main.name(), layers));
-    let Some(source) = joined.filter(|_| !faults.has_errors()) else {
-        return (main.clone(), parse::file(&main, log));
-    };
-    let mut file = parse::file(&source, log);
-    supersede(&source, &mut file.types, |it| it.heading.name);
-    supersede(&source, &mut file.functions, |it| it.heading.name);
-    supersede(&source, &mut file.systems, |it| it.heading.name);
-    supersede(&source, &mut file.contexts, |it| it.heading.name);
-    supersede(&source, &mut file.claims, |it| it.name);
-    supersede_notation(&source, &mut file.notations);
-    file.commands.retain(|command| !source.is_typed(command.term.span));
-    (source, file)
-}
-
-/// A definition that is typed again replaces the one that reads the same, but for how it binds.
-fn supersede_notation(source: &Source, notations: &mut [NotationDeclaration]) {
-    let mut typed = FxHashSet::default();
-    let mut is_last = |span: Span| {
-        let is_new = !typed.contains(source.slice(span));
-        typed.extend(source.is_typed(span).then(|| source.slice(span)));
-        is_new
-    };
-    for notation in notations.iter_mut().rev() {
-        for definitions in [&mut notation.terms, &mut notation.types] {
-            definitions.reverse();
-            definitions.retain(|it| is_last(it.head.span.to(it.spelling.template)));
-            definitions.reverse();
-        }
-        notation.conventions.iter_mut().rev().for_each(|it| it.names.retain(|&name| is_last(name)));
-    }
-}
-
-/// Keeps the last declaration of each name. Two in the file itself stay, to be reported.
-fn supersede<T>(source: &Source, declarations: &mut Vec<T>, name_of: impl Fn(&T) -> Span) {
-    let names = declarations.iter().map(&name_of);
-    let last: FxHashMap<&str, Span> = names.map(|name| (source.slice(name), name)).collect();
-    declarations.retain(|declaration| {
-        let name = name_of(declaration);
-        let last = last[source.slice(name)];
-        name == last || !(source.is_typed(name) || source.is_typed(last))
-    });
 }
 
 impl Environment<'_> {
@@ -175,5 +126,18 @@ impl Environment<'_> {
             commands.extend(query.map(|query| Command { kind, query, location }));
         }
         log.checkpoint().map(|()| commands)
+    }
+}
+
+impl Input {
+    /// What it declares, if it has the syntax of a file.
+    pub fn contents(&self) -> Result<Contents, Diagnostics> {
+        Contents::of(&self.location.source)
+    }
+
+    /// The parts before and after the first `=` or `,` that belongs to no term.
+    pub fn sides(&self) -> Option<[Self; 2]> {
+        let (text, at) = (self.text(), separator(self.text())?);
+        Some([self.part(0..at), self.part(at + 1..text.len())])
     }
 }

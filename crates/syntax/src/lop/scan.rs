@@ -3,6 +3,8 @@
 use lopper_source::parsing::{MAX_NESTING, too_deep};
 use lopper_source::{Fallible, Source, Span};
 
+use crate::strings::string_length;
+
 /// The words and signs of `text` outside its strings and comments, with their offsets.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
     let (bytes, mut next) = (text.as_bytes(), 0);
@@ -22,19 +24,6 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
             }
         }
     })
-}
-
-/// The length of the string that `bytes` starts with, up to the end of its line at most.
-pub(crate) fn string_length(bytes: &[u8]) -> usize {
-    let mut length = 1;
-    loop {
-        match bytes[length..] {
-            [] | [b'\n', ..] => return length,
-            [b'"', ..] => return length + 1,
-            [b'\\', b'"' | b'\\', ..] => length += 2,
-            _ => length += 1,
-        }
-    }
 }
 
 /// The length of the notation that `bytes` starts with, or 1 if its backtick is never closed.

@@ -4,7 +4,7 @@ use lopper_source::parsing::{Stop, first_token};
 use lopper_source::wording::{did_you_mean, quote};
 use lopper_source::{Diagnostic, Source, Span};
 
-use super::parse::{Rule, starts_declaration};
+use super::grammar::{Rule, starts_declaration};
 use super::scan;
 
 const DECLARATIONS: [&str; 17] = [

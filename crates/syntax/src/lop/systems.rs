@@ -7,10 +7,13 @@ use lopper_source::wording::quote;
 use lopper_source::{Diagnostics, Location, Source};
 
 use super::ast::SystemDeclaration;
-use super::check::{Checker, Environment, Setting};
+use super::check::{Checker, Setting};
 use super::contexts::Context;
+use super::environment::Environment;
+use super::identifier::repeated;
 use super::modules::Modules;
-use super::names::{Names, Scope, repeated};
+use super::names::Names;
+use super::namespace::Scope;
 
 /// Every system, in the order in which they were given their numbers.
 pub(super) fn check_all(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<System> {

@@ -7,7 +7,7 @@ use pest::Token;
 use pest::iterators::Pair;
 
 use super::ast::{Form, Node};
-use super::parse::Rule;
+use super::grammar::Rule;
 use crate::precedence::Precedence;
 
 /// The tree of `pair`, which was parsed from the text at `base`.

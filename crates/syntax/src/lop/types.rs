@@ -6,9 +6,12 @@ use lopper_source::wording::{did_you_mean, quote, wrong_arity};
 use lopper_source::{Diagnostic, Diagnostics, Source, Span};
 use lopper_term::{Signature, Type, TypeHead, TypeVar};
 
-use super::ast::{Form, Node};
+use super::alias::{Alias, Expansion};
+use super::ast::{Form, Node, TypeName};
+use super::identifier::is_capitalised;
 use super::modules::ModuleId;
-use super::names::{Names, Scope, TypeName, is_capitalised};
+use super::names::Names;
+use super::namespace::Scope;
 use super::notation::type_tree;
 
 /// The most symbols that one use of an alias may stand for. A few aliases can double it at will.
@@ -50,38 +53,6 @@ impl<'a> Site<'a> {
         self.faulty = true;
         Type::var(TypeVar(self.variables.insert_full(self.source.slice(node.span)).0 as u32))
     }
-}
-
-pub(super) struct Alias<'a> {
-    pub arity: usize,
-    pub expansion: Expansion<'a>,
-}
-
-/// An alias of a program that has been checked.
-#[derive(Debug)]
-pub(super) struct Expanded {
-    arity: usize,
-    body: Option<Type>,
-}
-
-impl From<Alias<'_>> for Expanded {
-    fn from(Alias { arity, expansion }: Alias<'_>) -> Self {
-        Self { arity, body: if let Expansion::Done(body) = expansion { Some(body) } else { None } }
-    }
-}
-
-impl From<&Expanded> for Alias<'_> {
-    fn from(Expanded { arity, body }: &Expanded) -> Self {
-        Self { arity: *arity, expansion: body.clone().map_or(Expansion::Faulty, Expansion::Done) }
-    }
-}
-
-#[derive(Clone)]
-pub(super) enum Expansion<'a> {
-    Pending { module: ModuleId, source: &'a Source, params: &'a [Span], body: &'a Node },
-    Underway,
-    Done(Type),
-    Faulty,
 }
 
 pub(super) struct TypeResolver<'a, 'r> {

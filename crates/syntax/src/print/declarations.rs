@@ -5,7 +5,7 @@ use lopper_program::{Caching, Clause, Expr, Function, Guard, Pattern, Program, R
 use lopper_term::{Signature, Type, TypeHead, TypeSymbol, TypeVar};
 use rustc_hash::FxHashSet;
 
-use super::Printer;
+use super::printer::Printer;
 use super::tree::Named;
 
 /// A `data` declaration longer than this takes a line for each constructor.

@@ -9,12 +9,10 @@ use std::collections::BinaryHeap;
 use lopper_heap::{Term, TermRef};
 use lopper_term::{CONS, NIL};
 
-use super::Printer;
+use super::printer::Printer;
 use super::tree::{Root, Tree};
-use super::wrap::wrap;
+use super::wrap::{MARKS, wrap};
 
-/// These stand on each side of the mark until the text is wrapped. No term prints with them.
-pub(crate) const MARKS: [&str; 2] = ["\u{1}", "\u{2}"];
 pub(super) const DOTS: &str = "...";
 /// A change is looked for so many subterms down.
 const CHANGE_DEPTH: usize = 3;

@@ -8,10 +8,11 @@ use std::io;
 use lopper_heap::Symbol;
 use lopper_term::{Builtin, CONS, NIL};
 
-use super::Printer;
-use super::excerpt::{DOTS, MARKS};
+use super::excerpt::DOTS;
 use super::output::Output;
+use super::printer::Printer;
 use super::tree::{Root, Tree};
+use super::wrap::MARKS;
 use crate::precedence::Precedence;
 
 /// What the text around a subterm asks of it.

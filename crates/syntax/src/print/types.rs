@@ -2,7 +2,8 @@
 
 use lopper_term::{Type, TypeHead, TypeVar};
 
-use super::Printer;
+use super::printer::Printer;
+use super::terms::BRIEF;
 
 /// Sharing can make a type exponentially long. Past this many bytes it is cut.
 const LONGEST: usize = 64 << 20;
@@ -21,12 +22,12 @@ impl Printer {
 
     /// The start of a type whose variables have these names, by number.
     pub fn named_type(&self, ty: &Type, variables: &[String]) -> String {
-        self.type_text(ty, 16 * super::BRIEF, |var| variables[var.0 as usize].clone())
+        self.type_text(ty, 16 * BRIEF, |var| variables[var.0 as usize].clone())
     }
 
     /// The start of a type, for a message.
     pub fn brief_type(&self, ty: &Type) -> String {
-        self.type_text(ty, super::BRIEF, variable_name)
+        self.type_text(ty, BRIEF, variable_name)
     }
 
     pub(crate) fn type_text(

@@ -5,9 +5,10 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::excerpt::MARKS;
-use crate::lop::string_length;
+use crate::strings::string_length;
 
+/// These stand on each side of the mark until the text is wrapped. No term prints with them.
+pub(crate) const MARKS: [&str; 2] = ["\u{1}", "\u{2}"];
 const INDENT: usize = 2;
 
 /// Text in which there is no place to break.

@@ -4,18 +4,12 @@ use lopper_source::parsing::{MAX_NESTING, Stop, too_deep, with_stack_for};
 use lopper_source::{Diagnostic, Fallible, Source, Span};
 use pest::{Parser, Token};
 
+use super::node::Node;
 use super::plain;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammar/rec.pest"]
 struct Grammar;
-
-/// A name with so many arguments. A term is its nodes in pre-order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Node {
-    pub name: Span,
-    pub arity: usize,
-}
 
 /// `names : params -> result`, or `names : result` for variables.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use lopper_source::{Fallible, Location, MAX_BYTES, Source};
 
-use crate::Options;
+use crate::options::Options;
 
 /// The output of the block that starts at `at`, if the options allow it to run.
 pub(super) fn expand(at: &Location, block: &str, options: &Options) -> Fallible<Source> {

@@ -4,6 +4,7 @@
 
 mod line;
 mod meta;
+mod node;
 mod plain;
 mod spec;
 mod vocabulary;
@@ -19,7 +20,9 @@ use lopper_term::{Builtin, Role, Signature, Type};
 use self::line::Line;
 use self::spec::{Section, Spec};
 use self::vocabulary::{Checker, Item, Operation, Sort, Variables, Vocabulary};
-use crate::document::{Agenda, Command, CommandKind, Document, Format, Language, Options};
+use crate::agenda::{Agenda, Command, CommandKind};
+use crate::loaded::Loaded;
+use crate::options::Options;
 use crate::print::{Constants, Printer};
 
 /// What the names of a REC document mean.
@@ -42,7 +45,7 @@ struct Equation<'a> {
     equalities: Vec<bool>,
 }
 
-pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagnostics> {
+pub(crate) fn load(source: &Source, options: &Options) -> Result<Loaded<Names>, Diagnostics> {
     if options.algebra.is_some() || !options.rules.is_empty() {
         let cause = format!("{} is a REC file, which takes no algebra or rules", source.name());
         return Err(Diagnostic::error(cause).help("convert it to a .lop file first").into());
@@ -82,15 +85,13 @@ pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagn
         |data| signature[data].name.to_string(),
     );
     let own = functions.iter().map(|function| (function.symbol, false)).collect();
-    Ok(Document {
-        name: source.name().into(),
-        format: Format::Rec,
-        program: Program::new(signature, functions, Vec::new()).into(),
+    Ok(Loaded {
+        program: Program::new(signature, functions, Vec::new()),
         commands,
         agenda: Agenda { functions: own, ..Agenda::default() },
         warnings: log,
         printer,
-        language: Language::Rec(names),
+        names,
     })
 }
 

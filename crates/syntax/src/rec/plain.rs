@@ -5,7 +5,7 @@
 
 use lopper_source::Span;
 
-use super::line::Node;
+use super::node::Node;
 
 fn is_letter(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\'' | b'"')

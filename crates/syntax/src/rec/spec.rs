@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::line::Line;
 use super::meta;
-use crate::Options;
+use crate::options::Options;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Section {

@@ -7,7 +7,7 @@ use lopper_source::wording::{did_you_mean, quote, series, wrong_arity};
 use lopper_source::{Diagnostic, Fallible, Location, Source, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::line::Node;
+use super::node::Node;
 
 /// A sort, by its place in [`Vocabulary::sorts`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,7 +13,9 @@ use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source};
 use lopper_term::{Role, Signature, SignatureFull, Type};
 use lopper_trs::{OpenTerm, Sort, Term, Trs, TrsFile, View};
 
-use crate::document::{Agenda, Document, Format, Language, Options};
+use crate::agenda::Agenda;
+use crate::loaded::Loaded;
+use crate::options::Options;
 use crate::print::{Constants, Printer};
 
 /// The name of the one system.
@@ -31,7 +33,7 @@ pub(crate) struct Names {
     variables: IndexMap<String, Vec<Symbol>>,
 }
 
-pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagnostics> {
+pub(crate) fn load(source: &Source, options: &Options) -> Result<Loaded<Names>, Diagnostics> {
     if options.algebra.is_some() || !options.rules.is_empty() {
         let cause =
             format!("{} is a plain rewrite system, which takes no algebra or rules", source.name());
@@ -55,15 +57,13 @@ pub(crate) fn load(source: &Source, options: &Options) -> Result<Document, Diagn
         |symbol| signature[symbol].name.to_string(),
         |data| signature[data].name.to_string(),
     );
-    Ok(Document {
-        name: source.name().into(),
-        format: Format::of(source)?,
-        program: Program::new(signature, functions, systems).into(),
+    Ok(Loaded {
+        program: Program::new(signature, functions, systems),
         commands: Vec::new(),
         agenda: Agenda::default(),
         warnings,
         printer,
-        language: Language::Trs(names),
+        names,
     })
 }
 

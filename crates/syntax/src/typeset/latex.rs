@@ -6,7 +6,8 @@ use lopper_program::{Guard, Rule};
 
 use super::contexts::restored;
 use super::outline::Outliner;
-use super::{MOST_NODES, Typesetter, checked};
+use super::round_trip::checked;
+use super::typesetter::{MOST_NODES, Typesetter};
 use crate::lop::Environment;
 use crate::print::{Named, Tree};
 

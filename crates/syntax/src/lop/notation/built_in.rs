@@ -81,7 +81,7 @@ fn arrow() -> Production {
 }
 
 /// `name(a, b)`, with any arguments.
-pub(super) fn application(name: &str, result: &Shape) -> Production {
+pub(in crate::lop) fn application(name: &str, result: &Shape) -> Production {
     production(Meaning::Apply, "(a, ...)", vec![Type::list(any())], result.ty().clone()).after(name)
 }
 

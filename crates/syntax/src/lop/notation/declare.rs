@@ -8,11 +8,12 @@ use lopper_term::{
     Builtin, CONS, FALSE, Inference, NIL, Signature, TRUE, Type, TypeSymbol, TypeVar,
 };
 
-use super::stems;
 use super::text::inside;
-use crate::lop::ast::{Definition, Form, Node, NotationDeclaration, Spelling};
+use crate::lop::ast::{Definition, Form, Node, NotationDeclaration, Spelling, TypeName};
+use crate::lop::identifier::{is_capitalised, repeated, stems};
 use crate::lop::modules::{ModuleId, Modules};
-use crate::lop::names::{Entry, Names, Scope, TypeName, is_capitalised, repeated};
+use crate::lop::names::Names;
+use crate::lop::namespace::{Entry, Scope};
 use crate::print::Printer;
 
 fn declarations(

@@ -17,7 +17,7 @@ pub(in crate::lop) struct Refusal {
     pub span: Span,
 }
 
-pub(super) struct Explainer<'a> {
+pub(in crate::lop) struct Explainer<'a> {
     pub source: &'a Source,
     pub signature: &'a Signature,
     /// There is none while types are being declared.
@@ -139,7 +139,7 @@ fn call(name: &str, arity: usize) -> (String, String, &'static str) {
     }
 }
 
-pub(super) fn too_hard(source: &Source, span: Span) -> Refusal {
+pub(in crate::lop) fn too_hard(source: &Source, span: Span) -> Refusal {
     let error = source.error(span, "there are too many ways to read this");
     Refusal { error: error.help("add brackets, or write some of it with plain names"), span }
 }

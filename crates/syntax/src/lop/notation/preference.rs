@@ -12,14 +12,15 @@ use rustc_hash::FxHashMap;
 
 use super::text::Text;
 use crate::lop::ast::Form;
-use crate::lop::check::Environment;
+use crate::lop::environment::Environment;
+use crate::lop::identifier::is_capitalised;
 use crate::lop::literal;
-use crate::lop::names::{Scope, is_capitalised};
+use crate::lop::namespace::Scope;
 
 /// The calls that the preferences may make for one text.
 const MOST_CALLS: u64 = 20_000_000;
 
-pub(super) struct Judge<'a> {
+pub(in crate::lop) struct Judge<'a> {
     env: Environment<'a>,
     scope: Scope,
     source: &'a Source,

@@ -5,11 +5,10 @@ use lopper_notation::{Meaning, Token, TreeId, Trees};
 use lopper_source::{Source, Span};
 use lopper_term::{Builtin, CONS, NIL};
 
-use crate::lop::ast::{Form, Node};
-use crate::lop::names::TypeName;
+use crate::lop::ast::{Form, Node, TypeName};
 
 /// `span` without its backticks, if it has them.
-pub(super) fn inside(source: &Source, span: Span) -> Span {
+pub(in crate::lop) fn inside(source: &Source, span: Span) -> Span {
     match source.slice(span).starts_with('`') {
         true => Span::new(span.start() + 1, span.end() - 1),
         false => span,
@@ -26,7 +25,7 @@ impl From<TypeName> for Meaning {
 }
 
 /// Some notation in a source.
-pub(super) struct Text {
+pub(in crate::lop) struct Text {
     /// With no backticks.
     pub span: Span,
     /// The place of each token, and the form that it has as a leaf.

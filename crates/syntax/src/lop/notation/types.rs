@@ -9,7 +9,8 @@ use super::built_in::application;
 use super::explain::{Explainer, Refusal};
 use super::text::{Text, inside};
 use crate::lop::ast::{Form, Node};
-use crate::lop::names::{Names, Scope};
+use crate::lop::names::Names;
+use crate::lop::namespace::Scope;
 
 /// The tree of the type at `span`, which may have backticks.
 pub(in crate::lop) fn type_tree(

@@ -7,18 +7,19 @@ use lopper_source::wording::{count, did_you_mean, quote, wrong_arity};
 use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Builtin, CONS, FALSE, NIL, Signature, Slot, TRUE, TypeHead, TypeSymbol};
 
-use super::ast::{Form, Node};
-use super::check::{Checker, Setting};
-use super::literal;
-use super::names::{Names, is_capitalised};
+use super::checker::{Checker, Setting};
 use super::notation::Mode;
+use crate::lop::ast::{Form, Node};
+use crate::lop::identifier::is_capitalised;
+use crate::lop::literal;
+use crate::lop::names::Names;
 
 fn constant(symbol: Symbol) -> Expr {
     Expr::App(symbol, [].into())
 }
 
 /// A symbol on its own.
-pub(super) enum Alone {
+pub(in crate::lop) enum Alone {
     Constant(Symbol),
     Unapplied(Symbol),
 }

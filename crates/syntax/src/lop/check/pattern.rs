@@ -7,11 +7,11 @@ use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Builtin, CONS, NIL, Role, Slot};
 
-use super::ast::{Form, Node};
-use super::check::{Checker, Setting};
+use super::checker::{Checker, Setting};
 use super::expr::Alone;
-use super::names::is_capitalised;
 use super::notation::Mode;
+use crate::lop::ast::{Form, Node};
+use crate::lop::identifier::is_capitalised;
 
 impl Checker<'_> {
     /// The variables from `first` on belong to this pattern. A name among them is a repetition.

@@ -10,14 +10,11 @@ use lopper_source::{Diagnostic, Fallible, Span};
 use lopper_term::{Builtin, Role, Slot, Type, TypeHead, TypeSymbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::built_in::{application, plug};
-use super::explain::{Explainer, Refusal};
-use super::preference::Judge;
-use super::search::Fork;
-use super::text::{Text, inside};
+use super::checker::{Checker, Setting};
 use crate::lop::ast::{Form, Node};
-use crate::lop::check::{Checker, Setting};
-use crate::lop::names::{Names, is_capitalised};
+use crate::lop::identifier::is_capitalised;
+use crate::lop::names::Names;
+use crate::lop::notation::{Explainer, Fork, Judge, Refusal, Text, application, inside, plug};
 use crate::lop::syntax_error::unclosed_string;
 
 /// The symbols of a type that its shape is made from.
@@ -25,7 +22,7 @@ const SKETCH: usize = 64;
 
 /// What some notation is read as.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::lop) enum Mode {
+pub(super) enum Mode {
     Term,
     /// The variables from this number on are its own.
     Pattern(usize),
@@ -59,7 +56,7 @@ struct Prepared<'a> {
 
 impl<'a> Checker<'a> {
     /// Reads the notation at `span`, and has `check` check its tree.
-    pub(in crate::lop) fn notation<T>(
+    pub(super) fn notation<T>(
         &mut self,
         span: Span,
         expected: Slot,

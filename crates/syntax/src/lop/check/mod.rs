@@ -1,0 +1,15 @@
+//! Type checking of one equation, rule or command.
+//!
+//! The type that a context expects is pushed down into the term, so that a clash is found at the
+//! smallest part that is wrong. Checking a clause stops at its first error.
+
+mod checker;
+mod clause;
+mod contexts;
+mod expr;
+mod notation;
+mod pattern;
+mod settle;
+
+pub(super) use self::checker::{Checker, Setting};
+pub(super) use self::contexts::check_contexts;

@@ -1,0 +1,29 @@
+//! What the command line adds to a file.
+
+use lopper_source::{Fallible, Source};
+
+use crate::origin::Origin;
+use crate::overlay::Overlay;
+
+/// What the command line adds to a file.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A bundled algebra's name or a file, which supplies the algebra or replaces an imported one.
+    pub algebra: Option<String>,
+    /// Files or bundled names to import into the main file.
+    pub rules: Vec<String>,
+    /// Whether the awk programs in a REC file may be run.
+    pub run_meta: bool,
+    /// What has been typed at a prompt, if there is one.
+    pub overlay: Option<Overlay>,
+    /// Whether to supply a game and an algebra where the program requires them and has none.
+    pub fill: bool,
+    /// Whether an algebra, or a calculus, that comes without a game gets explicit trees.
+    pub trees: bool,
+}
+
+impl Options {
+    pub(crate) fn read(&self, origin: &Origin) -> Fallible<Source> {
+        self.overlay.as_ref().map_or_else(|| origin.read(), |overlay| overlay.read(origin))
+    }
+}

@@ -1,0 +1,14 @@
+//! Where a string ends, for all that scan text without parsing it.
+
+/// The length of the string that `bytes` starts with, up to the end of its line at most.
+pub(crate) fn string_length(bytes: &[u8]) -> usize {
+    let mut length = 1;
+    loop {
+        match bytes[length..] {
+            [] | [b'\n', ..] => return length,
+            [b'"', ..] => return length + 1,
+            [b'\\', b'"' | b'\\', ..] => length += 2,
+            _ => length += 1,
+        }
+    }
+}
