@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 
 use crate::Head;
 use crate::layout::{IMMEDIATE, MARK_SHIFT};
-use crate::term::Literal;
+use crate::literal::Literal;
 
 /// The first word of a cell. See [`crate::layout`].
 #[repr(C, align(8))]

@@ -76,6 +76,11 @@ impl Head {
         self.0
     }
 
+    /// The header of a new cell.
+    pub const fn header(self) -> u64 {
+        (self.0 as u64) << 32 | 1
+    }
+
     /// The symbol.
     #[inline]
     pub const fn symbol(self) -> Symbol {

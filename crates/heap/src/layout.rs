@@ -15,8 +15,6 @@
 //! Every term has one form: what fits in a word is never in a cell. So two terms differ if their
 //! words differ and either is immediate.
 
-pub use crate::alloc::{free_list, refill, release};
-
 /// Set in every word that is not a cell's address.
 pub const IMMEDIATE: u64 = 1;
 /// The width of the tags.
@@ -49,9 +47,4 @@ pub const HEAD_OFFSET: i32 = 4 - COUNT_OFFSET;
 /// The byte offset in a cell of an argument. A free cell links to the next in argument 0.
 pub const fn arg_offset(index: usize) -> i32 {
     8 + 8 * index as i32
-}
-
-/// The header of a new cell.
-pub const fn header(head: crate::Head) -> u64 {
-    (head.bits() as u64) << 32 | 1
 }

@@ -17,11 +17,12 @@ mod cursor;
 mod head;
 mod intern;
 pub mod layout;
+mod literal;
 mod marks;
 mod packed;
 mod term;
 
-pub use alloc::{abandon, live_cells, set_stress, trim};
+pub use alloc::{abandon, free_list, live_cells, refill, release, set_stress, trim};
 pub use compare::Comparison;
 pub use cursor::Cursor;
 pub use head::{Head, Kind, Symbol};

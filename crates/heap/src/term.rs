@@ -9,13 +9,8 @@ use dashu_int::IBig;
 
 use crate::alloc::{Header, allocate, args_of, push, release};
 use crate::layout::{ATOM_TAG, HEIGHT_SHIFT, IMMEDIATE, INT_TAG, STOREY, TAG_BITS, TAG_MASK};
+use crate::literal::Literal;
 use crate::{Head, Kind, Symbol};
-
-#[derive(PartialEq, Hash)]
-pub(crate) enum Literal {
-    Int(IBig),
-    Str(Box<str>),
-}
 
 /// An immutable term. Cloning shares it. It belongs to the thread that made it.
 #[repr(transparent)]

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, TrapCode};
-use lopper_heap::layout::{self, COUNT_OFFSET, HEAD_OFFSET, IMMEDIATE, arg_offset};
+use lopper_heap::layout::{COUNT_OFFSET, HEAD_OFFSET, IMMEDIATE, arg_offset};
 use lopper_heap::{Head, Mark};
 use lopper_lower::{Step, Value};
 
@@ -34,7 +34,7 @@ impl<'p> Emitter<'_, '_, 'p> {
 
     fn allocate(&mut self, arity: usize) -> ir::Value {
         let (empty, (ready, cell)) = (self.new_block(true), self.merge_block());
-        let list = address(self.b, layout::free_list(arity));
+        let list = address(self.b, lopper_heap::free_list(arity));
         let first = self.b.ins().load(I64, TRUSTED, list, 0);
         self.b.ins().brif(first, ready, &[first.into()], empty, &[]);
 
@@ -51,7 +51,7 @@ impl<'p> Emitter<'_, '_, 'p> {
     }
 
     fn free(&mut self, cell: ir::Value, arity: usize) {
-        let list = address(self.b, layout::free_list(arity));
+        let list = address(self.b, lopper_heap::free_list(arity));
         let first = self.b.ins().load(I64, TRUSTED, list, 0);
         self.b.ins().store(TRUSTED, first, cell, arg_offset(0));
         self.b.ins().store(TRUSTED, cell, list, 0);
@@ -62,7 +62,7 @@ impl<'p> Emitter<'_, '_, 'p> {
             Some(spare) => self.get(spare),
             None => self.allocate(args.len()),
         };
-        let header = self.word(layout::header(head));
+        let header = self.word(head.header());
         self.b.ins().store(TRUSTED, header, cell, 0);
         for (index, &arg) in args.iter().enumerate() {
             let arg = self.get(arg);
@@ -124,7 +124,7 @@ impl<'p> Emitter<'_, '_, 'p> {
             this.decrement_or(cell, last);
             this.jump(done, &[]);
             this.b.switch_to_block(last);
-            stubs::call_with(this.b, this.c, layout::release as *const (), cell);
+            stubs::call_with(this.b, this.c, lopper_heap::release as *const (), cell);
             this.jump(done, &[]);
             this.b.switch_to_block(done);
         });

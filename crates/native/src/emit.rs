@@ -14,8 +14,8 @@ use lopper_lower::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::module::{Helpers, Statics};
 use crate::runtime::{Registers, serve};
+use crate::statics::{Helpers, Statics};
 use crate::stubs::{self, TRUSTED, address, signature};
 
 /// What a loop has built so far.

@@ -12,6 +12,7 @@ mod cells;
 mod emit;
 mod module;
 mod runtime;
+mod statics;
 mod stubs;
 mod switch;
 mod table;

@@ -1,4 +1,4 @@
-//! The compiled units of one program, and all that their code points to.
+//! The compiled units of one program.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::ManuallyDrop;
@@ -11,12 +11,13 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module};
-use lopper_heap::{Symbol, Term, layout};
-use lopper_lower::{Plan, Request, UnitId};
+use lopper_heap::{Symbol, Term};
+use lopper_lower::{Plan, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::emit;
-use crate::runtime::{Context, Host, Registers, Site, drop_word, serve};
+use crate::runtime::{Context, Host, Registers, drop_word, serve};
+use crate::statics::{Helpers, Slot, Statics};
 use crate::stubs::{self, signature};
 
 type Enter = unsafe extern "C" fn(code: *const u8, args: *const Term) -> u64;
@@ -30,14 +31,6 @@ pub enum Route {
     StandIn,
 }
 
-/// Compiled code calls a unit through its slot, so that the route can change at any time.
-#[derive(Default)]
-struct Slot {
-    code: Cell<usize>,
-    direct: OnceCell<usize>,
-    stand_in: OnceCell<usize>,
-}
-
 /// A unit's own code, as Rust calls it.
 #[derive(Clone)]
 pub struct Entry {
@@ -48,52 +41,6 @@ pub struct Entry {
     owned: Box<[usize]>,
     /// Tells the [`Native`] that made it from any other.
     maker: Rc<()>,
-}
-
-/// What compiled code holds the addresses of. Nothing in it moves or goes before the code does.
-pub(crate) struct Statics<'p> {
-    pub context: Rc<Context<'p>>,
-    slots: FxHashMap<UnitId, Rc<Slot>>,
-    sites: Vec<Rc<Site<'p>>>,
-    constants: Vec<Term>,
-    tables: FxHashSet<Rc<[u64]>>,
-    counts: FxHashMap<(Symbol, usize), Rc<Cell<u64>>>,
-}
-
-impl<'p> Statics<'p> {
-    pub fn slot(&mut self, unit: UnitId) -> *const usize {
-        self.slots.entry(unit).or_default().code.as_ptr()
-    }
-
-    pub fn site(&mut self, request: Request<'p>, args: usize) -> Rc<Site<'p>> {
-        let (context, words) = (NonNull::from(&*self.context), vec![Cell::new(0); args + 1].into());
-        let site = Rc::new(Site { context, request, words });
-        self.sites.push(Rc::clone(&site));
-        site
-    }
-
-    pub fn constant(&mut self, term: &Term) -> u64 {
-        self.constants.extend((!term.is_immediate()).then(|| term.clone()));
-        term.word()
-    }
-
-    pub fn table(&mut self, words: Rc<[u64]>) -> *const u64 {
-        self.tables.insert(Rc::clone(&words));
-        self.tables.get(&words).expect("it has just been added").as_ptr()
-    }
-
-    pub fn count(&mut self, function: Symbol, equation: usize) -> *const u64 {
-        self.counts.entry((function, equation)).or_default().as_ptr()
-    }
-}
-
-/// The wrappers that change no register. They are called by address, since the system may map
-/// code farther apart than a relative call reaches.
-#[derive(Clone, Copy)]
-pub(crate) struct Helpers {
-    pub serve: *const (),
-    pub refill: *const (),
-    pub drop_word: *const (),
 }
 
 struct Compiler<'p> {
@@ -139,14 +86,7 @@ impl<'p> Native<'p> {
             function: module.make_context(),
             module: ManuallyDrop::new(module),
             builder: FunctionBuilderContext::new(),
-            statics: Statics {
-                context: Rc::clone(&context),
-                slots: FxHashMap::default(),
-                sites: Vec::new(),
-                constants: Vec::new(),
-                tables: FxHashSet::default(),
-                counts: FxHashMap::default(),
-            },
+            statics: Statics::new(Rc::clone(&context)),
             enters: FxHashMap::default(),
             largest_frame: 0,
         };
@@ -156,7 +96,8 @@ impl<'p> Native<'p> {
                 stubs::preserving(b, c, function, &context.registers);
             })
         };
-        let wrapped = [serve as *const (), layout::refill as *const (), drop_word as *const ()];
+        let wrapped =
+            [serve as *const (), lopper_heap::refill as *const (), drop_word as *const ()];
         let [serve, refill, drop_word] = wrapped.map(&mut preserving);
         compiler.module.finalize_definitions().ok()?;
         let code = |id: Option<FuncId>| Some(compiler.module.get_finalized_function(id?).cast());

@@ -1,0 +1,70 @@
+//! All that compiled code holds the addresses of.
+
+use std::cell::{Cell, OnceCell};
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use lopper_heap::{Symbol, Term};
+use lopper_lower::{Request, UnitId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::runtime::{Context, Site};
+
+/// Compiled code calls a unit through its slot, so that the route can change at any time.
+#[derive(Default)]
+pub(crate) struct Slot {
+    pub code: Cell<usize>,
+    pub direct: OnceCell<usize>,
+    pub stand_in: OnceCell<usize>,
+}
+
+/// What compiled code holds the addresses of. Nothing in it moves or goes before the code does.
+pub(crate) struct Statics<'p> {
+    pub context: Rc<Context<'p>>,
+    pub slots: FxHashMap<UnitId, Rc<Slot>>,
+    sites: Vec<Rc<Site<'p>>>,
+    constants: Vec<Term>,
+    tables: FxHashSet<Rc<[u64]>>,
+    pub counts: FxHashMap<(Symbol, usize), Rc<Cell<u64>>>,
+}
+
+impl<'p> Statics<'p> {
+    pub fn new(context: Rc<Context<'p>>) -> Self {
+        let (slots, sites, constants, tables, counts) = Default::default();
+        Self { context, slots, sites, constants, tables, counts }
+    }
+
+    pub fn slot(&mut self, unit: UnitId) -> *const usize {
+        self.slots.entry(unit).or_default().code.as_ptr()
+    }
+
+    pub fn site(&mut self, request: Request<'p>, args: usize) -> Rc<Site<'p>> {
+        let (context, words) = (NonNull::from(&*self.context), vec![Cell::new(0); args + 1].into());
+        let site = Rc::new(Site { context, request, words });
+        self.sites.push(Rc::clone(&site));
+        site
+    }
+
+    pub fn constant(&mut self, term: &Term) -> u64 {
+        self.constants.extend((!term.is_immediate()).then(|| term.clone()));
+        term.word()
+    }
+
+    pub fn table(&mut self, words: Rc<[u64]>) -> *const u64 {
+        self.tables.insert(Rc::clone(&words));
+        self.tables.get(&words).expect("it has just been added").as_ptr()
+    }
+
+    pub fn count(&mut self, function: Symbol, equation: usize) -> *const u64 {
+        self.counts.entry((function, equation)).or_default().as_ptr()
+    }
+}
+
+/// The wrappers that change no register. They are called by address, since the system may map
+/// code farther apart than a relative call reaches.
+#[derive(Clone, Copy)]
+pub(crate) struct Helpers {
+    pub serve: *const (),
+    pub refill: *const (),
+    pub drop_word: *const (),
+}
