@@ -2,9 +2,9 @@
 
 use lopper_heap::Symbol;
 use lopper_term::Builtin;
-use petgraph::Direction;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Reversed, Walker};
 use rustc_hash::FxHashSet;
 
 use crate::{Clause, Expr, Program};
@@ -92,13 +92,8 @@ impl CallGraph {
     }
 
     fn callers(&self, functions: impl IntoIterator<Item = Symbol>) -> FxHashSet<Symbol> {
-        let mut found = FxHashSet::default();
-        let mut pending: Vec<_> = functions.into_iter().map(node).collect();
-        while let Some(callee) = pending.pop() {
-            if found.insert(Symbol::new(callee.index())) {
-                pending.extend(self.graph.neighbors_directed(callee, Direction::Incoming));
-            }
-        }
-        found
+        let mut search = Dfs::empty(&self.graph);
+        search.stack.extend(functions.into_iter().map(node));
+        search.iter(Reversed(&self.graph)).map(|node| Symbol::new(node.index())).collect()
     }
 }

@@ -16,6 +16,6 @@ pub use calls::CallGraph;
 pub use claims::{Binder, Claim, Demand, Formula, Property, Statement, SystemClaim};
 pub use expr::{Expr, Literal, Pattern, Var};
 pub use oracle::Oracle;
-pub use program::{Program, RuleId, SystemId};
-pub use rules::{Caching, Clause, Function, Guard, Query, Rule, System};
+pub use program::Program;
+pub use rules::{Caching, Clause, Function, Guard, Query, Rule, RuleId, System, SystemId};
 pub use sharing::{Sharing, Slot};

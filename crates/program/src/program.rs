@@ -7,20 +7,8 @@ use lopper_heap::Symbol;
 use lopper_term::{Signature, TypeHead};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::rules::{RuleId, SystemId};
 use crate::{Function, Oracle, Rule, System};
-
-/// A system, by its place in the list given to [`Program::new`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SystemId(pub usize);
-
-/// A rule, by the system that declares it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct RuleId {
-    /// The system.
-    pub system: SystemId,
-    /// Its place among that system's own rules.
-    pub index: usize,
-}
 
 /// Well-typed functions and systems over one signature. Index it by [`SystemId`] or [`RuleId`].
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use lopper_heap::Symbol;
 use lopper_term::{Builtin, Type};
 
-use crate::{Expr, Pattern, SystemId, Var};
+use crate::{Expr, Pattern, Var};
 
 /// One condition after `when`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,4 +120,17 @@ pub struct Query {
     pub variables: usize,
     /// Its most general type.
     pub ty: Type,
+}
+
+/// A system, by its place in the list given to [`crate::Program::new`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SystemId(pub usize);
+
+/// A rule, by the system that declares it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RuleId {
+    /// The system.
+    pub system: SystemId,
+    /// Its place among that system's own rules.
+    pub index: usize,
 }

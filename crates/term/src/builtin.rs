@@ -1,8 +1,17 @@
 //! The functions and special forms that every signature starts with.
 
-use lopper_heap::Symbol;
+use lopper_heap::{Head, Kind, Symbol};
 
 use crate::{Type, TypeSymbol, TypeVar};
+
+/// `false`
+pub const FALSE: Symbol = Symbol::new(2);
+/// `true`
+pub const TRUE: Symbol = Symbol::new(3);
+/// `[]`
+pub const NIL: Symbol = Symbol::new(4);
+/// `[x, ..xs]`
+pub const CONS: Head = Head::new(Symbol::new(5), Kind::Constructor, 2);
 
 /// A function that runs built-in code, or a special form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,7 +103,7 @@ impl Builtin {
     /// Those of the meta level.
     pub const META: [Self; 3] = [Self::Quote, Self::Decode, Self::Decodes];
     /// They follow the constructors of `Bool` and `List`.
-    const FIRST: usize = crate::CONS.symbol().index() + 1;
+    const FIRST: usize = CONS.symbol().index() + 1;
 
     /// Its symbol, the same in every signature.
     pub const fn symbol(self) -> Symbol {

@@ -3,11 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use lopper_heap::Term;
-
-use crate::as_unknown;
-
-/// A first-order term: a [`crate::Type`] with variables, or a [`Term`] with unknowns.
+/// A first-order term: a [`crate::Type`] with variables, or a [`lopper_heap::Term`] with unknowns.
 pub trait FirstOrder: Clone + PartialEq {
     /// What names a variable.
     type Var: Clone + Debug + Eq + Hash;
@@ -29,37 +25,4 @@ pub trait FirstOrder: Clone + PartialEq {
 
     /// The same root over other arguments.
     fn with_children(&self, children: Vec<Self>) -> Self;
-}
-
-/// Syntactically: a stuck call or a verbatim is a head like any other.
-impl FirstOrder for Term {
-    type Var = Box<str>;
-
-    fn as_var(&self) -> Option<Box<str>> {
-        as_unknown(self.borrowed()).map(Box::from)
-    }
-
-    fn is_known_ground(&self) -> bool {
-        self.is_immediate() || self.args().len() == 0
-    }
-
-    fn identity(&self) -> u64 {
-        self.word()
-    }
-
-    fn may_equal_at_root(&self, other: &Self) -> bool {
-        // Two towers are told apart at once, not storey by storey.
-        if self.is_immediate() && other.is_immediate() {
-            return self == other;
-        }
-        self.view() == other.view()
-    }
-
-    fn children(&self) -> impl Iterator<Item = Self> {
-        self.args().map(|arg| arg.to_term())
-    }
-
-    fn with_children(&self, children: Vec<Self>) -> Self {
-        self.head().map_or_else(|| self.clone(), |head| Term::app(head, children))
-    }
 }

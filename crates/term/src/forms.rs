@@ -1,17 +1,10 @@
 //! Terms of the built-in types and special forms, which need no signature.
 
-use lopper_heap::{Head, Kind, Symbol, Term, TermRef, View};
+use lopper_heap::{Head, Kind, Term, TermRef, View};
 
 use crate::Builtin;
-
-/// `false`
-pub const FALSE: Symbol = Symbol::new(2);
-/// `true`
-pub const TRUE: Symbol = Symbol::new(3);
-/// `[]`
-pub const NIL: Symbol = Symbol::new(4);
-/// `[x, ..xs]`
-pub const CONS: Head = Head::new(Symbol::new(5), Kind::Constructor, 2);
+use crate::builtin::{CONS, FALSE, NIL, TRUE};
+use crate::first_order::FirstOrder;
 
 /// `true` or `false`.
 #[inline]
@@ -94,4 +87,37 @@ pub fn let_in(value: Term, body: Term, local: Term) -> Term {
 pub fn as_let(term: TermRef<'_>) -> Option<[TermRef<'_>; 3]> {
     let is_let = term.symbol() == Some(Builtin::Unknown.symbol()) && term.arity() == 3;
     is_let.then(|| [0, 1, 2].map(|index| term.arg(index)))
+}
+
+/// Syntactically: a stuck call or a verbatim is a head like any other.
+impl FirstOrder for Term {
+    type Var = Box<str>;
+
+    fn as_var(&self) -> Option<Box<str>> {
+        as_unknown(self.borrowed()).map(Box::from)
+    }
+
+    fn is_known_ground(&self) -> bool {
+        self.is_immediate() || self.args().len() == 0
+    }
+
+    fn identity(&self) -> u64 {
+        self.word()
+    }
+
+    fn may_equal_at_root(&self, other: &Self) -> bool {
+        // Two towers are told apart at once, not storey by storey.
+        if self.is_immediate() && other.is_immediate() {
+            return self == other;
+        }
+        self.view() == other.view()
+    }
+
+    fn children(&self) -> impl Iterator<Item = Self> {
+        self.args().map(|arg| arg.to_term())
+    }
+
+    fn with_children(&self, children: Vec<Self>) -> Self {
+        self.head().map_or_else(|| self.clone(), |head| Term::app(head, children))
+    }
 }

@@ -3,6 +3,7 @@
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod builtin;
+mod code;
 mod first_order;
 mod forms;
 mod inference;
@@ -13,16 +14,17 @@ mod substitution;
 mod types;
 mod unify;
 
-pub use builtin::Builtin;
+pub use builtin::{Builtin, CONS, FALSE, NIL, TRUE};
+pub use code::Code;
 pub use first_order::FirstOrder;
 pub use forms::{
-    CONS, FALSE, NIL, TRUE, as_bool, as_cons, as_let, as_local, as_unknown, boolean, cons, let_in,
-    list, local, nil, special, unknown,
+    as_bool, as_cons, as_let, as_local, as_unknown, boolean, cons, let_in, list, local, nil,
+    special, unknown,
 };
 pub use inference::{Circular, Inference, Slot};
 pub use reconstruct::{Typing, has_type, reconstruct};
-pub use reflection::{Code, Reflection};
+pub use reflection::Reflection;
 pub use signature::{Role, Signature, SignatureFull, SymbolInfo, TypeInfo};
-pub use substitution::{Substitution, TermSubstitution, TypeSubstitution};
+pub use substitution::Substitution;
 pub use types::{Type, TypeHead, TypeSymbol, TypeVar};
 pub use unify::{NotUnifiable, matcher, mgu, mgu_of};

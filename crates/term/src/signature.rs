@@ -195,7 +195,11 @@ impl Signature {
             let info = &mut self.symbols[builtin.symbol().index()];
             (info.params, info.result) = builtin.declared_type(code);
         }
-        self.reflection = Some(Reflection::new(self, code, name_of));
+        let constructors = self[code].constructors[..].try_into().expect("`Code` has six");
+        let names = (0..self.symbol_count()).map(Symbol::new).map(name_of).collect();
+        let nameable =
+            self.symbols().filter(|&it| self[it].role != Role::Builtin(Builtin::Unknown));
+        self.reflection = Some(Reflection::new(constructors, names, nameable));
     }
 
     /// How terms are written as data, if the meta level is on.

@@ -1,11 +1,10 @@
 //! Substitutions and their composition.
 
 use indexmap::IndexMap;
-use lopper_heap::Term;
 use lopper_limits::deep;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{FirstOrder, Type};
+use crate::FirstOrder;
 
 /// Replaces finitely many variables, all at once.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,11 +12,6 @@ pub struct Substitution<T: FirstOrder> {
     /// No variable is bound to itself.
     bindings: IndexMap<T::Var, T, FxBuildHasher>,
 }
-
-/// Replaces type variables.
-pub type TypeSubstitution = Substitution<Type>;
-/// Replaces unknowns, by name.
-pub type TermSubstitution = Substitution<Term>;
 
 impl<T: FirstOrder> Default for Substitution<T> {
     /// The identity.

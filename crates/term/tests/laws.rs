@@ -24,7 +24,7 @@ fn types() -> impl Strategy<Value = Type> {
     })
 }
 
-fn substitutions() -> impl Strategy<Value = TypeSubstitution> {
+fn substitutions() -> impl Strategy<Value = Substitution<Type>> {
     prop::collection::vec(((0..VARS).prop_map(TypeVar), types()), 0..4)
         .prop_map(|bindings| bindings.into_iter().collect())
 }
@@ -60,7 +60,7 @@ proptest! {
         first in substitutions(), second in substitutions(), ty in types()
     ) {
         prop_assert_eq!(second.compose(&first).apply(&ty), second.apply(&first.apply(&ty)));
-        let [first, second]: [TermSubstitution; 2] = [first, second].map(|types| {
+        let [first, second]: [Substitution<Term>; 2] = [first, second].map(|types| {
             types.iter().map(|(var, ty)| (format!("x{}", var.0).into(), term_like(ty))).collect()
         });
         let term = term_like(&ty);
@@ -82,7 +82,7 @@ proptest! {
     fn every_unifier_factors_through_the_most_general(common in types(), mut choices: u64) {
         let mut undo = Vec::new();
         let [left, right] = [(); 2].map(|()| generalise(&common, &mut choices, &mut undo));
-        let unifier: TypeSubstitution = undo.into_iter().collect();
+        let unifier: Substitution<Type> = undo.into_iter().collect();
         let general = mgu(&left, &right).unwrap();
         prop_assert_eq!(unifier.compose(&general), unifier);
         let on_terms = mgu(&term_like(&left), &term_like(&right)).unwrap();
