@@ -8,8 +8,8 @@
 use lopper_limits::deep;
 use rustc_hash::FxHashMap;
 
-use crate::liveness::Live;
 use crate::plan::{Source, ValueInfo};
+use crate::value::Live;
 use crate::{Block, Case, Exit, Label, Lowerer, Op, Plan, Step, Test, UnitId, Value, Wrap};
 
 /// What holds on one path.

@@ -3,44 +3,13 @@
 
 use std::rc::Rc;
 
-use lopper_heap::{Symbol, Term};
+use lopper_heap::Term;
 use lopper_term::nil;
 
 use crate::builder::{Builder, Frame};
 use crate::plan::Source;
+use crate::unit::{Fork, Prong};
 use crate::{Case, Exit, Plan, Step, Test, Value};
-
-/// `if list(x) == [] then if_empty(x) else list(x)`, and in the second case what `tag(x)` is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Fork {
-    /// The function that gives a list.
-    pub list: Symbol,
-    /// The function that gives the result where that list is empty.
-    pub if_empty: Symbol,
-    /// The function that is called where it is not.
-    pub tag: Symbol,
-    /// The two constants that it is expected to give.
-    pub tags: [Symbol; 2],
-}
-
-/// Which way a [`Fork`] has gone. Its code says so by [`Step::Fired`], with a place in
-/// [`Self::ALL`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prong {
-    /// The list is empty.
-    Empty,
-    /// The tag is the first of the two.
-    First,
-    /// It is the second.
-    Second,
-    /// It is neither.
-    Neither,
-}
-
-impl Prong {
-    /// All of them.
-    pub const ALL: [Self; 4] = [Self::Empty, Self::First, Self::Second, Self::Neither];
-}
 
 impl<'p> Builder<'_, 'p> {
     pub(crate) fn fork(mut self, fork: Fork) -> Plan<'p> {

@@ -2,7 +2,7 @@
 //!
 //! A [`Lowerer`] turns one [`Unit`] at a time into a [`Plan`], in three passes:
 //!
-//! 1. `matrix`, `attempt`, `expr`, `table` and `tail` build the tree and the right sides;
+//! 1. `matrix`, `attempt`, `expr`, `tabulate` and `tail` build the tree and the right sides;
 //! 2. `liveness` finds where each value is last used;
 //! 3. `counting` adds the reference counting, after the conventions that `ownership` infers.
 //!
@@ -19,16 +19,19 @@ mod liveness;
 mod lowerer;
 mod matrix;
 mod ownership;
+mod passes;
 mod plan;
 mod request;
 mod table;
+mod tabulate;
 mod tail;
+mod unit;
+mod value;
 mod weight;
 
-pub use fork::{Fork, Prong};
-pub use lowerer::{Lowerer, Matches, Settings, Unit, UnitId};
-pub use plan::{
-    Accumulator, Block, Case, Exit, Label, Op, Plan, Repeat, Step, Stride, Test, Value, Wrap,
-};
+pub use lowerer::{Lowerer, Settings};
+pub use plan::{Accumulator, Block, Case, Exit, Op, Plan, Repeat, Step, Stride, Test, Wrap};
 pub use request::{Request, Signal};
 pub use table::{Axis, Entry, Table};
+pub use unit::{Fork, Matches, Prong, Unit, UnitId};
+pub use value::{Label, Value};

@@ -2,45 +2,10 @@
 
 use lopper_limits::deep;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::plan::{Source, ValueInfo};
+use crate::value::Live;
 use crate::{Block, Case, Exit, Label, Op, Plan, Step, Value};
-
-/// The values that may yet be read, and the labels that may yet be jumped to, in order.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Live(SmallVec<[u32; 8]>);
-
-impl Live {
-    pub fn has(&self, value: Value) -> bool {
-        self.0.binary_search(&value.0).is_ok()
-    }
-
-    pub fn reaches(&self, label: Label) -> bool {
-        self.has(Value(label.0))
-    }
-
-    /// Labels come too, as values that nothing defines.
-    pub fn values(&self) -> impl Iterator<Item = Value> {
-        self.0.iter().copied().map(Value)
-    }
-
-    pub fn insert(&mut self, value: Value) {
-        if let Err(at) = self.0.binary_search(&value.0) {
-            self.0.insert(at, value.0);
-        }
-    }
-
-    pub fn remove(&mut self, value: Value) -> bool {
-        self.0.binary_search(&value.0).map(|at| self.0.remove(at)).is_ok()
-    }
-
-    /// What is live at a jump: what is at its target, and the label itself.
-    pub fn at_jump_to(mut self, label: Label) -> Self {
-        self.insert(Value(label.0));
-        self
-    }
-}
 
 struct Liveness<'a> {
     values: &'a [ValueInfo],

@@ -3,66 +3,17 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use lopper_heap::{Mark, Symbol};
-use lopper_program::{CallGraph, Clause, Function, Program, RuleId, Sharing};
+use lopper_heap::Symbol;
+use lopper_program::{CallGraph, Clause, Function, Program, Sharing};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::builder::Builder;
-use crate::fork::Fork;
+use crate::Table;
 use crate::ownership::Ownership;
+use crate::unit::{Unit, UnitId};
 use crate::weight::clause_weight;
-use crate::{Plan, Table, counting, liveness};
 
 /// Each set of constant arguments makes a new unit, and recursion can permute them.
 const MAX_SPECIALISATIONS: usize = 512;
-
-/// What is compiled as one piece.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Unit {
-    /// A function.
-    Function(Symbol),
-    /// A function for calls that pass these symbols by name, as in `map(Pos, ts)`.
-    Specialised(Symbol, Vec<Option<Symbol>>),
-    /// Tries rules, in order, at the root of its one argument, which it borrows.
-    ///
-    /// A rule with a mark skips the tails of a list that have it, and sets it on those that it has
-    /// searched in vain.
-    Matcher(Vec<(RuleId, Option<Mark>)>, Matches),
-    /// Several calls on its one argument, which it borrows.
-    Fork(Fork),
-}
-
-/// Which matches a matcher is to find.
-///
-/// It returns [`crate::Signal::Unsure`] if it meets an opaque term or a stuck guard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Matches {
-    /// It returns what the first match rewrites to, or [`crate::Signal::Nothing`].
-    First,
-    /// It makes a [`crate::Request::Emit`] for each, and returns [`crate::Signal::Nothing`].
-    All,
-}
-
-impl Unit {
-    /// The function whose equations it runs.
-    pub fn function(&self) -> Option<Symbol> {
-        match self {
-            Self::Function(function) | Self::Specialised(function, _) => Some(*function),
-            Self::Matcher(..) | Self::Fork(_) => None,
-        }
-    }
-}
-
-/// A unit, by the order in which it was first named.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct UnitId(usize);
-
-impl UnitId {
-    /// Its number, from 0.
-    pub fn index(self) -> usize {
-        self.0
-    }
-}
 
 /// What the rewriter needs compiled code to leave visible.
 #[derive(Clone, Debug, Default)]
@@ -122,29 +73,6 @@ impl<'p> Lowerer<'p> {
     /// The unit with a number.
     pub fn unit(&self, id: UnitId) -> &Unit {
         &self.units[id.0]
-    }
-
-    /// The plan of a unit.
-    pub fn lower(&mut self, id: UnitId) -> Plan<'p> {
-        let plan = match self.unit(id).clone() {
-            Unit::Function(symbol) => Builder::new(self, id).function(symbol, &[]),
-            Unit::Specialised(symbol, names) => Builder::new(self, id).function(symbol, &names),
-            Unit::Matcher(rules, matches) => Builder::new(self, id).matcher(&rules, matches),
-            Unit::Fork(fork) => Builder::new(self, id).fork(fork),
-        };
-        self.finish(plan)
-    }
-
-    /// A plan that stands in for a function's own, and hands each call to the rewriter.
-    pub fn stand_in(&mut self, function: Symbol) -> Plan<'p> {
-        let id = self.id(Unit::Function(function));
-        let plan = Builder::new(self, id).stand_in(function);
-        self.finish(plan)
-    }
-
-    fn finish(&self, mut plan: Plan<'p>) -> Plan<'p> {
-        liveness::annotate(&mut plan);
-        counting::insert(self, plan)
     }
 
     pub(crate) fn owned(&self, id: UnitId) -> &[bool] {

@@ -6,16 +6,8 @@ use lopper_heap::{Head, Mark, Symbol, Term};
 use lopper_limits::Children;
 use lopper_term::Builtin;
 
-use crate::liveness::Live;
+use crate::value::{Label, Live, Value};
 use crate::{Request, Table, UnitId};
-
-/// A term that a plan works on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(pub(crate) u32);
-
-/// Where a jump goes. Labels and values are numbered together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Label(pub(crate) u32);
 
 /// Where a value comes from.
 #[derive(Clone, Debug)]

@@ -1,0 +1,33 @@
+//! The passes that make a plan of a unit.
+
+use lopper_heap::Symbol;
+
+use crate::builder::Builder;
+use crate::lowerer::Lowerer;
+use crate::unit::{Unit, UnitId};
+use crate::{Plan, counting, liveness};
+
+impl<'p> Lowerer<'p> {
+    /// The plan of a unit.
+    pub fn lower(&mut self, id: UnitId) -> Plan<'p> {
+        let plan = match self.unit(id).clone() {
+            Unit::Function(symbol) => Builder::new(self, id).function(symbol, &[]),
+            Unit::Specialised(symbol, names) => Builder::new(self, id).function(symbol, &names),
+            Unit::Matcher(rules, matches) => Builder::new(self, id).matcher(&rules, matches),
+            Unit::Fork(fork) => Builder::new(self, id).fork(fork),
+        };
+        self.finish(plan)
+    }
+
+    /// A plan that stands in for a function's own, and hands each call to the rewriter.
+    pub fn stand_in(&mut self, function: Symbol) -> Plan<'p> {
+        let id = self.id(Unit::Function(function));
+        let plan = Builder::new(self, id).stand_in(function);
+        self.finish(plan)
+    }
+
+    fn finish(&self, mut plan: Plan<'p>) -> Plan<'p> {
+        liveness::annotate(&mut plan);
+        counting::insert(self, plan)
+    }
+}
