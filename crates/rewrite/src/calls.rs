@@ -10,8 +10,7 @@ use lopper_program::{Expr, RuleId};
 use lopper_term::{Builtin, Role, as_bool, as_let, as_local, let_in, local};
 use rustc_hash::FxHashMap;
 
-use crate::evaluate::{Args, Frame};
-use crate::matching::Bound;
+use crate::frame::{Args, Bound, Frame};
 use crate::meter::Halt;
 use crate::{Chooser, Engine, Redex, Stopped, Strategy};
 

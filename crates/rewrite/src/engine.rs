@@ -11,57 +11,19 @@ use lopper_program::{Caching, CallGraph, Function, Program, Query, Sharing};
 use lopper_term::TypeHead;
 use rustc_hash::FxHashMap;
 
-use crate::evaluate::{Frame, Tail};
-use crate::memo::Caches;
+use crate::caches::Caches;
+use crate::compiler::Tiers;
+use crate::frame::{Frame, Tail};
 use crate::meter::{Halt, Meter};
 use crate::opaque::unwrap_verbatims;
-use crate::tiers::Tiers;
-use crate::watch::Tally;
+use crate::options::{Memo, Options};
+use crate::tally::Tally;
 use crate::{Profile, Stats, Stopped, Watch};
 
 /// Calls between two checks of the limits: some tens of microseconds.
 const SLICE: i64 = 1 << 14;
 /// For a profile. It is prime, so that samples do not keep step with a loop.
 const PROFILE_SLICE: i64 = 1009;
-
-/// What evaluates functions and matches rules.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Backend {
-    /// The reference rewriter at first, and machine code for whatever turns out to be busy.
-    #[default]
-    Tiered,
-    /// Machine code from the first call. Slower to start, and meant for testing the compiler.
-    Eager,
-    /// The reference rewriter alone.
-    Reference,
-}
-
-/// Which functions are cached, beside those declared `memo` and except those declared `nomemo`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Memo {
-    /// Those for which it is seen to pay.
-    #[default]
-    Auto,
-    /// None.
-    Off,
-    /// All.
-    All,
-}
-
-/// How an [`Engine`] works. No option changes a result.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// What evaluates.
-    pub backend: Backend,
-    /// What is cached.
-    pub memo: Memo,
-    /// Whether to keep a [`Profile`], at some cost in speed.
-    pub profile: bool,
-    /// What to count.
-    pub watch: Option<Watch>,
-    /// For tests: poll at every call, and then give all free memory back.
-    pub stress: bool,
-}
 
 #[derive(Default)]
 pub(crate) struct FunctionState {

@@ -3,50 +3,14 @@
 use std::ops::ControlFlow;
 
 use lopper_heap::{Symbol, Term};
-use lopper_program::{Clause, Expr, Guard, Sharing, Var};
+use lopper_program::{Clause, Expr, Guard, Var};
 use lopper_term::{Builtin, Role, as_bool, as_unknown, special, unknown};
-use smallvec::SmallVec;
 
 use crate::engine::Engine;
-use crate::matching::{Bound, Match, Matches};
+use crate::frame::{Args, Bound, Frame, Tail};
+use crate::matching::{Match, Matches};
 use crate::meter::Halt;
 use crate::witness::{Event, Witness};
-
-pub(crate) type Args = SmallVec<[Term; 4]>;
-
-/// The variables and the repeated calls of one call, one attempt of a rule, or one query.
-pub(crate) struct Frame<'a> {
-    function: Option<Symbol>,
-    variables: SmallVec<[Option<Bound>; 6]>,
-    sharing: Option<&'a Sharing>,
-    shared: Vec<Option<Term>>,
-}
-
-impl<'a> Frame<'a> {
-    pub fn new(function: Option<Symbol>, sharing: Option<&'a Sharing>) -> Self {
-        let sharing = sharing.filter(|sharing| sharing.slots() > 0);
-        let shared = vec![None; sharing.map_or(0, Sharing::slots)];
-        Self { function, variables: SmallVec::new(), sharing, shared }
-    }
-
-    pub fn bind(&mut self, var: Var, bound: Bound) {
-        if self.variables.len() <= var.index() {
-            self.variables.resize(var.index() + 1, None);
-        }
-        self.variables[var.index()] = Some(bound);
-    }
-
-    pub fn bind_all(&mut self, variables: &[Var], values: &[Term]) {
-        variables
-            .iter()
-            .zip(values)
-            .for_each(|(&var, value)| self.bind(var, Bound::Term(value.clone())));
-    }
-
-    pub fn get(&self, var: Var) -> Term {
-        self.variables[var.index()].as_ref().expect("a checked clause binds what it uses").to_term()
-    }
-}
 
 /// How a clause comes out, where it does not reject.
 pub(crate) enum Verdict {
@@ -59,12 +23,6 @@ pub(crate) enum Verdict {
 /// Hears of each verdict, and says whether to look for more.
 pub(crate) type Visit<'v> =
     dyn FnMut(&mut Frame<'_>, Verdict) -> Result<ControlFlow<()>, Halt> + 'v;
-
-/// What is left to do to have a value.
-pub(crate) enum Tail {
-    Done(Term),
-    Call(Symbol, Args),
-}
 
 /// The point in an equation at which compiled code hands over.
 pub(crate) struct Resumption<'a> {

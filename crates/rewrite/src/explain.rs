@@ -9,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Stopped;
 use crate::engine::Engine;
-use crate::evaluate::{Frame, Verdict};
-use crate::matching::{Bound, Match, Matches};
+use crate::evaluate::Verdict;
+use crate::frame::{Bound, Frame};
+use crate::matching::{Match, Matches};
 use crate::meter::Halt;
 use crate::witness::{Event, Witness};
 

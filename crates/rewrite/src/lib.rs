@@ -14,33 +14,39 @@
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod builtins;
+mod caches;
 mod callee;
 mod calls;
+mod compiler;
 mod engine;
 mod evaluate;
 mod explain;
+mod frame;
+mod lists;
 mod matching;
 mod memo;
 mod meter;
 mod opaque;
+mod options;
 mod probe;
 mod stats;
 mod systems;
+mod tally;
 mod tiers;
 mod watch;
 mod witness;
 
 pub use callee::{Callee, ForkCallee};
 pub use calls::{CallReducer, Calls, Label};
-pub use engine::{Backend, Engine, Memo, Options};
+pub use engine::Engine;
 pub use explain::{Decision, Finding, Obstacle, Reason, Trial};
 pub use lopper_lower::{Fork, Prong};
 pub use meter::Stopped;
 pub use opaque::stuck_call;
+pub use options::{Backend, Memo, Options, Watch};
 pub use probe::{Probe, Valuation};
 pub use stats::{FunctionProfile, Profile, RuleProfile, Stats};
 pub use systems::{
     Chooser, Clog, Exploration, Redex, Reducer, Relation, Site, Sites, Stepper, Strategy,
     Successors, Survey,
 };
-pub use watch::Watch;

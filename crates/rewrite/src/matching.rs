@@ -5,31 +5,11 @@
 
 use lopper_heap::{Comparison, Term, TermRef};
 use lopper_program::{Pattern, Var};
-use lopper_term::{Signature, as_cons, nil};
+use lopper_term::{Signature, as_cons};
 use smallvec::SmallVec;
 
-use crate::builtins::splice;
+use crate::frame::Bound;
 use crate::witness::{Event, Witness};
-
-/// What a variable has matched.
-#[derive(Clone)]
-pub(crate) enum Bound {
-    Term(Term),
-    /// The elements of a list before one of its tails. Most are never used, so none is built.
-    Front {
-        list: Term,
-        rest: Term,
-    },
-}
-
-impl Bound {
-    pub fn to_term(&self) -> Term {
-        match self {
-            Self::Term(term) => term.clone(),
-            Self::Front { list, rest } => splice(list, rest, nil()).0,
-        }
-    }
-}
 
 pub(crate) type Bindings = SmallVec<[(Var, Bound); 6]>;
 

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use lopper_heap::Term;
 use lopper_program::{Clause, Expr, Pattern, Var};
 
-use crate::evaluate::{Frame, Verdict};
+use crate::evaluate::Verdict;
+use crate::frame::Frame;
 use crate::{Engine, Stopped};
 
 /// Some variables and their values.

@@ -1,22 +1,26 @@
 //! Moving work to machine code once it has cost the reference rewriter about as much as compiling
 //! would, and serving that code's requests.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use indexmap::IndexSet;
 use lopper_heap::{Symbol, Term};
 use lopper_lower::{Lowerer, Request, Signal, Unit, UnitId};
 use lopper_native::{Entry, Host, Native, Route};
-use lopper_program::{Clause, Pattern, RuleId};
+use lopper_program::{Clause, Pattern};
 use lopper_term::{Builtin, boolean};
 
 use crate::builtins;
-use crate::engine::{Backend, Engine};
-use crate::evaluate::{Frame, Resumption, Tail};
+use crate::compiler::Compiler;
+use crate::engine::Engine;
+use crate::evaluate::Resumption;
+use crate::frame::{Frame, Tail};
+use crate::lists::splice;
 use crate::matching::suffix;
 use crate::meter::Halt;
+use crate::options::Backend;
 
 /// Compiling takes as long as this much heat does, and then this much more for each node.
 const HEAT_PER_UNIT: usize = 3000;
@@ -24,43 +28,8 @@ const HEAT_PER_NODE: usize = 250;
 /// A callee this many times short of its threshold is compiled along with its caller. Code that is
 /// compiled together lies together.
 const WARM: usize = 16;
-/// Requests nested this deep suggest a loop that meets an unknown at every turn.
-const MAX_BOUNCES: usize = 4096;
 /// The least that a successor would take if it were a cell.
 const CELL_BYTES: usize = 16;
-
-struct Compiler<'p> {
-    lowerer: RefCell<Lowerer<'p>>,
-    native: Native<'p>,
-}
-
-#[derive(Default)]
-pub(crate) struct Tiers<'p> {
-    /// Made when first needed. `None` where there is no back end.
-    compiler: OnceCell<Option<Compiler<'p>>>,
-    /// Whether compiling has failed, for want of memory. It is not tried again.
-    failed: Cell<bool>,
-    bounces: Cell<usize>,
-    /// The work that the reference rewriter has done outside any function.
-    pub rule_heat: Cell<usize>,
-    /// What the matcher that is running has emitted.
-    pub emitted: RefCell<Vec<(RuleId, Term)>>,
-    pub largest_frame: Cell<usize>,
-    pub compiled: Cell<usize>,
-    pub time: Cell<Duration>,
-}
-
-impl Tiers<'_> {
-    /// Whether tail calls should stay in the reference rewriter, where they take no stack.
-    pub fn is_bouncing(&self) -> bool {
-        self.bounces.get() > MAX_BOUNCES
-    }
-
-    pub fn counts(&self) -> Vec<(Symbol, usize, u64)> {
-        let compiler = self.compiler.get().and_then(Option::as_ref);
-        compiler.map_or_else(Vec::new, |compiler| compiler.native.counts())
-    }
-}
 
 impl<'p> Engine<'p> {
     /// The heat at which clauses are worth compiling.
@@ -274,7 +243,7 @@ impl<'p> Engine<'p> {
                 return Ok(rest.to_term());
             }
             Request::Splice => {
-                let (list, cells) = builtins::splice(&args[0], &args[1], args[2].clone());
+                let (list, cells) = splice(&args[0], &args[1], args[2].clone());
                 return builtins::spend(&self.meter, 24 * cells).map(|()| list);
             }
             Request::Emit(rule) => {

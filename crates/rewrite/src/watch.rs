@@ -1,49 +1,12 @@
 //! Counting the calls of one function, and vetting its results. A game's leaves are found this way.
 
-use std::cell::{Cell, OnceCell, RefCell};
-
 use lopper_heap::{Symbol, Term};
 use lopper_limits::Limit;
 use lopper_term::as_bool;
 
 use crate::Engine;
-use crate::evaluate::{Args, Tail};
+use crate::frame::{Args, Tail};
 use crate::meter::Halt;
-
-/// A function whose calls the steps of a system are to count, cached or not.
-#[derive(Clone, Copy, Debug)]
-pub struct Watch {
-    /// The function. Its calls of itself do not count.
-    pub function: Symbol,
-    /// Whether to keep the first argument of each call too.
-    pub record: bool,
-}
-
-/// The calls of the watched function.
-#[derive(Default)]
-pub(crate) struct Tally {
-    /// Made by steps that were taken.
-    committed: Cell<(u64, usize)>,
-    /// Those, and the ones made since.
-    pub calls: Cell<u64>,
-    arguments: RefCell<Vec<Term>>,
-    rejected: OnceCell<[Term; 2]>,
-}
-
-impl Tally {
-    #[inline]
-    pub fn commit(&self) {
-        self.committed.set((self.calls.get(), self.arguments.borrow().len()));
-    }
-
-    #[inline]
-    pub fn forget(&self) {
-        let (calls, arguments) = self.committed.get();
-        if self.calls.replace(calls) != calls {
-            self.arguments.borrow_mut().truncate(arguments);
-        }
-    }
-}
 
 impl Engine<'_> {
     /// Has the engine stop, as if interrupted, at a result of the watched function of which

@@ -3,7 +3,7 @@
 use lopper_heap::{Term, TermRef};
 use lopper_program::{Pattern, Var};
 
-use crate::evaluate::Frame;
+use crate::frame::Frame;
 
 /// One thing that happens while a clause is tried.
 pub(crate) enum Event<'a> {

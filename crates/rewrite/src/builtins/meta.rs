@@ -11,9 +11,9 @@ use lopper_term::{
 };
 use rustc_hash::FxHashMap;
 
-use super::elements;
 use crate::engine::Engine;
-use crate::evaluate::{Args, Tail};
+use crate::frame::{Args, Tail};
+use crate::lists::elements;
 use crate::meter::Halt;
 use crate::opaque::subterms;
 

@@ -8,10 +8,10 @@ use std::cmp::Ordering;
 use dashu_int::IBig;
 use dashu_int::ops::DivRem;
 use lopper_heap::{Comparison, Symbol, Term, TermRef, View};
-use lopper_term::{Builtin, NIL, as_bool, as_cons, boolean, list, nil, special};
-use smallvec::SmallVec;
+use lopper_term::{Builtin, NIL, as_bool, boolean, list, nil, special};
 
 use crate::engine::Engine;
+use crate::lists::elements;
 use crate::meter::{Halt, Meter};
 
 /// An allocation larger than this is checked against the limit before it is made.
@@ -115,16 +115,6 @@ fn arithmetic(
     Ok(Some(Term::integer(value)))
 }
 
-/// The elements of a list, and what ends it: `[]` or an opaque tail.
-fn elements(mut list: TermRef<'_>) -> (SmallVec<[TermRef<'_>; 16]>, TermRef<'_>) {
-    let mut elements = SmallVec::new();
-    while let Some((first, rest)) = as_cons(list) {
-        elements.push(first);
-        list = rest;
-    }
-    (elements, list)
-}
-
 fn append(meter: &Meter, front: &Term, back: &Term) -> Result<Term, Halt> {
     if back.symbol() == Some(NIL) {
         return Ok(front.clone());
@@ -136,18 +126,6 @@ fn append(meter: &Meter, front: &Term, back: &Term) -> Result<Term, Halt> {
         false => back.clone(),
     };
     Ok(list(elements.into_iter().map(TermRef::to_term), rest))
-}
-
-/// The elements of `front` that come before its tail `rest`, followed by `end`, and their number.
-pub(crate) fn splice(front: &Term, rest: &Term, end: Term) -> (Term, usize) {
-    let mut elements = SmallVec::<[_; 16]>::new();
-    let mut front = front.borrowed();
-    while front.word() != rest.word() {
-        elements.push(front.arg(0));
-        front = front.arg(1);
-    }
-    let count = elements.len();
-    (list(elements.into_iter().map(TermRef::to_term), end), count)
 }
 
 /// Puts a term under so many successors.

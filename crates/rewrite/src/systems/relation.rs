@@ -14,7 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::reach::window;
 use super::sorts::{Sort, Sorts};
 use crate::engine::Engine;
-use crate::evaluate::{Frame, Verdict};
+use crate::evaluate::Verdict;
+use crate::frame::Frame;
 use crate::meter::Halt;
 
 /// What finding and taking a step costs beside its calls, in the meter's unit.

@@ -1,0 +1,45 @@
+//! An engine's compiler, and the counts that decide when it is used.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::time::Duration;
+
+use lopper_heap::{Symbol, Term};
+use lopper_lower::Lowerer;
+use lopper_native::Native;
+use lopper_program::RuleId;
+
+/// Requests nested this deep suggest a loop that meets an unknown at every turn.
+const MAX_BOUNCES: usize = 4096;
+
+pub(crate) struct Compiler<'p> {
+    pub lowerer: RefCell<Lowerer<'p>>,
+    pub native: Native<'p>,
+}
+
+#[derive(Default)]
+pub(crate) struct Tiers<'p> {
+    /// Made when first needed. `None` where there is no back end.
+    pub compiler: OnceCell<Option<Compiler<'p>>>,
+    /// Whether compiling has failed, for want of memory. It is not tried again.
+    pub failed: Cell<bool>,
+    pub bounces: Cell<usize>,
+    /// The work that the reference rewriter has done outside any function.
+    pub rule_heat: Cell<usize>,
+    /// What the matcher that is running has emitted.
+    pub emitted: RefCell<Vec<(RuleId, Term)>>,
+    pub largest_frame: Cell<usize>,
+    pub compiled: Cell<usize>,
+    pub time: Cell<Duration>,
+}
+
+impl Tiers<'_> {
+    /// Whether tail calls should stay in the reference rewriter, where they take no stack.
+    pub fn is_bouncing(&self) -> bool {
+        self.bounces.get() > MAX_BOUNCES
+    }
+
+    pub fn counts(&self) -> Vec<(Symbol, usize, u64)> {
+        let compiler = self.compiler.get().and_then(Option::as_ref);
+        compiler.map_or_else(Vec::new, |compiler| compiler.native.counts())
+    }
+}
