@@ -5,42 +5,20 @@
 
 mod algebra;
 mod draw;
+mod too_large;
 mod tracker;
 mod tree;
-
-use std::fmt;
 
 use lopper_heap::{Term, TermRef};
 use lopper_rewrite::{Engine, Stepper, Stopped};
 use lopper_syntax::{GameNames, Typesetter};
 
 use self::algebra::Algebra;
+pub use self::too_large::TooLarge;
 use self::tracker::{Shadow, Step, Tracker};
-use self::tree::{MAX_CHILDREN, MAX_DEPTH, MAX_KEPT, ROOT, Tree};
+use self::tree::{ROOT, Tree};
 use crate::Picture;
 use crate::text::{clip, count, grouped};
-
-/// Why a game cannot be drawn, even folded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TooLarge {
-    /// A position has too many moves.
-    Wide,
-    /// A line of play is too long.
-    Deep,
-    /// One term holds too much of the tree.
-    Term,
-}
-
-impl fmt::Display for TooLarge {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (subject, most, unit) = match self {
-            Self::Wide => ("a position has", MAX_CHILDREN, "moves"),
-            Self::Deep => ("a line of play has", MAX_DEPTH, "moves"),
-            Self::Term => ("one term holds", MAX_KEPT, "nodes"),
-        };
-        write!(f, "{subject} more than {} {unit}", grouped(most as u64))
-    }
-}
 
 /// Takes the steps of a game's reduction, and keeps the top of its tree.
 pub struct GameRecorder<'e, 'p> {

@@ -10,7 +10,7 @@ use lopper_program::RuleId;
 use lopper_syntax::GameNames;
 use lopper_term::{Signature, Type, as_cons};
 
-use super::TooLarge;
+use super::too_large::TooLarge;
 use super::tree::{Fate, MAX_CHILDREN, MAX_DEPTH, MAX_KEPT, NodeId, Tree};
 
 /// One step of a reduction.

@@ -10,8 +10,8 @@ use std::ops::{Index, IndexMut};
 use lopper_heap::Term;
 use lopper_program::RuleId;
 
-use super::TooLarge;
 use super::algebra::{Algebra, Bounds, Operator};
+use super::too_large::TooLarge;
 
 /// The nodes that a picture has room for.
 pub const MAX_NODES: usize = 2000;

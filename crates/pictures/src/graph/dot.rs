@@ -1,6 +1,6 @@
 //! A reduction graph in the language of Graphviz.
 
-use super::{Graph, Kind};
+use super::model::{Graph, Kind};
 use crate::text::{visible, wrap};
 
 const COLUMNS: usize = 60;

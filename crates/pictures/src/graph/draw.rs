@@ -1,6 +1,6 @@
 //! A reduction graph as SVG.
 
-use super::{Edge, Graph, Kind};
+use super::model::{Edge, Graph, Kind};
 use crate::layout::{Direction, Point, Size, layered};
 use crate::svg::{Caption, Drawing, Font, Swatch};
 use crate::text::{clip, columns, wrap};

@@ -2,6 +2,7 @@
 
 mod dot;
 mod draw;
+mod model;
 
 use indexmap::IndexMap;
 use lopper_heap::Term;
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Picture;
 use crate::text::{count, grouped};
+use model::{Edge, Graph, Kind, State};
 
 /// How much of a term is kept, in bytes.
 const TERM_BYTES: usize = 2000;
@@ -51,35 +53,6 @@ pub struct GraphRecorder<'d> {
     /// The steps of the states before this one have all been heard of and kept.
     finished: usize,
     is_full: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Ordinary,
-    Normal,
-    Stuck,
-    /// It may have steps that are not shown.
-    Frontier,
-}
-
-struct State {
-    text: String,
-    kind: Kind,
-}
-
-struct Edge {
-    source: usize,
-    target: usize,
-    /// The names of the rules.
-    label: String,
-}
-
-/// The first state is the start.
-struct Graph {
-    states: Vec<State>,
-    edges: Vec<Edge>,
-    heading: String,
-    notes: Vec<String>,
 }
 
 impl<'d> GraphRecorder<'d> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use lopper_heap::Term;
 use lopper_limits::Limit;
-use lopper_term::{Signature, Type};
+use lopper_term::Type;
 use rustc_hash::FxHashSet;
 
 use super::enumerate::MAX_SIZE;
@@ -13,8 +13,8 @@ use super::generate::Generator;
 use super::graph::size_up_to;
 use super::judge::Judgement;
 use super::shrink::complexity;
+use super::template::Template;
 use crate::finding::Finding;
-use crate::open::Open;
 
 /// Random terms grow to about this many constructors, and mutants to this many nodes.
 const RANDOM_SIZE: usize = 16;
@@ -35,30 +35,6 @@ pub struct Effort {
     pub cases: u64,
     /// And for at most so long.
     pub time: Option<Duration>,
-}
-
-/// Patterns whose variables are numbered from 0, with their types.
-#[derive(Clone, Debug)]
-pub(crate) struct Template {
-    patterns: Vec<Open>,
-    pub holes: Vec<Type>,
-}
-
-impl Template {
-    pub fn new(patterns: Vec<Open>, types: &[Type], signature: &Signature) -> Self {
-        let mut holes = IndexMap::new();
-        patterns
-            .iter()
-            .zip(types)
-            .for_each(|(it, ty)| it.type_variables(ty, signature, &mut holes));
-        let mut number = |var| Open::Var(holes.get_index_of(&var).expect("it has a type"));
-        let patterns = patterns.iter().map(|it| it.map_variables(&mut number)).collect();
-        Self { patterns, holes: holes.into_values().collect() }
-    }
-
-    pub fn fill(&self, signature: &Signature, values: &[Term]) -> Vec<Term> {
-        self.patterns.iter().map(|it| it.to_term(signature, &|var| values[var].clone())).collect()
-    }
 }
 
 /// What a test made of a tuple.

@@ -9,9 +9,9 @@ use lopper_program::{Clause, Expr, Literal, Pattern};
 use lopper_term::{Type, TypeHead, TypeSymbol, list, nil};
 use rustc_hash::FxHashMap;
 
-use super::cases::Template;
 use super::conventions::Carriers;
 use super::lab::Lab;
+use super::template::Template;
 use crate::open::{Open, argument_types, can_hold, is_small};
 
 /// The integers that come first, before those near the program's own.

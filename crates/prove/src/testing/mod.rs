@@ -9,9 +9,10 @@ mod judge;
 mod lab;
 mod sampler;
 mod shrink;
+mod template;
 
 pub use cases::Effort;
-pub(crate) use cases::{Template, Trial};
+pub(crate) use cases::Trial;
 pub(crate) use conventions::Carriers;
 pub use conventions::{Conventions, Game};
 pub(crate) use generate::Generator;
@@ -19,3 +20,4 @@ pub(crate) use graph::{Bounds, Graph};
 pub(crate) use judge::{Judge, Judgement, Question};
 pub use lab::{Lab, Stop, in_lab, within_limits};
 pub use sampler::{Case, Sampler, Tally, simplest_first};
+pub(crate) use template::Template;

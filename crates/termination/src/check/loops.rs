@@ -2,7 +2,7 @@
 
 use lopper_trs::{Position, Rule, Term, Trs, matches};
 
-use super::{Flaw, ensure, wrong};
+use super::flaw::{Flaw, ensure, wrong};
 use crate::proof::{Disproof, Endless, Induction, Loop, Recurrence, Rewrite, Stride};
 use crate::towers::{HOLE, Height, Towers};
 

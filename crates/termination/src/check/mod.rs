@@ -1,57 +1,26 @@
 //! Replays a proof. This knows nothing of how one is found: it evaluates orders on whole numbers,
 //! and works out for itself which rules are usable and which pairs remain.
 
+mod flaw;
 mod loops;
 mod orders;
 #[cfg(test)]
 mod tests;
 mod values;
 
-use std::fmt;
-
 use indexmap::{IndexMap, IndexSet};
 use lopper_trs::{Rule, Signature, Symbol, Term, Trs};
 use petgraph::algo::toposort;
 use petgraph::graph::DiGraph;
 
+pub use self::flaw::Flaw;
+use self::flaw::{ensure, wrong};
 use self::orders::{Comparer, Decrease};
-use crate::allowance::{Allowance, Halt};
+use crate::allowance::Allowance;
 use crate::order::Order;
 use crate::pairs::{Problem, Strategy, System, dependency_pairs};
 use crate::proof::{Processor, Proof, RelativeProof, Removal, Simplification};
 use crate::uncurry::uncurry;
-
-/// Why a proof was not accepted.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Flaw {
-    /// It is wrong in this way.
-    Wrong(String),
-    /// The check was not finished.
-    Halted(Halt),
-}
-
-impl From<Halt> for Flaw {
-    fn from(halt: Halt) -> Self {
-        Self::Halted(halt)
-    }
-}
-
-impl fmt::Display for Flaw {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Wrong(fault) => f.write_str(fault),
-            Self::Halted(halt) => halt.fmt(f),
-        }
-    }
-}
-
-fn wrong(fault: &str) -> Flaw {
-    Flaw::Wrong(fault.into())
-}
-
-fn ensure(holds: bool, fault: &str) -> Result<(), Flaw> {
-    if holds { Ok(()) } else { Err(wrong(fault)) }
-}
 
 impl Proof {
     /// Whether this shows that `trs` terminates. Sorts are ignored, which only adds terms.

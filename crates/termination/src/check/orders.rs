@@ -4,8 +4,8 @@ use lopper_limits::deep;
 use lopper_trs::{Rule, Symbol, Term, View};
 use rustc_hash::FxHashMap;
 
+use super::flaw::{Flaw, ensure, wrong};
 use super::values::Evaluator;
-use super::{Flaw, ensure, wrong};
 use crate::allowance::Allowance;
 use crate::order::{Affine, Input, Order, PathOrder};
 

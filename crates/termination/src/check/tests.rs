@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use lopper_source::Source;
 use lopper_trs::{Position, Symbol, Term, Trs};
 
-use super::Flaw;
+use super::flaw::Flaw;
 use crate::order::{Affine, Algebra, Input, Order, PathOrder, Rank};
 use crate::pairs::{Problem, Strategy, System, Transformation, dependency_pairs};
 use crate::proof::{

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use lopper_trs::{Term, Var, View};
 use rustc_hash::FxHashMap;
 
-use super::{Flaw, wrong};
+use super::flaw::{Flaw, wrong};
 use crate::allowance::Allowance;
 use crate::order::{Affine, Algebra};
 
