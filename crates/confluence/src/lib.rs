@@ -24,4 +24,4 @@ pub use proof::{
     AcTermination, Component, Diagram, Labelling, Modulo, Peak, Proof, Redundancy, Reversible,
     Stride, Termination, Union,
 };
-pub use search::{Answer, ROUNDS, find_counterexample, find_proof, prove};
+pub use search::{Answer, find_counterexample, find_proof, prove};

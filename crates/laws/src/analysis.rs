@@ -10,7 +10,7 @@ use crate::algebra::{Algebra, Effort, Evaluator, Obstacle};
 use crate::falsify::{Failure, falsify};
 use crate::formula::{A, B, C, Op};
 use crate::law::{Class, Kind, Law};
-use crate::model::{Element, Model, Structure};
+use crate::model::{Model, Structure};
 use crate::pruning::Pruning;
 use crate::schema::Form;
 use crate::tree::Tree;
@@ -33,8 +33,6 @@ pub struct LawFinding {
 pub struct Breach {
     /// One for each variable.
     pub values: Vec<Term>,
-    /// The values of its two sides.
-    pub sides: [Term; 2],
 }
 
 /// Whether a way to prune keeps the value of every game.
@@ -80,12 +78,6 @@ pub struct Analysis {
     pub domain: Domain,
     /// Every law, but for those of a neutral element that the algebra lacks.
     pub laws: Vec<LawFinding>,
-    /// Whether `plus` always gives one of its operands, as the minimum of a total order does.
-    pub selective: Verdict,
-    /// `zero()`, if the algebra has it and it is neutral for `plus`.
-    pub zero: Option<Term>,
-    /// `one()`, if the algebra has it and it is neutral for `times`.
-    pub one: Option<Term>,
     /// The first call that had no value. It makes some verdicts unknown.
     pub obstacle: Option<Obstacle>,
     tropical: Soundness,
@@ -121,19 +113,15 @@ impl Analysis {
         let applies = |law: &Law| !law.is_about_neutral() || algebra.neutral(law.op).is_some();
         let laws = Law::all().into_iter().filter(applies).map(|law| examine(model, law, effort));
         let laws = laws.collect::<Result<Vec<_>, _>>()?;
-        let [zero, one] = Op::BOTH.map(|op| {
-            let verdict = worst(&laws, |law| law.is_about_neutral() && law.op == op)?;
-            (verdict >= Verdict::Tested).then(|| model.term(model.neutral(op)))
-        });
         let tropical = soundness(model, &laws, Pruning::Tropical, effort)?;
         let alpha_beta = soundness(model, &laws, Pruning::AlphaBeta, effort)?;
         let domain = match model.is_whole() {
             true => Domain::Whole { valid: model.valid, reachable: model.size() },
             false => Domain::Sample(model.size()),
         };
-        let (selective, obstacle) = (selective(model), model.evaluator.obstacle.get().cloned());
+        let obstacle = model.evaluator.obstacle.get().cloned();
         model.check_limits()?;
-        Ok(Self { domain, laws, selective, zero, one, obstacle, tropical, alpha_beta })
+        Ok(Self { domain, laws, obstacle, tropical, alpha_beta })
     }
 
     /// The verdict on a law.
@@ -170,22 +158,8 @@ fn examine(model: &Model<'_, '_, '_>, law: Law, effort: Effort) -> Result<LawFin
     let trial = falsify(model, &statement, None, effort)?;
     let breach = trial.failure.as_ref().map(|failure| Breach {
         values: statement.variables().iter().map(|&it| model.term(failure.values[it])).collect(),
-        sides: failure.sides.map(|side| model.term(side)),
     });
     Ok(LawFinding { law, verdict: trial.verdict(), cases: trial.cases, breach })
-}
-
-fn selective(model: &Model<'_, '_, '_>) -> Verdict {
-    let values = Element::first(model.size());
-    let mut pairs = values.clone().flat_map(|a| values.clone().map(move |b| [a, b]));
-    let sum = |[a, b]: [Element; 2]| model.apply(Op::Plus, a, b);
-    match pairs.find(|&pair| !pair.contains(&sum(pair))).map(sum) {
-        Some(Element::UNDEFINED) => Verdict::Unknown,
-        Some(_) => Verdict::Refuted,
-        None if model.size() == 0 => Verdict::Unknown,
-        None if model.is_whole() => Verdict::Proved,
-        None => Verdict::Tested,
-    }
 }
 
 fn soundness(

@@ -19,7 +19,7 @@ use crate::counterexample::Counterexample;
 use crate::proof::Proof;
 
 /// The number of rounds in a whole search.
-pub const ROUNDS: usize = 6;
+const ROUNDS: usize = 6;
 
 /// What the search found. It has not been checked.
 #[derive(Clone, Debug)]

@@ -7,23 +7,22 @@ use crate::{analysed, defined, load};
 
 #[test]
 fn bundled_algebras_are_classified() {
-    // Tropical, bi-tropical, a lattice, a distributive one, and selective.
+    // Tropical, bi-tropical, a lattice, and a distributive one.
     for (name, expected) in [
-        ("min_max", [Tested, Tested, Tested, Tested, Tested]),
-        ("boolean", [Proved, Proved, Proved, Proved, Proved]),
-        ("sets", [Tested, Tested, Tested, Tested, Refuted]),
-        ("min_plus", [Tested, Refuted, Refuted, Refuted, Tested]),
-        ("max_times", [Tested, Refuted, Refuted, Refuted, Tested]),
-        ("shortlex", [Tested, Refuted, Refuted, Refuted, Tested]),
-        ("witness", [Tested, Refuted, Refuted, Refuted, Tested]),
-        ("lexicographic", [Tested, Refuted, Refuted, Refuted, Tested]),
-        ("pareto", [Tested, Refuted, Refuted, Refuted, Refuted]),
-        ("m3", [Refuted, Refuted, Proved, Refuted, Refuted]),
-        ("n5", [Refuted, Refuted, Proved, Refuted, Refuted]),
+        ("min_max", [Tested, Tested, Tested, Tested]),
+        ("boolean", [Proved, Proved, Proved, Proved]),
+        ("sets", [Tested, Tested, Tested, Tested]),
+        ("min_plus", [Tested, Refuted, Refuted, Refuted]),
+        ("max_times", [Tested, Refuted, Refuted, Refuted]),
+        ("shortlex", [Tested, Refuted, Refuted, Refuted]),
+        ("witness", [Tested, Refuted, Refuted, Refuted]),
+        ("lexicographic", [Tested, Refuted, Refuted, Refuted]),
+        ("pareto", [Tested, Refuted, Refuted, Refuted]),
+        ("m3", [Refuted, Refuted, Proved, Refuted]),
+        ("n5", [Refuted, Refuted, Proved, Refuted]),
     ] {
         let analysis = analysed(&load(&format!("import algebra/{name}")), Effort::QUICK);
-        assert_eq!(Class::ALL.map(|class| analysis.membership(class)), expected[..4], "{name}");
-        assert_eq!(analysis.selective, expected[4], "{name}");
+        assert_eq!(Class::ALL.map(|class| analysis.membership(class)), expected, "{name}");
         let prunings = [Pruning::Tropical, Pruning::AlphaBeta];
         assert_eq!(prunings.map(|it| analysis.soundness(it).verdict), expected[..2], "{name}");
         let neutrals = analysis.laws.iter().filter(|it| it.law.is_about_neutral());
