@@ -5,7 +5,6 @@
 
 mod algebra;
 mod draw;
-mod too_large;
 mod tracker;
 mod tree;
 
@@ -14,8 +13,8 @@ use lopper_rewrite::{Engine, Stepper, Stopped};
 use lopper_syntax::{GameNames, Typesetter};
 
 use self::algebra::Algebra;
-pub use self::too_large::TooLarge;
 use self::tracker::{Shadow, Step, Tracker};
+pub use self::tree::TooLarge;
 use self::tree::{ROOT, Tree};
 use crate::Picture;
 use crate::text::{clip, count, grouped};

@@ -10,8 +10,7 @@ use lopper_program::RuleId;
 use lopper_syntax::GameNames;
 use lopper_term::{Signature, Type, as_cons};
 
-use super::too_large::TooLarge;
-use super::tree::{Fate, MAX_CHILDREN, MAX_DEPTH, MAX_KEPT, NodeId, Tree};
+use super::tree::{Fate, MAX_CHILDREN, MAX_DEPTH, MAX_KEPT, NodeId, TooLarge, Tree};
 
 /// One step of a reduction.
 #[derive(Clone, Copy, Debug)]

@@ -5,13 +5,14 @@
 //! its own best line.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use lopper_heap::Term;
 use lopper_program::RuleId;
 
 use super::algebra::{Algebra, Bounds, Operator};
-use super::too_large::TooLarge;
+use crate::text::grouped;
 
 /// The nodes that a picture has room for.
 pub const MAX_NODES: usize = 2000;
@@ -22,6 +23,28 @@ pub const MAX_CHILDREN: usize = 1500;
 pub const MAX_DEPTH: usize = 2000;
 /// The nodes that are kept at one time.
 pub const MAX_KEPT: usize = 500_000;
+
+/// Why a game cannot be drawn, even folded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TooLarge {
+    /// A position has too many moves.
+    Wide,
+    /// A line of play is too long.
+    Deep,
+    /// One term holds too much of the tree.
+    Term,
+}
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (subject, most, unit) = match self {
+            Self::Wide => ("a position has", MAX_CHILDREN, "moves"),
+            Self::Deep => ("a line of play has", MAX_DEPTH, "moves"),
+            Self::Term => ("one term holds", MAX_KEPT, "nodes"),
+        };
+        write!(f, "{subject} more than {} {unit}", grouped(most as u64))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeId(usize);
