@@ -106,8 +106,8 @@ fn ctrl_c_stops_a_compiled_loop_and_the_session_goes_on() {
     terminal.say(":term 0");
     for (input, place) in [("spin(0)", " in function `spin`"), (":finish", "")] {
         terminal.press(&format!("{input}\r"));
-        // Progress shows only while the engine is at work.
-        terminal.0.exp_string(" rewrites, ").unwrap();
+        // Progress has counts only once the engine is at work.
+        terminal.0.exp_regex(" (rewrites|steps), ").unwrap();
         terminal.press("\x03");
         let text = terminal.await_prompt("lopper> ");
         assert!(text.contains(&format!("error: interrupted{place}")), "{text}");

@@ -1,6 +1,6 @@
 //! The command line: its arguments, and the run of one command.
 
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,9 +10,9 @@ use lopper_limits::{Budget, with_deep_stack};
 
 use crate::commands::{self, Command, Tool};
 use crate::console::Console;
-use crate::failure::Status;
-use crate::job::Outcome;
+use crate::failure::{Outcome, Status};
 use crate::settings::Settings;
+use crate::streams::{Progress, Streams};
 use crate::{repl, watchdog};
 
 const AFTER_HELP: &str = "\
@@ -83,8 +83,11 @@ pub fn main() -> ExitCode {
 
 fn once(settings: &Settings, command: impl FnOnce(&Console) -> Outcome) -> Status {
     let budget = Budget::start(settings.limits());
-    watchdog::start(&budget);
-    let console = Console::new(budget.clone());
+    // Progress would overwrite a file that is being typed.
+    let is_typed = io::stdin().is_terminal() && std::env::args_os().any(|arg| arg == "-");
+    let streams = Streams::open(if is_typed { Progress::Hidden } else { Progress::Shown });
+    watchdog::start(&budget, &streams);
+    let console = Console::new(budget.clone(), streams);
     let outcome = with_deep_stack(budget.limits().max_memory, || command(&console));
     console.conclude(outcome)
 }

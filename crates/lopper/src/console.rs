@@ -1,49 +1,27 @@
 //! All that a command prints: results on standard output, messages and progress on standard error.
 
-use std::cell::{Cell, RefCell};
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
-use std::time::Duration;
+use std::cell::Cell;
+use std::io::{self, IsTerminal, Write};
 
-use indicatif::{HumanBytes, HumanCount, ProgressBar};
-use lopper_limits::{Budget, resident_bytes};
+use lopper_limits::Budget;
 use lopper_rewrite::Stats;
 use lopper_syntax::Diagnostics;
+use serde_json::{Map, Value};
 
-use crate::failure::{Failure, Status, cure, describe};
-
-/// While work goes on, results wait in the buffer no longer than this.
-const REFRESH: Duration = Duration::from_millis(100);
-/// Progress shows once there has been nothing else to show for this long.
-const PATIENCE: Duration = Duration::from_secs(1);
+use crate::failure::{Failure, Outcome, Status, cure, describe};
+use crate::streams::{Counts, Streams};
 
 pub struct Console {
     budget: Budget,
-    out: RefCell<BufWriter<Destination>>,
-    /// Whether messages and progress are shown.
-    is_heard: bool,
+    audience: Audience,
     /// The bytes written since the limits were last checked.
     unchecked: Cell<usize>,
-    next_refresh: Cell<Duration>,
-    quiet_since: Cell<Duration>,
-    progress: RefCell<Option<ProgressBar>>,
 }
 
-enum Destination {
-    Stdout(Stdout),
-    Memory(Vec<u8>),
-}
-
-impl Write for Destination {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self {
-            Self::Stdout(out) => out.write(bytes),
-            Self::Memory(out) => out.write(bytes),
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        if let Self::Stdout(out) = self { out.flush() } else { Ok(()) }
-    }
+enum Audience {
+    User(Streams),
+    /// A caller of the library, who is shown nothing and takes the JSON object.
+    Library(Cell<Map<String, Value>>),
 }
 
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
@@ -65,45 +43,42 @@ pub fn error_text(message: &str, notes: impl IntoIterator<Item = String>) -> Str
 }
 
 impl Console {
-    pub fn new(budget: Budget) -> Self {
-        Self::writing_to(Destination::Stdout(io::stdout()), budget)
+    pub fn new(budget: Budget, streams: Streams) -> Self {
+        Self { budget, audience: Audience::User(streams), unchecked: Cell::new(0) }
     }
 
-    /// A console that prints nothing, and keeps the results for [`Self::into_output`].
-    pub fn capturing(budget: Budget) -> Self {
-        Self::writing_to(Destination::Memory(Vec::new()), budget)
+    /// A console that prints nothing, and keeps the JSON object for [`Self::into_published`].
+    pub fn silent(budget: Budget) -> Self {
+        Self { budget, audience: Audience::Library(Cell::default()), unchecked: Cell::new(0) }
     }
 
-    pub fn into_output(self) -> Vec<u8> {
-        match self.out.into_inner().into_inner() {
-            Ok(Destination::Memory(output)) => output,
-            _ => Vec::new(),
-        }
-    }
-
-    fn writing_to(destination: Destination, budget: Budget) -> Self {
-        Self {
-            is_heard: matches!(destination, Destination::Stdout(_)),
-            next_refresh: Cell::new(budget.elapsed() + REFRESH),
-            quiet_since: Cell::new(budget.elapsed()),
-            budget,
-            out: RefCell::new(BufWriter::with_capacity(1 << 16, destination)),
-            unchecked: Cell::new(0),
-            progress: RefCell::default(),
-        }
+    fn streams(&self) -> Option<&Streams> {
+        if let Audience::User(streams) = &self.audience { Some(streams) } else { None }
     }
 
     pub fn budget(&self) -> &Budget {
         &self.budget
     }
 
+    /// Prints a command's JSON object.
+    pub fn publish(&self, object: Map<String, Value>) -> io::Result<()> {
+        if let Audience::Library(kept) = &self.audience {
+            kept.set(object);
+            return Ok(());
+        }
+        let mut out = self;
+        serde_json::to_writer(&mut out, &object)?;
+        out.write_all(b"\n")
+    }
+
+    pub fn into_published(self) -> Map<String, Value> {
+        if let Audience::Library(kept) = self.audience { kept.into_inner() } else { Map::new() }
+    }
+
     /// Writes to standard error, after the results so far.
     pub fn message(&self, text: &str) {
-        // A failure to flush shows again at the end, and one of standard error has nowhere to go.
-        let _ = self.out.borrow_mut().flush();
-        self.hide_progress();
-        if self.is_heard {
-            let _ = io::stderr().write_all(text.as_bytes());
+        if let Some(streams) = self.streams() {
+            streams.message(text);
         }
     }
 
@@ -113,42 +88,17 @@ impl Console {
         }
     }
 
-    /// Called often during a long run.
-    pub fn refresh(&self, stats: &Stats) {
-        let now = self.budget.elapsed();
-        if now < self.next_refresh.get() {
-            return;
-        }
-        self.next_refresh.set(now + REFRESH);
-        if !self.out.borrow().buffer().is_empty() {
-            let _ = self.out.borrow_mut().flush();
-            self.quiet_since.set(now);
-        }
-        if self.is_heard && now >= self.quiet_since.get() + PATIENCE && io::stderr().is_terminal() {
-            let steps = if stats.steps > 0 {
-                format!("{} steps, ", HumanCount(stats.steps))
-            } else {
-                String::new()
-            };
-            let (rewrites, memory) =
-                (HumanCount(stats.rewrites), HumanBytes(resident_bytes() as u64));
-            let mut progress = self.progress.borrow_mut();
-            let bar = progress.get_or_insert_with(ProgressBar::new_spinner);
-            bar.set_message(format!("{} s, {steps}{rewrites} rewrites, {memory}", now.as_secs()));
-            bar.tick();
-        }
-    }
-
-    fn hide_progress(&self) {
-        if let Some(bar) = self.progress.take() {
-            bar.finish_and_clear();
+    /// Adds an engine's totals to the progress that is shown.
+    pub fn count(&self, stats: &Stats) {
+        if let Some(streams) = self.streams() {
+            streams.count(Counts { steps: stats.steps, rewrites: stats.rewrites });
         }
     }
 
     /// Reports how a command ended.
-    pub fn conclude(&self, outcome: Result<Status, Failure>) -> Status {
-        self.hide_progress();
-        let flushed = self.out.borrow_mut().flush();
+    pub fn conclude(&self, outcome: Outcome) -> Status {
+        self.streams().into_iter().for_each(Streams::end_progress);
+        let flushed = { self }.flush();
         let reached = *outcome.as_ref().unwrap_or(&Status::Done);
         let (text, status) = match outcome.and_then(|status| Ok(flushed.map(|()| status)?)) {
             Ok(status) => return status,
@@ -178,7 +128,6 @@ impl Console {
             return Ok(());
         }
         self.unchecked.set(0);
-        self.quiet_since.set(self.budget.elapsed());
         self.budget.check().map_err(io::Error::other)
     }
 }
@@ -186,12 +135,11 @@ impl Console {
 /// Standard output.
 impl Write for &Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.hide_progress();
         self.account_for(bytes.len())?;
-        self.out.borrow_mut().write(bytes)
+        self.streams().map_or(Ok(()), |streams| streams.write(bytes)).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.out.borrow_mut().flush()
+        self.streams().map_or(Ok(()), Streams::flush)
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use lopper_limits::Limit;
+use lopper_prove::Verdict;
 use lopper_rewrite::Stopped;
 use lopper_syntax::{Diagnostics, Document};
 
@@ -21,6 +22,18 @@ impl From<Status> for ExitCode {
         Self::from(status as u8)
     }
 }
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Refuted => Self::Refuted,
+            Verdict::Unknown => Self::Limited,
+            Verdict::Tested | Verdict::Proved => Self::Done,
+        }
+    }
+}
+
+pub type Outcome = Result<Status, Failure>;
 
 #[derive(Debug)]
 pub enum Failure {

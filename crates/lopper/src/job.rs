@@ -6,20 +6,16 @@ use indexmap::IndexSet;
 use lopper_heap::Term;
 use lopper_limits::{Budget, Limits, deep};
 use lopper_program::{Query, SystemId};
-use lopper_rewrite::{Chooser, Engine, Reducer, Relation, Stopped, Strategy, Watch};
+use lopper_rewrite::{Engine, Relation, Stepper, Stopped, Watch};
 use lopper_syntax::{Diagnostics, Document, Typesetter};
 use lopper_term::Type;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::console::Console;
-use crate::failure::{Failure, Status, describe};
+use crate::failure::{Failure, Outcome};
+use crate::report::{self, Report};
 use crate::settings::Settings;
-use crate::stats;
-
-pub type Outcome = Result<Status, Failure>;
-
-/// The keys and values of a command's result, in order.
-pub type Report = Map<String, Value>;
+use crate::stats::Statistics;
 
 pub struct Job<'a> {
     pub document: &'a Document,
@@ -37,7 +33,7 @@ impl<'a> Job<'a> {
     ) -> Self {
         let options = lopper_rewrite::Options { watch, ..settings.evaluation() };
         let mut engine = Engine::new(document.program(), options, console.budget().clone());
-        engine.observe(|stats| console.refresh(stats));
+        engine.observe(|stats| console.count(stats));
         Self { document, engine, console, settings }
     }
 
@@ -103,9 +99,9 @@ impl<'a> Job<'a> {
         };
         let (start, relation) =
             (self.start(query)?, Relation::new(&self.engine, system, &query.ty));
-        let mut reducer = Reducer::new(&relation, start, Chooser::new(Strategy::LeftmostOutermost));
-        while reducer.step().map_err(|stopped| self.stopped(stopped))?.is_some() {}
-        Ok(reducer.term().clone())
+        let mut stepper = Stepper::new(&relation, start);
+        stepper.run().map_err(|stopped| self.stopped(stopped))?;
+        Ok(stepper.term().clone())
     }
 
     /// The first term of a reduction.
@@ -142,30 +138,10 @@ impl<'a> Job<'a> {
         Ok(String::from_utf8(text.0).expect("terms print as UTF-8").into())
     }
 
-    /// Runs a command, which fills a report under `--json` and otherwise prints as it goes.
-    ///
-    /// A run that a limit stops still gets its object, with the cause under `stopped`.
+    /// As [`report::perform`], with the work of the engine.
     pub fn perform(&self, command: impl FnOnce(&mut Report) -> Outcome) -> Outcome {
-        let mut report = Report::new();
-        let outcome = command(&mut report);
-        match &outcome {
-            Err(Failure::Limit(limit, place)) => {
-                self.console.budget().heed();
-                report.insert("stopped".into(), describe(*limit, place.as_deref()).into());
-            }
-            Err(_) => return outcome,
-            Ok(_) => {}
-        }
-        if self.settings.stats || self.settings.profile {
-            self.console.message(&stats::text(self));
-            report.insert("stats".into(), stats::json(self));
-        }
-        if self.settings.json {
-            let mut out = self.console;
-            serde_json::to_writer(&mut out, &report).map_err(io::Error::from)?;
-            out.write_all(b"\n")?;
-        }
-        outcome
+        let measure = || Statistics::of_engine(self.document, &self.engine);
+        report::perform(self.settings, self.console, command, measure)
     }
 
     /// One fact of the result: a line `key: value`, or a key of the JSON object.

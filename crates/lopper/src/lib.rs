@@ -32,8 +32,10 @@ mod failure;
 mod job;
 mod picture_file;
 mod repl;
+mod report;
 mod settings;
 mod stats;
+mod streams;
 mod watchdog;
 
 pub use api::{

@@ -8,8 +8,7 @@ use lopper_pictures::Picture;
 use tempfile::NamedTempFile;
 
 use crate::console::Console;
-use crate::failure::Failure;
-use crate::job::Outcome;
+use crate::failure::{Failure, Outcome};
 
 pub struct PictureFile {
     /// As the user wrote it.

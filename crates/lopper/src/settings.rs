@@ -71,6 +71,10 @@ pub struct Settings {
     #[arg(long, global = true, value_name = "MIB", help_heading = "Limits")]
     #[arg(default_value_t = Limits::default().max_memory.0 as u32, value_parser = clap::value_parser!(u32).range(1..))]
     max_memory: u32,
+
+    /// Whether the command was typed at the prompt, where the program may be in no file.
+    #[arg(skip)]
+    pub at_prompt: bool,
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -4,9 +4,20 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use serde_json::{Value, json};
+use lopper_limits::Budget;
+use lopper_rewrite::{Engine, Stats};
+use lopper_syntax::Document;
+use serde_json::{Map, Value, json};
 
-use crate::job::Job;
+/// The work that a command has done.
+pub struct Statistics {
+    /// Its own counts, with their names.
+    counts: Vec<(&'static str, u64)>,
+    engine: Option<Stats>,
+    profile: Option<Vec<Row>>,
+    time: Duration,
+    peak_mebibytes: f64,
+}
 
 /// One function or rule of a profile.
 struct Row {
@@ -19,13 +30,89 @@ struct Row {
     equations: Vec<u64>,
 }
 
+impl Statistics {
+    /// The time and the memory so far.
+    pub fn new(budget: &Budget) -> Self {
+        let peak_mebibytes = budget.peak_bytes() as f64 / f64::from(1 << 20);
+        let time = budget.elapsed();
+        Self { counts: Vec::new(), engine: None, profile: None, time, peak_mebibytes }
+    }
+
+    pub fn with_counts(self, counts: Vec<(&'static str, u64)>) -> Self {
+        Self { counts, ..self }
+    }
+
+    pub fn of_engine(document: &Document, engine: &Engine<'_>) -> Self {
+        let profile = rows(document, engine);
+        Self { engine: Some(engine.stats()), profile, ..Self::new(engine.budget()) }
+    }
+
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        let mut line = |key: &str, value: String| _ = writeln!(text, "{key}: {value}");
+        for &(name, count) in &self.counts {
+            line(name, HumanCount(count).to_string());
+        }
+        if let Some(stats) = &self.engine {
+            if stats.steps > 0 {
+                line("system steps", HumanCount(stats.steps).to_string());
+            }
+            line("rewrites", HumanCount(stats.rewrites).to_string());
+            line("cache hits", HumanCount(stats.cache_hits).to_string());
+            let seconds = stats.compile_time.as_secs_f64();
+            line("compiled", format!("{} in {seconds:.3} s", stats.compiled));
+        }
+        line("time", format!("{:.3} s", self.time.as_secs_f64()));
+        line("peak memory", format!("{:.1} MiB", self.peak_mebibytes));
+        text + &self.profile.as_deref().map(table).unwrap_or_default()
+    }
+
+    pub fn json(&self) -> Value {
+        let mut object = Map::new();
+        let mut put = |key: &str, value: Value| _ = object.insert(key.into(), value);
+        for &(name, count) in &self.counts {
+            put(name, count.into());
+        }
+        if let Some(stats) = &self.engine {
+            put("steps", stats.steps.into());
+            put("rewrites", stats.rewrites.into());
+            put("cache_hits", stats.cache_hits.into());
+            put("compiled", stats.compiled.into());
+            put("compile_seconds", stats.compile_time.as_secs_f64().into());
+        }
+        put("seconds", self.time.as_secs_f64().into());
+        put("peak_memory_mib", self.peak_mebibytes.into());
+        if let Some(rows) = &self.profile {
+            put("functions", rows.iter().filter(|row| !row.is_rule).map(Row::json).collect());
+            put("rules", rows.iter().filter(|row| row.is_rule).map(Row::json).collect());
+        }
+        object.into()
+    }
+}
+
+impl Row {
+    fn json(&self) -> Value {
+        let seconds = self.time.as_secs_f64();
+        match self.is_rule {
+            true => json!({ "name": self.name, "steps": self.rewrites, "seconds": seconds }),
+            false => json!({
+                "name": self.name,
+                "rewrites": self.rewrites,
+                "cache_hits": self.cache_hits,
+                "seconds": seconds,
+                "equations": self.equations,
+            }),
+        }
+    }
+}
+
 /// The busiest first.
-fn rows(job: &Job<'_>) -> Option<Vec<Row>> {
-    let (profile, program) = (job.engine.profile()?, job.document.program());
+fn rows(document: &Document, engine: &Engine<'_>) -> Option<Vec<Row>> {
+    let (profile, program) = (engine.profile()?, document.program());
     let functions = profile.functions.into_iter().map(|(symbol, mut function)| {
         function.equations.resize(program.function(symbol).map_or(0, |f| f.equations.len()), 0);
         Row {
-            name: job.document.printer().name(symbol).into(),
+            name: document.printer().name(symbol).into(),
             is_rule: false,
             rewrites: function.equations.iter().sum(),
             cache_hits: function.cache_hits,
@@ -47,80 +134,21 @@ fn rows(job: &Job<'_>) -> Option<Vec<Row>> {
     Some(rows)
 }
 
-fn peak_mebibytes(job: &Job<'_>) -> f64 {
-    job.engine.budget().peak_bytes() as f64 / f64::from(1 << 20)
-}
-
-pub fn text(job: &Job<'_>) -> String {
-    let (stats, mut text) = (job.engine.stats(), String::new());
-    let mut line = |key: &str, value: String| _ = writeln!(text, "{key}: {value}");
-    if stats.steps > 0 {
-        line("system steps", HumanCount(stats.steps).to_string());
-    }
-    line("rewrites", HumanCount(stats.rewrites).to_string());
-    line("cache hits", HumanCount(stats.cache_hits).to_string());
-    line("compiled", format!("{} in {:.3} s", stats.compiled, stats.compile_time.as_secs_f64()));
-    line("time", format!("{:.3} s", job.engine.budget().elapsed().as_secs_f64()));
-    line("peak memory", format!("{:.1} MiB", peak_mebibytes(job)));
-
-    let Some(rows) = rows(job) else { return text };
-    let _ = writeln!(
-        text,
-        "\n{:>15} {:>13} {:>10}  function or rule",
-        "rewrites", "cache hits", "time"
-    );
+fn table(rows: &[Row]) -> String {
+    let mut text = String::from("\n");
+    let mut line = |rewrites: &str, hits: &str, time: &str, name: &str| {
+        _ = writeln!(text, "{rewrites:>15} {hits:>13} {time:>10}  {name}");
+    };
+    let human = |count| HumanCount(count).to_string();
+    line("rewrites", "cache hits", "time", "function or rule");
     for row in rows {
-        let [rewrites, hits] =
-            [row.rewrites, row.cache_hits].map(|count| HumanCount(count).to_string());
-        let _ = writeln!(
-            text,
-            "{rewrites:>15} {hits:>13} {:>8.3} s  {}",
-            row.time.as_secs_f64(),
-            row.name
-        );
-        for (index, &count) in row
-            .equations
-            .iter()
-            .enumerate()
-            .filter(|&(_, &count)| count > 0 && count < row.rewrites)
-        {
-            let _ = writeln!(
-                text,
-                "{:>15} {:>24}    equation {}",
-                HumanCount(count).to_string(),
-                "",
-                index + 1
-            );
+        let time = format!("{:.3} s", row.time.as_secs_f64());
+        line(&human(row.rewrites), &human(row.cache_hits), &time, &row.name);
+        for (number, &count) in (1..).zip(&row.equations) {
+            if count > 0 && count < row.rewrites {
+                line(&human(count), "", "", &format!("  equation {number}"));
+            }
         }
     }
     text
-}
-
-pub fn json(job: &Job<'_>) -> Value {
-    let stats = job.engine.stats();
-    let mut object = json!({
-        "steps": stats.steps,
-        "rewrites": stats.rewrites,
-        "cache_hits": stats.cache_hits,
-        "compiled": stats.compiled,
-        "compile_seconds": stats.compile_time.as_secs_f64(),
-        "seconds": job.engine.budget().elapsed().as_secs_f64(),
-        "peak_memory_mib": peak_mebibytes(job),
-    });
-    if let Some(rows) = rows(job) {
-        let (rules, functions): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.is_rule);
-        let rule = |row: Row| json!({ "name": row.name, "steps": row.rewrites, "seconds": row.time.as_secs_f64() });
-        let function = |row: Row| {
-            json!({
-                "name": row.name,
-                "rewrites": row.rewrites,
-                "cache_hits": row.cache_hits,
-                "seconds": row.time.as_secs_f64(),
-                "equations": row.equations,
-            })
-        };
-        object["functions"] = functions.into_iter().map(function).collect();
-        object["rules"] = rules.into_iter().map(rule).collect();
-    }
-    object
 }

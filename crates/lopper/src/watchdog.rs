@@ -3,7 +3,6 @@
 //! Rewriting and printing stop by themselves, and say what was at work. Reading a file or one huge
 //! multiplication cannot, so a thread ends the process if a limit goes unheeded.
 
-use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -11,12 +10,13 @@ use lopper_limits::{Budget, Interrupt, Limit};
 
 use crate::console::error_text;
 use crate::failure::{Status, cure};
+use crate::streams::Streams;
 
 const PERIOD: Duration = Duration::from_millis(50);
 /// How many periods a limit may go unheeded.
 const GRACE: u32 = 10;
 
-pub fn start(budget: &Budget) {
+pub fn start(budget: &Budget, streams: &Streams) {
     let interrupt = budget.limits().interrupt.clone();
     let handler = move || {
         // The second Ctrl-C does not wait.
@@ -27,11 +27,12 @@ pub fn start(budget: &Budget) {
     };
     // Without these threads the limits still hold wherever the run checks them itself.
     let _ = ctrlc::set_handler(handler);
-    let budget = budget.clone();
-    let _ = std::thread::Builder::new().stack_size(64 << 10).spawn(move || watch(&budget));
+    let (budget, streams) = (budget.clone(), streams.clone());
+    let _ =
+        std::thread::Builder::new().stack_size(64 << 10).spawn(move || watch(&budget, &streams));
 }
 
-fn watch(budget: &Budget) {
+fn watch(budget: &Budget, streams: &Streams) {
     let mut unheeded = 0;
     while !budget.is_heeded() {
         let Err(limit) = budget.check() else {
@@ -40,15 +41,15 @@ fn watch(budget: &Budget) {
             continue;
         };
         if unheeded == GRACE {
-            give_up(limit);
+            give_up(limit, streams);
         }
         unheeded += 1;
         std::thread::sleep(PERIOD);
     }
 }
 
-fn give_up(limit: Limit) -> ! {
-    let _ = std::io::stderr().write_all(error_text(&limit.to_string(), cure(limit)).as_bytes());
+fn give_up(limit: Limit, streams: &Streams) -> ! {
+    streams.interject(&error_text(&limit.to_string(), cure(limit)));
     std::process::exit(Status::Limited as i32);
 }
 
@@ -64,6 +65,7 @@ pub struct Sentry {
 /// The input that is being served.
 struct Work {
     budget: Budget,
+    streams: Streams,
     /// For how many periods a limit has gone unheeded.
     unheeded: u32,
 }
@@ -86,7 +88,7 @@ impl Sentry {
                 interrupt.raise();
             }
             Some(work) if work.unheeded >= SESSION_GRACE && !work.budget.is_heeded() => {
-                give_up(Limit::Interrupt)
+                give_up(Limit::Interrupt, &work.streams)
             }
             _ => {}
         });
@@ -106,9 +108,9 @@ impl Sentry {
     }
 
     /// Watches over `budget` while `serve` runs.
-    pub fn watch<R>(&self, budget: &Budget, serve: impl FnOnce() -> R) -> R {
+    pub fn watch<R>(&self, budget: &Budget, streams: Streams, serve: impl FnOnce() -> R) -> R {
         self.interrupt.clear();
-        *lock(&self.work) = Some(Work { budget: budget.clone(), unheeded: 0 });
+        *lock(&self.work) = Some(Work { budget: budget.clone(), streams, unheeded: 0 });
         let result = serve();
         *lock(&self.work) = None;
         result
@@ -122,7 +124,7 @@ impl Work {
         };
         self.unheeded = self.unheeded.saturating_add(1);
         if self.unheeded == SESSION_GRACE && !is_interactive && limit != Limit::Interrupt {
-            give_up(limit);
+            give_up(limit, &self.streams);
         } else if self.unheeded == SESSION_GRACE {
             let cure = if limit == Limit::Interrupt {
                 "; wait, or press Ctrl-C to leave Lopper"
@@ -131,7 +133,7 @@ impl Work {
             };
             let note =
                 format!("\nnote: {limit}, but this operation cannot be stopped midway{cure}\n");
-            let _ = std::io::stderr().write_all(note.as_bytes());
+            self.streams.interject(&note);
         }
     }
 }

@@ -1,8 +1,12 @@
 //! What a check has found.
 
-use serde_json::Value;
+use lopper_limits::with_deep_stack;
+use lopper_prove::{Counterexample, Exhibit, Section, Weight};
 
-use super::{Error, Program};
+use super::error::Error;
+use super::program::Program;
+use crate::commands::{Check, Questions, subject_name};
+use crate::failure::Failure;
 
 /// How a question came out, from the worst answer to the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,30 +66,45 @@ impl Program {
     /// # Ok::<(), lopper::Error>(())
     /// ```
     pub fn check(&self) -> Result<Report, Error> {
-        let report = self.report_of("check", &[])?;
-        let findings = report["findings"].as_array().into_iter().flatten();
-        Ok(Report { verdict: verdict(&report), findings: findings.map(finding).collect() })
+        let (args, budget, mut findings) = (Check::default(), self.limits.start(), Vec::new());
+        let examined = with_deep_stack(budget.limits().max_memory, || {
+            let visit = |section: &Section| findings.extend(self.findings(section));
+            Questions::choose(&self.document, &args)?.examine(Default::default(), &budget, visit)
+        });
+        let examined = examined.map_err(Error::of)?;
+        examined.stopped.map_or(Ok(()), |limit| Err(Error::of(Failure::Limit(limit, None))))?;
+        Ok(Report { verdict: Verdict::of(examined.verdict), findings })
+    }
+
+    fn findings(&self, section: &Section) -> impl Iterator<Item = Finding> {
+        let culprit = |example: &Counterexample| {
+            example.exhibits.iter().find_map(|exhibit| match exhibit {
+                ("term" | "call", Exhibit::Term(term)) => Some(self.document.printer().show(term)),
+                _ => None,
+            })
+        };
+        section.findings.iter().map(move |found| {
+            let verdict = Verdict::of(found.verdict);
+            let refutation = found.example.as_ref().filter(|_| verdict == Verdict::Refuted);
+            Finding {
+                subject: subject_name(&self.document, section.subject),
+                name: found.name.to_string(),
+                verdict,
+                is_note: found.weight == Weight::Note,
+                reason: found.reason.as_ref().or(refutation.map(|it| &it.fault)).cloned(),
+                counterexample: refutation.and_then(culprit),
+            }
+        })
     }
 }
 
-fn verdict(object: &Value) -> Verdict {
-    match object["verdict"].as_str() {
-        Some("refuted") => Verdict::Refuted,
-        Some("tested") => Verdict::Tested,
-        Some("proved") => Verdict::Proved,
-        _ => Verdict::Unknown,
-    }
-}
-
-fn finding(object: &Value) -> Finding {
-    let first_of = |values: [&Value; 2]| values.into_iter().find_map(Value::as_str).map(Into::into);
-    let example = &object["counterexample"];
-    Finding {
-        subject: first_of([&object["function"], &object["system"]]),
-        name: first_of([&object["property"], &object["claim"]]).unwrap_or_default(),
-        verdict: verdict(object),
-        is_note: object["note"] == true,
-        reason: first_of([&object["reason"], &example["fault"]]),
-        counterexample: first_of([&example["term"], &example["call"]]),
+impl Verdict {
+    fn of(verdict: lopper_prove::Verdict) -> Self {
+        match verdict {
+            lopper_prove::Verdict::Refuted => Self::Refuted,
+            lopper_prove::Verdict::Unknown => Self::Unknown,
+            lopper_prove::Verdict::Tested => Self::Tested,
+            lopper_prove::Verdict::Proved => Self::Proved,
+        }
     }
 }

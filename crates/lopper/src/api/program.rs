@@ -8,7 +8,9 @@ use lopper_program::SystemId;
 use lopper_rewrite::{Engine, Stopped};
 use lopper_syntax::{Diagnostics, Document, Options};
 
-use super::{Error, ErrorKind, Limits, System, Term};
+use super::error::Error;
+use super::limits::Limits;
+use super::term::Term;
 use crate::failure::Failure;
 
 /// A checked file, with all that it imports.
@@ -18,7 +20,7 @@ use crate::failure::Failure;
 pub struct Program {
     pub(super) document: Document,
     pub(super) limits: Limits,
-    systems: Vec<(String, SystemId)>,
+    pub(super) systems: Vec<(String, SystemId)>,
 }
 
 /// Loads programs, with an algebra or with rules that their files do not name.
@@ -30,16 +32,6 @@ pub struct Program {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Loader(Options);
-
-/// The value of a game.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Solution<'p> {
-    /// The value of `start()`.
-    pub value: Term<'p>,
-    /// How many payoffs were read.
-    pub leaves: u64,
-}
 
 impl Loader {
     /// Supplies the algebra, or replaces an imported one. It is a bundled one's name, or a file.
@@ -105,39 +97,8 @@ impl Program {
         self.with_engine(|engine| {
             let query = self.document.query("<term>", term, None).map_err(Error::input)?;
             let term = engine.normalise(&query).map_err(|stopped| self.stopped(stopped))?;
-            Ok(Term { program: self, term: engine.unwrapped(term), ty: query.ty })
+            Ok(Term { document: &self.document, term: engine.unwrapped(term), ty: query.ty })
         })
-    }
-
-    /// The system with this name.
-    pub fn system(&self, name: &str) -> Result<System<'_>, Error> {
-        let id = self.document.system(name).map_err(Error::input)?;
-        let (name, _) = self.systems.iter().find(|it| it.1 == id).expect("all are listed");
-        Ok(System { program: self, name, id })
-    }
-
-    /// Evaluates the program's game from `start()`, with the strongest pruning that its algebra's
-    /// laws allow, as `lopper solve` does.
-    ///
-    /// ```
-    /// let game = lopper::Program::load("game/tic_tac_toe")?;
-    /// assert_eq!(game.solve()?.value.as_i64(), Some(0));
-    /// # Ok::<(), lopper::Error>(())
-    /// ```
-    pub fn solve(&self) -> Result<Solution<'_>, Error> {
-        self.solution(&[])
-    }
-
-    pub(super) fn solution(&self, flags: &[&str]) -> Result<Solution<'_>, Error> {
-        let report = self.report_of("solve", flags)?;
-        let text = |key: &str| report[key].as_str();
-        if let Some((value, leaves)) = text("value").zip(report["leaves"].as_u64()) {
-            return Ok(Solution { value: self.normalise(value)?, leaves });
-        }
-        let cause = (text("stuck").map(|call| format!(": it is stuck on {call}")))
-            .or_else(|| Some(format!(": {} can be reached from itself", text("cycle")?)));
-        let message = format!("the game has no value{}", cause.unwrap_or_default());
-        Err(Error::new(ErrorKind::Stuck, message))
     }
 
     pub(super) fn with_engine<T>(&self, work: impl FnOnce(&Engine<'_>) -> T) -> T {

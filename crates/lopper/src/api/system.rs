@@ -5,7 +5,10 @@ use std::ops::ControlFlow;
 use lopper_program::{RuleId, SystemId};
 use lopper_rewrite::{Relation, Stepper, Stopped};
 
-use super::{Error, ErrorKind, Program, Solution, Term};
+use super::error::{Error, ErrorKind};
+use super::program::Program;
+use super::solve::Solution;
+use super::term::Term;
 
 /// Named rules, which apply at every subterm. [`Program::system`] finds one.
 ///
@@ -27,9 +30,9 @@ use super::{Error, ErrorKind, Program, Solution, Term};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct System<'p> {
-    pub(super) program: &'p Program,
-    pub(super) name: &'p str,
-    pub(super) id: SystemId,
+    program: &'p Program,
+    name: &'p str,
+    id: SystemId,
 }
 
 /// One step of a [`System`].
@@ -54,6 +57,15 @@ pub struct Graph<'p> {
     pub normal_forms: Vec<Term<'p>>,
     /// The terms on which a rule clogs, and those with no step that hold a call with no equation.
     pub stuck: Vec<Term<'p>>,
+}
+
+impl Program {
+    /// The system with this name.
+    pub fn system(&self, name: &str) -> Result<System<'_>, Error> {
+        let id = self.document.system(name).map_err(Error::input)?;
+        let (name, _) = self.systems.iter().find(|it| it.1 == id).expect("all are listed");
+        Ok(System { program: self, name, id })
+    }
 }
 
 impl<'p> System<'p> {
@@ -128,7 +140,7 @@ impl<'p> System<'p> {
     /// # Ok::<(), lopper::Error>(())
     /// ```
     pub fn solve(&self) -> Result<Solution<'p>, Error> {
-        self.program.solution(&["--system", self.name])
+        self.program.solution(Some(self.name))
     }
 
     fn step(&self, rule: RuleId, term: Term<'p>) -> Step<'p> {
@@ -141,7 +153,7 @@ impl<'p> System<'p> {
         work: impl FnOnce(&Relation<'_, '_>) -> Result<T, Stopped>,
     ) -> Result<T, Error> {
         // Compiled rules trust their terms to have the program's layout.
-        if !std::ptr::eq(self.program, term.program) {
+        if !std::ptr::eq(&self.program.document, term.document) {
             return Err(Error::new(ErrorKind::Input, "the term belongs to another program"));
         }
         self.program.with_engine(|engine| {

@@ -3,11 +3,10 @@
 use std::fmt;
 
 use lopper_heap::View;
+use lopper_syntax::Document;
 use lopper_term::{CONS, NIL, Role, Type, TypeSymbol, as_bool, as_cons};
 
-use super::Program;
-
-/// A term of some [`Program`]. It displays in source syntax, and what it displays reads back.
+/// A term of some [`Program`](crate::Program). It displays in source syntax, and what it displays reads back.
 ///
 /// A clone shares the term. Terms stay on the thread that made them.
 ///
@@ -22,7 +21,7 @@ use super::Program;
 /// ```
 #[derive(Clone)]
 pub struct Term<'p> {
-    pub(super) program: &'p Program,
+    pub(super) document: &'p Document,
     pub(super) term: lopper_heap::Term,
     pub(super) ty: Type,
 }
@@ -34,7 +33,7 @@ impl Term<'_> {
     }
 
     fn typed(&self, term: lopper_heap::Term, ty: Type) -> Self {
-        Self { program: self.program, term, ty }
+        Self { document: self.document, term, ty }
     }
 
     /// Its value, if it is an integer that fits.
@@ -69,7 +68,7 @@ impl Term<'_> {
 
     /// The name of the constructor at its root. A list, a literal and a stuck call have none.
     pub fn constructor(&self) -> Option<&str> {
-        let document = &self.program.document;
+        let document = self.document;
         let symbol = self.term.symbol().filter(|&it| it != NIL && it != CONS.symbol())?;
         let info = &document.program().signature()[symbol];
         let is_applied = info.params.len() == self.term.args().len();
@@ -79,7 +78,7 @@ impl Term<'_> {
     /// The arguments of its [`constructor`](Self::constructor), or none.
     pub fn arguments(&self) -> Vec<Self> {
         let Some(symbol) = self.constructor().and(self.term.symbol()) else { return Vec::new() };
-        let params = &self.program.document.program().signature()[symbol].params;
+        let params = &self.document.program().signature()[symbol].params;
         let types = params.iter().map(|param| param.instantiate(self.ty.args()));
         self.term.args().zip(types).map(|(arg, ty)| self.typed(arg.to_term(), ty)).collect()
     }
@@ -88,7 +87,7 @@ impl Term<'_> {
 /// Terms are equal if they are identical, and of the same program.
 impl PartialEq for Term<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.program, other.program) && self.term == other.term
+        std::ptr::eq(self.document, other.document) && self.term == other.term
     }
 }
 
@@ -96,7 +95,7 @@ impl Eq for Term<'_> {}
 
 impl fmt::Display for Term<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.program.document.printer().show(&self.term))
+        f.pad(&self.document.printer().show(&self.term))
     }
 }
 

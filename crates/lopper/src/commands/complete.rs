@@ -1,6 +1,5 @@
 //! `lopper complete`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -9,13 +8,13 @@ use lopper_limits::Limit;
 use lopper_source::Format;
 use lopper_termination::{Allowance, Flaw, Halt};
 use lopper_trs::Trs;
-use serde_json::json;
 
 use super::prover::timed_budget;
 use crate::console::{Console, error_text};
-use crate::failure::{Failure, Status};
-use crate::job::Outcome;
+use crate::failure::{Failure, Outcome, Status};
+use crate::report::{self, Report};
 use crate::settings::Settings;
+use crate::stats::Statistics;
 
 /// Complete equations into a convergent rewrite system
 ///
@@ -35,34 +34,29 @@ enum Shortfall {
     Failed(String, &'static str, Status),
 }
 
-pub fn complete(args: &Complete, settings: &Settings, mut console: &Console) -> Outcome {
+pub fn complete(args: &Complete, settings: &Settings, console: &Console) -> Outcome {
     let equations = read(&args.file, settings, console)?;
     let budget = timed_budget(console);
-    let outcome = convergent(&equations, &Allowance::new(&budget));
-    console.budget().heed();
-    match &outcome {
-        Ok(trs) if settings.json => {
-            let rules = trs.rules.iter().map(|rule| trs.signature.show_rule(rule).to_string());
-            let (rules, text) = (rules.collect::<Vec<_>>(), trs.to_ari().to_string());
-            writeln!(console, "{}", json!({ "complete": true, "rules": rules, "text": text }))?;
+    let command = |report: &mut Report| {
+        let outcome = convergent(&equations, &Allowance::new(&budget));
+        console.budget().heed();
+        report.insert("complete".into(), outcome.is_ok().into());
+        match outcome {
+            Ok(trs) => {
+                let rules = trs.rules.iter().map(|rule| trs.signature.show_rule(rule).to_string());
+                report.insert("rules".into(), rules.collect());
+                report::give_text(settings, console, report, "text", &trs.to_ari().to_string())?;
+                Ok(Status::Done)
+            }
+            Err(Shortfall::Limit(limit)) => Err(Failure::Limit(limit, None)),
+            Err(Shortfall::Failed(cause, note, status)) => {
+                console.message(&error_text(&cause, [format!("note: {note}")]));
+                report.insert("reason".into(), cause.into());
+                Ok(status)
+            }
         }
-        Ok(trs) => write!(console, "{}", trs.to_ari())?,
-        Err(Shortfall::Limit(limit)) if settings.json => {
-            writeln!(console, "{}", json!({ "complete": false, "stopped": limit.to_string() }))?;
-        }
-        Err(Shortfall::Failed(cause, ..)) if settings.json => {
-            writeln!(console, "{}", json!({ "complete": false, "reason": cause }))?;
-        }
-        Err(_) => {}
-    }
-    match outcome {
-        Ok(_) => Ok(Status::Done),
-        Err(Shortfall::Limit(limit)) => Err(Failure::Limit(limit, None)),
-        Err(Shortfall::Failed(cause, note, status)) => {
-            console.message(&error_text(&cause, [format!("note: {note}")]));
-            Ok(status)
-        }
-    }
+    };
+    report::perform(settings, console, command, || Statistics::new(&budget))
 }
 
 fn read(file: &Path, settings: &Settings, console: &Console) -> Result<Trs, Failure> {

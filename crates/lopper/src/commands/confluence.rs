@@ -7,9 +7,9 @@ use lopper_confluence::{Answer, prove};
 use lopper_termination::{Allowance, Flaw};
 use lopper_trs::Trs;
 
-use super::prover::{Verdict, decide};
+use super::prover::{Ending, decide};
 use crate::console::Console;
-use crate::job::Outcome;
+use crate::failure::Outcome;
 use crate::settings::Settings;
 
 /// Prove or refute that a rewrite system is confluent
@@ -23,20 +23,16 @@ pub struct Confluence {
 }
 
 pub fn confluence(args: &Confluence, settings: &Settings, console: &Console) -> Outcome {
-    decide(&args.file, settings, console, verdict)
+    decide(&args.file, settings, console, answer)
 }
 
-fn verdict(trs: &Trs, allowance: &Allowance) -> Verdict {
-    let checked = match prove(trs, allowance) {
-        Answer::Yes(proof) => proof.check(trs, allowance).map(|()| Verdict::Yes(proof.text(trs))),
-        Answer::No(found) => found.check(trs, allowance).map(|()| Verdict::No(found.text(trs))),
+fn answer(trs: &Trs, allowance: &Allowance) -> Result<Ending, Flaw> {
+    match prove(trs, allowance) {
+        Answer::Yes(proof) => proof.check(trs, allowance).map(|()| Ending::Yes(proof.text(trs))),
+        Answer::No(found) => found.check(trs, allowance).map(|()| Ending::No(found.text(trs))),
         Answer::Maybe(Some(halt)) => Err(Flaw::Halted(halt)),
         Answer::Maybe(None) => {
-            Ok(Verdict::Maybe("no method found a proof or a counterexample".into()))
+            Ok(Ending::Maybe("no method found a proof or a counterexample".into()))
         }
-    };
-    checked.unwrap_or_else(|flaw| match flaw {
-        Flaw::Wrong(fault) => Verdict::Vetoed(fault),
-        Flaw::Halted(halt) => Verdict::Maybe(halt.to_string()),
-    })
+    }
 }

@@ -1,13 +1,13 @@
 //! `lopper convert`
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use lopper_syntax::Translation;
 
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
+use crate::report::give_text;
 
 /// Write a file in another language
 ///
@@ -43,11 +43,7 @@ pub fn convert(job: &Job<'_>, args: &Convert) -> Outcome {
         (Target::Maude, None) => job.document.convert(lopper_syntax::Target::Maude)?,
     };
     job.perform(|report| {
-        if job.settings.json {
-            report.insert("text".into(), text.into());
-        } else {
-            { job.console }.write_all(text.as_bytes())?;
-        }
+        give_text(job.settings, job.console, report, "text", &text)?;
         Ok(Status::Done)
     })
 }

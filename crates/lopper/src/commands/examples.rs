@@ -4,12 +4,13 @@ use std::io::Write;
 
 use clap::Args;
 use lopper_syntax::Bundled;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::console::Console;
-use crate::failure::{Failure, Status};
-use crate::job::Outcome;
+use crate::failure::{Failure, Outcome, Status};
+use crate::report::{self, Report};
 use crate::settings::Settings;
+use crate::stats::Statistics;
 
 /// List the bundled rule files, or show one
 #[derive(Args)]
@@ -21,25 +22,26 @@ pub struct Examples {
 }
 
 pub fn examples(args: &Examples, settings: &Settings, console: &Console) -> Outcome {
-    let mut out = console;
-    match args.name.as_deref().map(find).transpose()? {
-        Some(file) if settings.json => {
-            writeln!(out, "{}", json!({ "name": file.name, "text": file.text }))?;
-        }
-        Some(file) => out.write_all(file.text.as_bytes())?,
-        None if settings.json => {
-            let entry = |file: &Bundled| json!({ "name": file.name, "summary": summary(file) });
-            let files: Value = Bundled::ALL.iter().map(entry).collect();
-            writeln!(out, "{}", json!({ "examples": files }))?;
-        }
-        None => {
-            let width = Bundled::ALL.iter().map(|file| file.name.len()).max().unwrap_or(0);
-            for file in Bundled::ALL {
-                writeln!(out, "{:width$}  {}", file.name, summary(file))?;
+    let command = |report: &mut Report| {
+        match args.name.as_deref().map(find).transpose()? {
+            Some(file) => {
+                report.insert("name".into(), file.name.into());
+                report::give_text(settings, console, report, "text", file.text)?;
+            }
+            None if settings.json => {
+                let entry = |file: &Bundled| json!({ "name": file.name, "summary": summary(file) });
+                report.insert("examples".into(), Bundled::ALL.iter().map(entry).collect());
+            }
+            None => {
+                let width = Bundled::ALL.iter().map(|file| file.name.len()).max().unwrap_or(0);
+                for file in Bundled::ALL {
+                    writeln!({ console }, "{:width$}  {}", file.name, summary(file))?;
+                }
             }
         }
-    }
-    Ok(Status::Done)
+        Ok(Status::Done)
+    };
+    report::perform(settings, console, command, || Statistics::new(console.budget()))
 }
 
 fn find(name: &str) -> Result<Bundled, Failure> {

@@ -8,8 +8,8 @@ use lopper_pictures::{GraphFormat, GraphRecorder};
 use lopper_rewrite::Relation;
 
 use super::reduction::Reduction;
-use crate::failure::Status;
-use crate::job::{Job, Outcome};
+use crate::failure::{Outcome, Status};
+use crate::job::Job;
 use crate::picture_file::{PictureFile, conclude};
 
 /// Visit every term that a system can reach from a term

@@ -1,6 +1,5 @@
 //! `lopper latex`
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -10,8 +9,9 @@ use lopper_rewrite::{Chooser, Reducer, Relation};
 use lopper_syntax::Latex;
 
 use super::reduction::Order;
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
+use crate::report::give_text;
 
 /// Write a system's rules, or its steps from a term, as LaTeX
 #[derive(Args)]
@@ -46,10 +46,7 @@ pub fn latex(job: &Job<'_>, args: &Typeset) -> Outcome {
         // A system may have no rules, and LaTeX refuses a blank line in a display.
         let rows = rows.join(" \\\\\n") + if rows.is_empty() { "" } else { "\n" };
         let text = format!("\\begin{{{environment}}}\n{rows}\\end{{{environment}}}\n");
-        match job.settings.json {
-            true => drop(report.insert("latex".into(), text.into())),
-            false => { job.console }.write_all(text.as_bytes())?,
-        }
+        give_text(job.settings, job.console, report, "latex", &text)?;
         Ok(Status::Done)
     })
 }

@@ -1,4 +1,4 @@
-//! One module for each command.
+//! One module for each command, and what several of them share.
 
 mod check;
 mod complete;
@@ -7,12 +7,14 @@ mod convert;
 mod discover;
 mod examples;
 mod explore;
+mod games;
 mod latex;
 mod parse;
 mod perft;
 mod play;
 mod prover;
 mod reduction;
+mod replay;
 mod run;
 mod solve;
 mod termination;
@@ -22,13 +24,15 @@ mod verify;
 use std::path::Path;
 
 use clap::Subcommand;
-use lopper_source::wording::{quote, series};
 use lopper_syntax::Document;
 
+pub use self::check::{Check, Questions, subject_name};
 pub use self::reduction::{Order, StrategyChoice};
 pub use self::run::perform;
+pub use self::solve::{Solve, solve};
 use crate::console::Console;
-use crate::job::{Job, Outcome};
+use crate::failure::Outcome;
+use crate::job::Job;
 use crate::settings::Settings;
 
 // The first argument of each is its file. The prompt offers them all, on the file that it has.
@@ -79,10 +83,9 @@ pub fn execute(command: &Command, settings: &Settings, console: &Console) -> Out
     let options = lopper_syntax::Options { fill, trees, ..settings.reading() };
     let document = lopper_syntax::load(file(command), &options)?;
     console.diagnose(document.warnings());
-    if !fill && document.agenda().filled.game {
-        let names = check::filled_names(document.agenda().filled).map(quote);
-        let names = series(names, "and");
-        console.message(&format!("note: filled what the file requires with {names}\n"));
+    let filled = document.agenda().filled;
+    if let Some(line) = replay::filling(filled).filter(|_| !fill && filled.game) {
+        console.message(&format!("note: {line}\n"));
     }
     let outcome = execute_on(&document, command, settings, console);
     // The process is about to end, and a large program takes time to free.

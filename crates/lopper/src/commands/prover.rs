@@ -3,7 +3,7 @@
 //! The competitions expect an answer line and exit status 0 whatever happens to the search. So the
 //! search has a thread of its own, which is left behind when a limit is reached.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -11,14 +11,14 @@ use std::time::Duration;
 
 use lopper_limits::{Budget, Limit, Limits};
 use lopper_source::{Diagnostic, Diagnostics, Format, Source};
-use lopper_termination::Allowance;
+use lopper_termination::{Allowance, Flaw};
 use lopper_trs::Trs;
-use serde_json::json;
 
 use crate::console::Console;
-use crate::failure::{Failure, Status};
-use crate::job::Outcome;
+use crate::failure::{Failure, Outcome, Status};
+use crate::report::{self, Report};
 use crate::settings::Settings;
+use crate::stats::Statistics;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// How often the limits are looked at while the search goes on.
@@ -27,16 +27,29 @@ const PERIOD: Duration = Duration::from_millis(10);
 const MAX_THREADS: usize = 8;
 const STACK_BYTES: usize = 16 << 20;
 
+/// Searches, and has the checker replay what it finds.
+type Work = fn(&Trs, &Allowance) -> Result<Ending, Flaw>;
+
 /// How a search has ended.
-pub enum Verdict {
+pub enum Ending {
     /// With a proof that the checker has accepted.
     Yes(String),
     /// Likewise.
     No(String),
     /// With the reason.
     Maybe(String),
-    /// With what the checker has found wrong in a proof.
-    Vetoed(String),
+}
+
+impl From<Flaw> for Ending {
+    fn from(flaw: Flaw) -> Self {
+        Self::Maybe(match flaw {
+            Flaw::Wrong(fault) => format!(
+                "no proof passed the checker: {fault}\n\
+                 This is a bug in Lopper: please report it, with the file."
+            ),
+            Flaw::Halted(halt) => halt.to_string(),
+        })
+    }
 }
 
 /// How many methods to run at once.
@@ -45,7 +58,7 @@ pub fn threads() -> usize {
 }
 
 /// Reads a system in ARI or the older `.trs` format.
-pub fn read(file: &Path) -> Result<Trs, Diagnostics> {
+fn read(file: &Path) -> Result<Trs, Diagnostics> {
     let source = Source::read(file)?;
     let help = match Format::of(&source)? {
         Format::Ari | Format::Trs => return Ok(lopper_trs::read(&source)?.trs),
@@ -60,55 +73,47 @@ pub fn read(file: &Path) -> Result<Trs, Diagnostics> {
 }
 
 /// Reads `file`, has `work` decide a question about it within the limits, and prints the answer.
-pub fn decide(
-    file: &Path,
-    settings: &Settings,
-    console: &Console,
-    work: impl FnOnce(&Trs, &Allowance) -> Verdict + Send + 'static,
-) -> Outcome {
+pub fn decide(file: &Path, settings: &Settings, console: &Console, work: Work) -> Outcome {
     // The limits are kept here, so the watchdog need not end the process.
     console.budget().heed();
     let budget = timed_budget(console);
-    let (file, allowance) = (file.to_owned(), Allowance::new(&budget));
+    let command = |report: &mut Report| {
+        let (answer, key, text) = match search(file, &budget, work)? {
+            Ending::Yes(proof) => ("YES", "proof", proof),
+            Ending::No(proof) => ("NO", "proof", proof),
+            Ending::Maybe(reason) => ("MAYBE", "reason", reason),
+        };
+        if settings.json {
+            report.insert("answer".into(), answer.into());
+            report.insert(key.into(), text.trim_end().into());
+        } else {
+            writeln!({ console }, "{answer}\n{}", text.trim_end())?;
+        }
+        Ok(Status::Done)
+    };
+    report::perform(settings, console, command, || Statistics::new(&budget))
+}
+
+fn search(file: &Path, budget: &Budget, work: Work) -> Result<Ending, Failure> {
+    let (file, allowance) = (file.to_owned(), Allowance::new(budget));
     let (sender, receiver) = mpsc::channel();
-    let search = move || drop(sender.send(read(&file).map(|trs| work(&trs, &allowance))));
+    let search = move || {
+        let decide = |trs| work(&trs, &allowance).unwrap_or_else(Ending::from);
+        drop(sender.send(read(&file).map(decide)));
+    };
     if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn(search) {
         return Err(Failure::Usage(format!("cannot start a thread: {error}"), Vec::new()));
     }
-    let verdict = loop {
-        match (receiver.recv_timeout(PERIOD), budget.check()) {
-            (_, Err(Limit::Interrupt)) => return Err(Failure::Limit(Limit::Interrupt, None)),
-            (Ok(verdict), _) => break verdict?,
+    loop {
+        return match (receiver.recv_timeout(PERIOD), budget.check()) {
+            (_, Err(Limit::Interrupt)) => Err(Failure::Limit(Limit::Interrupt, None)),
+            (Ok(ending), _) => Ok(ending?),
             (Err(RecvTimeoutError::Disconnected), _) => {
-                break Verdict::Vetoed("the search crashed".into());
+                Ok(Flaw::Wrong("the search crashed".into()).into())
             }
-            (Err(RecvTimeoutError::Timeout), Err(limit)) => {
-                break Verdict::Maybe(limit.to_string());
-            }
-            (Err(RecvTimeoutError::Timeout), Ok(())) => {}
-        }
-    };
-    print(verdict, settings.json, console)?;
-    if settings.stats || settings.profile {
-        let (time, memory) = (budget.elapsed().as_secs_f64(), budget.peak_bytes() >> 20);
-        console.message(&format!("time: {time:.3} s\npeak memory: {memory} MiB\n"));
-    }
-    Ok(Status::Done)
-}
-
-fn print(verdict: Verdict, is_json: bool, mut out: &Console) -> io::Result<()> {
-    let (answer, key, text) = match verdict {
-        Verdict::Yes(proof) => ("YES", "proof", proof),
-        Verdict::No(proof) => ("NO", "proof", proof),
-        Verdict::Maybe(reason) => ("MAYBE", "reason", reason),
-        Verdict::Vetoed(fault) => {
-            let request = "This is a bug in Lopper: please report it, with the file.";
-            ("MAYBE", "reason", format!("no proof passed the checker: {fault}\n{request}"))
-        }
-    };
-    match is_json {
-        true => writeln!(out, "{}", json!({ "answer": answer, key: text.trim_end() })),
-        false => writeln!(out, "{answer}\n{}", text.trim_end()),
+            (Err(RecvTimeoutError::Timeout), Err(limit)) => Ok(Ending::Maybe(limit.to_string())),
+            (Err(RecvTimeoutError::Timeout), Ok(())) => continue,
+        };
     }
 }
 

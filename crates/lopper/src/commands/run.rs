@@ -10,8 +10,8 @@ use lopper_syntax::{Command, CommandKind};
 use lopper_term::{Builtin, as_bool};
 use serde_json::Value;
 
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
 
 /// Print the normal form of each `eval`, and check each `assert`
 #[derive(Args)]

@@ -6,9 +6,9 @@ use clap::Args;
 use lopper_termination::{Allowance, Answer, Effort, Flaw, Options, prove};
 use lopper_trs::Trs;
 
-use super::prover::{Verdict, decide, threads};
+use super::prover::{Ending, decide, threads};
 use crate::console::Console;
-use crate::job::Outcome;
+use crate::failure::Outcome;
 use crate::settings::Settings;
 
 /// Prove or refute that a rewrite system terminates
@@ -25,18 +25,14 @@ pub struct Termination {
 }
 
 pub fn termination(args: &Termination, settings: &Settings, console: &Console) -> Outcome {
-    decide(&args.file, settings, console, verdict)
+    decide(&args.file, settings, console, answer)
 }
 
-fn verdict(trs: &Trs, allowance: &Allowance) -> Verdict {
+fn answer(trs: &Trs, allowance: &Allowance) -> Result<Ending, Flaw> {
     let options = Options { effort: Effort::Full, threads: threads(), loops: true };
-    let checked = match prove(trs, options, allowance) {
-        Answer::Yes(proof) => proof.check(trs, allowance).map(|()| Verdict::Yes(proof.text())),
-        Answer::No(found) => found.check(trs).map(|()| Verdict::No(found.text(trs))),
-        Answer::Maybe(doubt) => Ok(Verdict::Maybe(doubt.to_string())),
-    };
-    checked.unwrap_or_else(|flaw| match flaw {
-        Flaw::Wrong(fault) => Verdict::Vetoed(fault),
-        Flaw::Halted(halt) => Verdict::Maybe(halt.to_string()),
-    })
+    match prove(trs, options, allowance) {
+        Answer::Yes(proof) => proof.check(trs, allowance).map(|()| Ending::Yes(proof.text())),
+        Answer::No(found) => found.check(trs).map(|()| Ending::No(found.text(trs))),
+        Answer::Maybe(doubt) => Ok(Ending::Maybe(doubt.to_string())),
+    }
 }

@@ -9,8 +9,8 @@ use lopper_rewrite::{Chooser, Reducer, Relation, stuck_call};
 use serde_json::{Value, json};
 
 use super::reduction::{Order, Reduction};
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
 use crate::picture_file::{PictureFile, conclude};
 
 /// Print each step that a system takes from a term

@@ -99,7 +99,7 @@ impl Completion {
         let Some(argument) = Self::argument(command, &line[..word]) else {
             return (name, Vec::new(), false);
         };
-        match (argument.get_possible_values(), super::grammar::placeholder(argument)) {
+        match (argument.get_possible_values(), super::words::placeholder(argument)) {
             (choices, _) if !choices.is_empty() => {
                 (word, owned(choices.iter().map(|it| it.get_name())), false)
             }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use lopper_syntax::{Completeness, Document, Input, bracket_balance, completeness, is_declaration};
 
-use super::refusal;
+use super::wording::refusal;
 use crate::failure::Failure;
 
 /// What messages call the stream of inputs.

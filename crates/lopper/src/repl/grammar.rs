@@ -9,7 +9,8 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use lopper_syntax::{Input, did_you_mean};
 
-use super::{refusal, words};
+use super::wording::refusal;
+use super::words::{self, takes_program};
 use crate::commands::{Command, StrategyChoice};
 use crate::failure::Failure;
 use crate::settings::Settings;
@@ -146,16 +147,6 @@ pub enum Housekeeping {
     /// Leave, as Ctrl-D does
     #[command(aliases = ["q", "exit"], after_help = ":quit")]
     Quit,
-}
-
-/// What the help writes for the value of an argument.
-pub fn placeholder(argument: &Arg) -> &str {
-    argument.get_value_names().and_then(<[_]>::first).map_or("", |name| name.as_str())
-}
-
-/// Whether a command is one of the command line's, whose first argument is a file.
-pub fn takes_program(command: &clap::Command) -> bool {
-    Command::has_subcommand(command.get_name())
 }
 
 /// A `:command` that has been split into words, and not yet checked.

@@ -6,10 +6,10 @@ use lopper_rewrite::stuck_call;
 use lopper_syntax::{Document, Focus, Input, did_you_mean};
 use lopper_term::{FirstOrder, NotUnifiable, Role, Substitution, as_unknown, mgu};
 
-use super::refusal;
 use super::screen::{Extent, Margin, Page};
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use super::wording::refusal;
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
 
 /// How far down a failed unification is followed, to name the parts that are at fault.
 const BLAME_DEPTH: usize = 64;

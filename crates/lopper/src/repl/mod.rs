@@ -15,6 +15,7 @@ mod terminal;
 mod view;
 mod walk;
 mod why;
+mod wording;
 mod words;
 mod workspace;
 
@@ -30,9 +31,9 @@ use self::screen::Screen;
 use self::session::{Request, Session};
 use self::terminal::Terminal;
 use crate::console::Console;
-use crate::failure::{Failure, Status};
-use crate::job::Outcome;
+use crate::failure::{Failure, Outcome, Status};
 use crate::settings::Settings;
+use crate::streams::{Progress, Streams};
 use crate::watchdog::Sentry;
 
 /// Runs until the input ends. A script's status is that of its first input that fails.
@@ -55,9 +56,12 @@ pub fn run(file: Option<&Path>, settings: &Settings, flags: &ArgMatches) -> Stat
         let screen = Screen::new(entries.lines().columns(), is_interactive);
         let ended = match entry.and_then(|input| session.read(input)) {
             Ok((Request::Quit, _)) => break,
-            Ok((request, settings)) => attempt(&sentry, &settings, |console| {
-                session.serve(request, &settings, console, screen)
-            }),
+            Ok((request, mut settings)) => {
+                settings.at_prompt = true;
+                attempt(&sentry, &settings, |console| {
+                    session.serve(request, &settings, console, screen)
+                })
+            }
             Err(failure) => attempt(&sentry, settings, |_| Err(failure)),
         };
         first_failure = first_failure.or(Some(ended.status).filter(|&it| it != Status::Done));
@@ -76,8 +80,9 @@ struct Ended {
 /// Does the work of one input within fresh limits, and reports how it ends.
 fn attempt(sentry: &Sentry, settings: &Settings, work: impl FnOnce(&Console) -> Outcome) -> Ended {
     let budget = Budget::start(Limits { interrupt: sentry.interrupt(), ..settings.limits() });
-    let console = Console::new(budget.clone());
-    let outcome = sentry.watch(&budget, || {
+    let streams = Streams::open(Progress::Shown);
+    let console = Console::new(budget.clone(), streams.clone());
+    let outcome = sentry.watch(&budget, streams, || {
         let status = with_deep_stack(budget.limits().max_memory, || work(&console))?;
         Ok({ &console }.flush().map(|()| status)?)
     });
@@ -91,14 +96,4 @@ fn attempt(sentry: &Sentry, settings: &Settings, work: impl FnOnce(&Console) -> 
         lopper_heap::trim();
     }
     Ended { status, has_no_reader }
-}
-
-/// A mistake in an input, and its cure.
-fn refusal(cause: impl Into<String>, cure: impl AsRef<str>) -> Failure {
-    Failure::Usage(cause.into(), vec![format!("help: {}", cure.as_ref())])
-}
-
-/// `1 step`, `2 steps`
-fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
 }

@@ -9,16 +9,18 @@ use lopper_rewrite::stuck_call;
 use lopper_syntax::{Document, Format, Input, Overlay, is_declaration};
 
 use super::grammar::{
-    Action, Grammar, Housekeeping, Loading, Phrase, Question, placeholder, takes_program,
+    Action, Grammar, Housekeeping, Loading, Phrase, Question,
 };
 use super::screen::{Page, Screen};
 use super::stepping::Stepper;
+use super::wording::refusal;
+use super::words::{placeholder, takes_program};
 use super::workspace::{Recipe, Workspace, change};
-use super::{help, inspect, refusal, why};
+use super::{help, inspect, why};
 use crate::commands;
 use crate::console::Console;
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
 use crate::settings::Settings;
 
 /// An input, sorted by its kind.
@@ -120,20 +122,15 @@ impl<'g> Session<'g> {
             screen,
         };
         let job = || Job::new(&document, settings, console, None);
-        let (mut action, operand) = match request {
+        let (action, operand) = match request {
             Request::Quit => return Ok(Status::Done),
             Request::Source(input) => return self.take_source(input, settings, page),
             Request::Action(action, operand) => (*action, operand),
         };
-        if let Action::Command(crate::commands::Command::Check(check)) = &mut action {
-            check.at_prompt = true;
-        }
         match action {
             Action::Program(loading) => self.load(loading, settings, console),
-            Action::Command(commands::Command::Verify(mut verify)) => {
-                verify.at_prompt = true;
+            Action::Command(command @ commands::Command::Verify(_)) => {
                 let once = self.workspace.recipe.clone().with_flags(settings).filled().build()?;
-                let command = commands::Command::Verify(verify);
                 commands::execute_on(&once.document, &command, settings, console)
             }
             Action::Command(command) if settings.changes_reading() => {

@@ -9,13 +9,13 @@ use lopper_syntax::{Document, Focus, Input, Viewport, did_you_mean};
 use lopper_term::Builtin;
 
 use super::grammar::Stepping;
-use super::refusal;
 use super::screen::Page;
 use super::view::{View, label_name};
 use super::walk::{Halted, Mode, Walk};
+use super::wording::refusal;
 use crate::commands::Order;
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
 
 /// Of a longer run, `:step` shows only the last so many steps.
 const SHOWN_STEPS: u64 = 20;

@@ -6,9 +6,9 @@ use lopper_rewrite::{Clog, Label, stuck_call};
 use lopper_syntax::{Document, Focus};
 use lopper_term::Builtin;
 
-use super::counted;
 use super::screen::{Extent, Ink, Margin, Page};
 use super::walk::{Step, Walk};
+use super::wording::counted;
 use crate::failure::Failure;
 use crate::job::Job;
 

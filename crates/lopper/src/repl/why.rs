@@ -9,9 +9,9 @@ use lopper_term::{Builtin, Type, as_unknown};
 use super::screen::{Extent, Ink, Margin, Page};
 use super::stepping::Stepper;
 use super::walk::Mode;
-use super::{counted, refusal};
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use super::wording::{counted, refusal};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
 
 /// How many calls are explained, where each is stuck on the next.
 const CHAIN: usize = 4;

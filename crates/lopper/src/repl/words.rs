@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use clap::{Arg, Command};
+use clap::{Arg, Command, Subcommand};
 use lopper_syntax::{Input, bracket_balance};
 
-use super::grammar::{placeholder, takes_program};
+use crate::commands;
 
 #[derive(Default)]
 pub struct Words {
@@ -21,6 +21,16 @@ impl Words {
     pub fn has_flag(&self, name: &str) -> bool {
         self.flags.iter().any(|flag| flag.split('=').next() == Some(name))
     }
+}
+
+/// What the help writes for the value of an argument.
+pub fn placeholder(argument: &Arg) -> &str {
+    argument.get_value_names().and_then(<[_]>::first).map_or("", |name| name.as_str())
+}
+
+/// Whether a command is one of the command line's, whose first argument is a file.
+pub fn takes_program(command: &Command) -> bool {
+    commands::Command::has_subcommand(command.get_name())
 }
 
 fn is_term(argument: &Arg) -> bool {

@@ -1,17 +1,11 @@
 //! The command that shows a counterexample again.
 
-use lopper_program::SystemId;
 use lopper_prove::{Finding, Replay};
-use lopper_syntax::{Document, Filled};
+use lopper_syntax::Filled;
 
-use super::Check;
+use super::args::Check;
+use crate::commands::replay::{command_line, system_name};
 use crate::job::Job;
-
-/// The name that means a system on the command line.
-pub fn system_name(document: &Document, system: SystemId) -> String {
-    let named = document.systems().into_iter().find(|(_, id)| *id == system);
-    named.expect("every system has a name").0
-}
 
 pub fn command(job: &Job<'_>, args: &Check, finding: &Finding, replay: &Replay) -> String {
     let printer = job.document.printer();
@@ -54,37 +48,5 @@ pub fn command(job: &Job<'_>, args: &Check, finding: &Finding, replay: &Replay) 
     } else {
         job.document.agenda().filled
     };
-    command_line(job, words, filled, args.at_prompt)
-}
-
-/// `lopper VERB FILE ...` with the flags that load the same program, as a shell or the prompt takes it.
-pub fn command_line(
-    job: &Job<'_>,
-    mut words: Vec<String>,
-    filled: Filled,
-    at_prompt: bool,
-) -> String {
-    let reading = job.settings.reading();
-    let mut add = |more: &[&str]| words.extend(more.iter().map(|word| word.to_string()));
-    let rules = reading.rules.iter().map(String::as_str).chain(filled.game.then_some(Filled::GAME));
-    rules.for_each(|rules| add(&["--rules", rules]));
-    if let Some(algebra) = reading.algebra.as_deref().or(filled.algebra.then_some(Filled::ALGEBRA))
-    {
-        add(&["--algebra", algebra]);
-    }
-    if reading.run_meta {
-        add(&["--run-meta"]);
-    }
-    if at_prompt {
-        return format!(":{} {}", words[1], words[3..].join(" "));
-    }
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// As a POSIX shell reads it back. Always single quotes, inside which `!` and `$` mean nothing.
-fn quoted(word: &str) -> String {
-    match word.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c)) {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
+    command_line(job, words, filled)
 }

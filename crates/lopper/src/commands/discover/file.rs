@@ -2,7 +2,7 @@
 
 use lopper_laws::{Census, Discovery, Finding};
 
-use super::Discover;
+use super::args::Discover;
 use crate::commands::verify::laws::summary;
 use crate::commands::verify::proofs::Transcript;
 

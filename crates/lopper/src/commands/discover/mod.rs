@@ -1,67 +1,22 @@
 //! `lopper discover`
 
+mod args;
 mod file;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use clap::Args;
-use lopper_laws::{Class, Discovery, Finding, Law, MAX_DEPTH, Scope};
-use lopper_syntax::Options;
+use lopper_laws::{Class, Discovery, Finding, Law, Scope};
 use serde_json::{Value, json};
 
-use super::verify::laws::{self, LawChoice};
-use super::verify::{calculus, proofs};
+pub use self::args::Discover;
+use self::args::filling;
+use super::verify::{calculus, laws, proofs};
 use crate::console::Console;
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome, Report};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
+use crate::report::Report;
 use crate::settings::Settings;
-
-/// Find and prove pruning rules, and print them as a rule file
-///
-/// They follow from the laws that FILE's algebra has, or from --laws. With neither, they follow
-/// from the laws of a distributive lattice.
-#[derive(Args)]
-#[command(after_help = "Example:\n  lopper discover algebra/min_plus > cuts.lop\n  \
-                        lopper solve tree.json --algebra min_plus --rules cuts.lop --system discovered")]
-pub struct Discover {
-    /// An algebra, a game that has one, or the name of a bundled file
-    #[arg(conflicts_with = "laws")]
-    file: Option<PathBuf>,
-    #[command(flatten)]
-    laws: LawChoice,
-    /// Look at paths of up to this many nodes
-    #[arg(long, value_name = "N", default_value_t = 4)]
-    #[arg(value_parser = clap::value_parser!(u8).range(2..=MAX_DEPTH as i64))]
-    depth: u8,
-    /// Try guards that mention values up to this many times
-    #[arg(long, value_name = "N", default_value_t = 6)]
-    #[arg(value_parser = clap::value_parser!(u8).range(2..=8))]
-    guard_size: u8,
-    /// Call the system this
-    #[arg(long, default_value = "discovered", value_parser = system_name)]
-    name: String,
-    /// Put the chains of equations that prove the rules in comments
-    #[arg(long)]
-    proofs: bool,
-    /// The same seed gives the same trees to rank the rules on
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-}
-
-/// A name is good if the file that declares it, and nothing else, reads back.
-fn system_name(name: &str) -> Result<String, &'static str> {
-    let text = format!("import calculus\nsystem {name} extends base");
-    let read = lopper_syntax::load_text("name.lop", &text, &filling(Options::default()));
-    match read.is_ok_and(|document| document.system(name).is_ok()) {
-        true => Ok(name.into()),
-        false => Err("expected a name such as `my_cuts`, and not `base`"),
-    }
-}
-
-fn filling(options: Options) -> Options {
-    Options { fill: true, trees: true, ..options }
-}
 
 pub fn discover(args: &Discover, settings: &Settings, console: &Console) -> Outcome {
     let (reading, laws) = (settings.reading(), args.laws.chosen()?);

@@ -1,8 +1,7 @@
 //! `lopper parse`
 
-mod report;
+mod reporter;
 
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -11,13 +10,13 @@ use lopper_bnf::{Lexer, Measure, Optimum, Problem, Wanted};
 use lopper_limits::{Budget, Limit};
 use lopper_search::Method;
 use lopper_source::{Diagnostics, Source};
-use serde_json::{Value, json};
 
-use self::report::Reporter;
+use self::reporter::Reporter;
 use crate::console::Console;
-use crate::failure::{Failure, Status};
-use crate::job::{Outcome, Report};
+use crate::failure::{Failure, Outcome, Status};
+use crate::report::{self, Report};
 use crate::settings::Settings;
+use crate::stats::Statistics;
 
 const EXAMPLES: &str = "Examples:
   lopper parse docs/expressions.bnf --text '(1 + 2'
@@ -99,24 +98,21 @@ pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
         },
         wanted: if args.all { Wanted::UpTo(args.max_parses.get()) } else { Wanted::One },
     };
-    let (optimum, work) = match args.solve(problem, console.budget()) {
-        Ok(solved) => solved,
-        Err(limit) => return stopped(limit, settings, console),
+    let solved = args.solve(problem, console.budget());
+    let work = solved.as_ref().map_or(&[][..], |(_, work)| work);
+    let command = |report: &mut Report| {
+        let (optimum, _) = solved.as_ref().map_err(|&limit| Failure::Limit(limit, None))?;
+        let reporter = Reporter { problem, lexer: &lexer, source: &text, console };
+        let shown = if args.search.is_some() { work } else { &[] };
+        match settings.json {
+            true => report.extend(reporter.json(optimum, shown)),
+            false => reporter.write_text(optimum, shown)?,
+        }
+        Ok(Status::Done)
     };
-    let reporter = Reporter { problem, lexer: &lexer, source: &text, console };
-    let shown = if args.search.is_some() { &work[..] } else { &[] };
-    let mut report = Report::new();
-    match settings.json {
-        true => report = reporter.json(&optimum, shown),
-        false => reporter.write_text(&optimum, shown)?,
-    }
-    if settings.stats || settings.profile {
-        report.insert("stats".into(), statistics(problem, &work, console));
-    }
-    if settings.json {
-        write_json(console, &report.into())?;
-    }
-    Ok(Status::Done)
+    let counts = [&[("tokens", problem.tokens.len() as u64)], work].concat();
+    let measure = || Statistics::new(console.budget()).with_counts(counts);
+    report::perform(settings, console, command, measure)
 }
 
 impl Parse {
@@ -155,29 +151,4 @@ impl Parse {
         };
         Ok((optimum.expect("the reader has seen that the start symbol derives a text"), work))
     }
-}
-
-/// A run that a limit stops still gets its JSON object.
-fn stopped(limit: Limit, settings: &Settings, console: &Console) -> Outcome {
-    console.budget().heed();
-    if settings.json {
-        write_json(console, &json!({ "stopped": limit.to_string() }))?;
-    }
-    Err(Failure::Limit(limit, None))
-}
-
-fn write_json(mut out: &Console, object: &Value) -> io::Result<()> {
-    serde_json::to_writer(out, object)?;
-    writeln!(out)
-}
-
-/// Reports the work on standard error, and returns the same for `--json`.
-fn statistics(problem: &Problem<'_>, work: &Work, console: &Console) -> Value {
-    let counts = [&[("tokens", problem.tokens.len() as u64)], &work[..]].concat();
-    let seconds = console.budget().elapsed().as_secs_f64();
-    let peak = console.budget().peak_bytes() as f64 / f64::from(1 << 20);
-    let lines: String = counts.iter().map(|(name, count)| format!("{name}: {count}\n")).collect();
-    console.message(&format!("{lines}time: {seconds:.3} s\npeak memory: {peak:.1} MiB\n"));
-    let counts = counts.into_iter().map(|(name, count)| (name, Value::from(count)));
-    counts.chain([("seconds", seconds.into()), ("peak_memory_mib", peak.into())]).collect()
 }

@@ -6,9 +6,10 @@ use lopper_play::{
     Choices, Game, Goal, Halt, Lookahead, MAX_MOVES, Move, Role, Simulator, Uct, goals,
 };
 
+use super::args::Play;
+use super::display;
 use super::person::{self, Answer, Menu};
 use super::players::{Kind, Player};
-use super::{Play, display};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::job::Job;

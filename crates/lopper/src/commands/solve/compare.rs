@@ -10,7 +10,8 @@ use super::args::{Direct, Search};
 use super::game::{Abort, Game, Ruling};
 use super::moves::plain;
 use super::plan::{Plan, shared, table_size};
-use crate::job::{Job, Report};
+use crate::job::Job;
+use crate::report::Report;
 
 /// The cheapest come first, so that a limit leaves the most rows.
 fn plans(job: &Job<'_>, flags: &Direct, game: &impl Game) -> Vec<Plan> {

@@ -7,8 +7,9 @@ use super::game::{Abort, Game, Ruling, SearcherOf, ValueOf};
 use super::plan::{Plan, shared};
 use super::{compare, moves};
 use crate::console::error_text;
-use crate::failure::Status;
-use crate::job::{Job, Outcome, Report};
+use crate::failure::{Outcome, Status};
+use crate::job::Job;
+use crate::report::Report;
 
 /// Solves a game as the flags say. This is the body of a [`Job::perform`].
 pub fn search<G: Game>(job: &Job<'_>, flags: &Direct, game: &G, report: &mut Report) -> Outcome {

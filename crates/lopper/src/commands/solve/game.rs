@@ -4,8 +4,8 @@ use lopper_search::{Algebra, Arena, ErrorIn, Helper, Options, Parallel, Searcher
 use serde_json::Value;
 
 use super::args::Search;
-use crate::failure::Failure;
-use crate::job::{Outcome, Report};
+use crate::failure::{Failure, Outcome};
+use crate::report::Report;
 
 pub type PositionOf<G> = <<G as Game>::Arena as Arena>::Position;
 pub type MoveOf<G> = <<G as Game>::Arena as Arena>::Move;

@@ -16,8 +16,8 @@ use lopper_syntax::Document;
 
 pub use self::args::Solve;
 use crate::console::Console;
-use crate::failure::Failure;
-use crate::job::{Job, Outcome};
+use crate::failure::{Failure, Outcome};
+use crate::job::Job;
 use crate::settings::Settings;
 
 pub fn solve(document: &Document, args: &Solve, settings: &Settings, console: &Console) -> Outcome {

@@ -7,7 +7,8 @@ use lopper_search::{Arena, ChoiceIn, Turn};
 use serde_json::{Value, json};
 
 use super::game::{Abort, Game, PositionOf, SearcherOf, ValueOf};
-use crate::job::{Job, Report};
+use crate::job::Job;
+use crate::report::Report;
 
 /// Deeper moves get their ply in place of more indentation.
 const DEEPEST_INDENT: usize = 40;

@@ -17,8 +17,9 @@ use super::game::{Game, HelperOf, Ruling, SearcherOf};
 use super::soundness::Laws;
 use super::{direct, payoffs};
 use crate::console::error_text;
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome, Report};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
+use crate::report::Report;
 
 pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
     let names = job.document.game()?;

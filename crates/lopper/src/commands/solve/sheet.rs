@@ -16,8 +16,9 @@ use super::args::{Direct, Search, Solve};
 use super::game::{Game, HelperOf, MoveOf, Ruling, SearcherOf};
 use super::{direct, payoffs};
 use crate::console::error_text;
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome, Report};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
+use crate::report::Report;
 
 pub fn solve(job: &Job<'_>, sheet: &Arc<Sheet>, args: &Solve) -> Outcome {
     job.perform(|report| {

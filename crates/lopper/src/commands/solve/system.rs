@@ -10,8 +10,8 @@ use lopper_syntax::{Document, Format, GameNames};
 use super::args::Solve;
 use super::payoffs::{self, root};
 use crate::console::{Console, error_text};
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
 use crate::picture_file::{PictureFile, conclude};
 use crate::settings::Settings;
 

@@ -6,10 +6,11 @@ use lopper_laws::{
 use lopper_prove::Step;
 use serde_json::{Map, Value, json};
 
-use super::{Exhibit, Ground, Results, laws, proofs, text};
-use crate::commands::check::filled_names;
+use super::results::{Exhibit, Ground, Results};
+use super::{laws, proofs, text};
+use crate::commands::replay::filled_names;
 use crate::failure::Failure;
-use crate::job::Report;
+use crate::report::Report;
 
 pub(super) fn fill(results: &Results<'_, '_>, report: &mut Report) -> Result<(), Failure> {
     let mut put = |key: &str, value: Value| drop(report.insert(key.into(), value));

@@ -10,8 +10,9 @@ use lopper_prove::Step;
 use lopper_source::wording::{count, series};
 use lopper_syntax::Printer;
 
+use super::laws;
 use super::proofs::{Transcript, columns};
-use super::{Exhibit, Ground, Results, laws};
+use super::results::{Exhibit, Ground, Results};
 
 const LEGEND: &str = "with + for plus and * for times";
 

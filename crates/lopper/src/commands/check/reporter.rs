@@ -4,11 +4,11 @@ use std::fmt::Write as _;
 use std::io::Write;
 
 use lopper_prove::{Counterexample, Exhibit, Finding, Section, Subject, Verdict, Weight};
-use lopper_syntax::Filled;
 use serde_json::{Map, Value, json};
 
-use super::replay::{command, system_name};
-use super::{Check, filled_names};
+use super::args::Check;
+use super::examine::subject_name;
+use super::replay::command;
 use crate::failure::Failure;
 use crate::job::Job;
 
@@ -18,15 +18,6 @@ pub struct Reporter<'a, 'j> {
     args: &'a Check,
     pub findings: Vec<Value>,
     pub rules: Vec<Value>,
-}
-
-/// Says what was supplied to complete the program.
-pub fn announce(job: &Job<'_>, filled: Filled) -> Result<(), Failure> {
-    let names: Vec<_> = filled_names(filled).map(|name| format!("`{name}`")).collect();
-    if !names.is_empty() && !job.settings.json {
-        writeln!({ job.console }, "filled what the file requires with {}", names.join(" and "))?;
-    }
-    Ok(())
 }
 
 fn cases(count: u64) -> String {
@@ -57,13 +48,8 @@ impl<'a, 'j> Reporter<'a, 'j> {
 
     pub fn section(&mut self, section: &Section) -> Result<(), Failure> {
         let (document, mut out) = (self.job.document, self.job.console);
-        let subject = match section.subject {
-            Subject::Function(function) => {
-                Some(("function", document.printer().name(function).into()))
-            }
-            Subject::System(system) => Some(("system", system_name(document, system))),
-            Subject::Formulas => None,
-        };
+        let kind = if let Subject::System(_) = section.subject { "system" } else { "function" };
+        let subject = subject_name(document, section.subject).map(|name| (kind, name));
         let fired =
             section.fired.iter().map(|&(rule, count)| (&*document.program()[rule].name, count));
         if self.job.settings.json {

@@ -1,8 +1,5 @@
 //! `lopper perft`
 
-mod cells;
-pub mod games;
-
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -11,9 +8,9 @@ use lopper_limits::Budget;
 use lopper_play::{Count, Game};
 use serde_json::Value;
 
-use self::games::{WithGame, with_game};
-use crate::failure::{Failure, Status};
-use crate::job::{Job, Outcome};
+use super::games::{WithGame, with_game};
+use crate::failure::{Failure, Outcome, Status};
+use crate::job::Job;
 
 /// Count a game's move sequences of each length
 #[derive(Args)]

@@ -8,7 +8,7 @@ use lopper_source::{Diagnostics, Source, Span};
 use serde_json::{Value, json};
 
 use crate::console::{Console, wants_colour};
-use crate::job::Report;
+use crate::report::Report;
 
 /// The columns that a tree is laid out in.
 const WIDTH: usize = 94;

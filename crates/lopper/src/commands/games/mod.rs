@@ -1,5 +1,7 @@
 //! Any kind of game file as a [`Game`].
 
+mod cells;
+
 use std::ops::RangeInclusive;
 
 use lopper_game::{FaultKind, GameArena};
@@ -10,7 +12,7 @@ use lopper_play::{Board, Game, Goal, Move, Role};
 use lopper_program::{Expr, Query};
 use lopper_search::{Arena, Turn};
 
-use super::cells::Cells;
+use self::cells::Cells;
 use crate::failure::Failure;
 use crate::job::Job;
 
