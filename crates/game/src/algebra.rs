@@ -83,6 +83,20 @@ impl Algebra<Term, Fault> for GameAlgebra<'_, '_> {
         self.apply(&self.times, a, b)
     }
 
+    #[inline(always)]
+    fn keeps(&self, turn: Turn, a: &Term, b: &Term) -> Option<bool> {
+        let is_min_max = match turn {
+            Turn::P => self.plus.shortcut == Some(Shortcut::Min),
+            Turn::O => self.times.shortcut == Some(Shortcut::Max),
+        };
+        if !(is_min_max && a.is_immediate() && b.is_immediate()) {
+            return None;
+        }
+        // An integer that is immediate is small, and such words are ordered as their values are.
+        let (a, b) = (a.word() as i64, b.word() as i64);
+        Some(if turn == Turn::P { a <= b } else { a >= b })
+    }
+
     fn zero(&self) -> Option<Term> {
         self.zero.clone()
     }

@@ -24,6 +24,8 @@ pub struct GameArena<'e, 'p> {
     players: [Term; 2],
     fingerprints: Fingerprints,
     read: Option<Vec<Term>>,
+    /// Whether there is `valid` or `read`.
+    examines_leaves: bool,
 }
 
 impl<'e, 'p> GameArena<'e, 'p> {
@@ -47,12 +49,13 @@ impl<'e, 'p> GameArena<'e, 'p> {
             players: tags.map(Term::atom),
             fingerprints: Fingerprints::default(),
             read: None,
+            examines_leaves: calculus.valid.is_some(),
         })
     }
 
     /// Keeps the leaves whose payoffs are read from now on.
     pub fn record_leaves(&mut self) {
-        self.read = Some(Vec::new());
+        (self.read, self.examines_leaves) = (Some(Vec::new()), true);
     }
 
     /// Those leaves, in order.
@@ -61,21 +64,21 @@ impl<'e, 'p> GameArena<'e, 'p> {
     }
 
     #[inline(always)]
-    fn unroll(&self, mut list: Term, moves: &mut Vec<Term>) -> Result<(), Fault> {
-        loop {
-            match list.into_pair(CONS) {
-                Ok((first, rest)) => {
-                    moves.push(first);
-                    list = rest;
-                }
-                Err(end) if end.word() == nil().word() => return Ok(()),
-                Err(end) => return Err(Fault::stuck(self.engine, &end)),
-            }
-        }
+    fn unroll(&self, list: Term, moves: &mut Vec<Term>) -> Result<(), Fault> {
+        let end = list.unroll(CONS, moves);
+        if end.word() == nil().word() { Ok(()) } else { Err(Fault::stuck(self.engine, &end)) }
     }
 
     #[inline(always)]
     fn read_leaf(&mut self, position: &Term, payoff: Term) -> Result<Term, Fault> {
+        if payoff.is_immediate() && !self.examines_leaves {
+            return Ok(payoff);
+        }
+        self.examine_leaf(position, payoff)
+    }
+
+    #[inline(never)]
+    fn examine_leaf(&mut self, position: &Term, payoff: Term) -> Result<Term, Fault> {
         if let Some(read) = &mut self.read {
             read.push(position.clone());
         }
@@ -117,6 +120,11 @@ impl Arena for GameArena<'_, '_> {
         Some(step)
     }
 
+    #[inline(always)]
+    fn discard(moves: &mut Vec<Term>) {
+        Term::drop_all(moves);
+    }
+
     fn turn(&mut self, position: &Term) -> Result<Turn, Fault> {
         let turn = self.turn.call([position])?;
         match self.players.each_ref().map(|player| player.word() == turn.word()) {
@@ -132,7 +140,8 @@ impl Arena for GameArena<'_, '_> {
 
     #[inline(always)]
     fn expand(&mut self, position: &Term, moves: &mut Vec<Term>) -> Result<Expansion<Term>, Fault> {
-        let (result, prong) = self.fork.call(position)?;
+        let result = self.fork.call(position)?;
+        let prong = self.fork.prong();
         if prong == Prong::Empty {
             return self.read_leaf(position, result).map(Expansion::Leaf);
         }

@@ -17,6 +17,7 @@ mod cursor;
 mod head;
 mod intern;
 pub mod layout;
+mod lists;
 mod literal;
 mod marks;
 mod packed;

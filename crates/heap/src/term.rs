@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 use dashu_int::IBig;
 
-use crate::alloc::{Header, allocate, args_of, push, release};
+use crate::alloc::{Header, allocate, args_of, release};
 use crate::layout::{ATOM_TAG, HEIGHT_SHIFT, IMMEDIATE, INT_TAG, STOREY, TAG_BITS, TAG_MASK};
 use crate::literal::Literal;
 use crate::{Head, Kind, Symbol};
@@ -245,24 +245,6 @@ impl Term {
     #[inline]
     pub fn args(&self) -> impl DoubleEndedIterator<Item = TermRef<'_>> + ExactSizeIterator {
         self.borrowed().args()
-    }
-
-    /// The two arguments of a term that has this head, or else the term. It is quicker than cloning
-    /// them and dropping it.
-    #[inline(always)]
-    pub fn into_pair(self, head: Head) -> Result<(Term, Term), Term> {
-        let cell = self.cell().filter(|_| head.arity() == 2 && self.cell_head() == Some(head));
-        let Some(cell) = cell else { return Err(self) };
-        if self.is_shared() {
-            return Ok((self.arg(0).to_term(), self.arg(1).to_term()));
-        }
-        std::mem::forget(self);
-        // SAFETY: ours was the cell's last reference, so its two arguments are ours too.
-        unsafe {
-            let pair = (Self::from_word(*args_of(cell)), Self::from_word(*args_of(cell).add(1)));
-            push(cell, 2);
-            Ok(pair)
-        }
     }
 
     /// A copy of this node with one argument replaced.

@@ -57,8 +57,8 @@ pub struct Fork {
     pub tags: [Symbol; 2],
 }
 
-/// Which way a [`Fork`] has gone. Its code says so by [`crate::Step::Fired`], with a place in
-/// [`Self::ALL`].
+/// Which way a [`Fork`] has gone. Its code says so by [`crate::Step::Fired`], with the
+/// number of the prong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prong {
     /// The list is empty.
@@ -72,6 +72,14 @@ pub enum Prong {
 }
 
 impl Prong {
-    /// All of them.
-    pub const ALL: [Self; 4] = [Self::Empty, Self::First, Self::Second, Self::Neither];
+    /// The one with this number.
+    #[inline(always)]
+    pub fn of(number: usize) -> Self {
+        match number {
+            0 => Self::Empty,
+            1 => Self::First,
+            2 => Self::Second,
+            _ => Self::Neither,
+        }
+    }
 }

@@ -17,5 +17,5 @@ mod stubs;
 mod switch;
 mod table;
 
-pub use module::{Entry, Native, Route};
+pub use module::{Entry, Gate, Native, Route};
 pub use runtime::{Host, Registers};

@@ -43,6 +43,43 @@ pub struct Entry {
     maker: Rc<()>,
 }
 
+/// An [`Entry`] that has been checked once and for all. It borrows the [`Native`] that has its code.
+#[derive(Clone, Copy)]
+pub struct Gate<'n, 'p> {
+    context: &'n Context<'p>,
+    enter: Enter,
+    code: *const u8,
+    owns: bool,
+}
+
+impl<'p> Gate<'_, 'p> {
+    /// As [`Native::run`].
+    #[inline(always)]
+    pub fn run(&self, arg: &Term, host: &(dyn Host<'p> + 'p)) -> Term {
+        if self.owns {
+            std::mem::forget(arg.clone());
+        }
+        // SAFETY: `Native::gate` has seen that the code is the context's and takes one term.
+        unsafe { enter(self.context, self.enter, self.code, arg, host) }
+    }
+}
+
+/// # Safety
+/// `code` was compiled for `context` and is still mapped, and `stub` is the way into it. `args` are as
+/// many terms as it takes, and the caller gives up a reference to each that it owns.
+#[inline(always)]
+unsafe fn enter<'p>(
+    context: &Context<'p>,
+    stub: Enter,
+    code: *const u8,
+    args: *const Term,
+    host: &(dyn Host<'p> + 'p),
+) -> Term {
+    context.host.set(Some(NonNull::from(host)));
+    // SAFETY: the host outlives the call, and the code returns one reference.
+    unsafe { Term::from_word(stub(code, args)) }
+}
+
 struct Compiler<'p> {
     module: ManuallyDrop<JITModule>,
     function: cranelift_codegen::Context,
@@ -189,12 +226,16 @@ impl<'p> Native<'p> {
         for &at in &entry.owned {
             std::mem::forget(args[at].clone());
         }
-        let outer = self.context.host.replace(Some(NonNull::from(host)));
-        // SAFETY: the code is ours, and so still mapped. It gets as many terms as it takes, with a
-        // reference for each that it owns, and it returns one. The host outlives the call.
-        let result = unsafe { Term::from_word((entry.enter)(entry.code, args.as_ptr())) };
-        self.context.host.set(outer);
-        result
+        // SAFETY: the code is ours, and it gets as many terms as it takes, with a reference for each
+        // that it owns.
+        unsafe { enter(&self.context, entry.enter, entry.code, args.as_ptr(), host) }
+    }
+
+    /// The way into a unit of one parameter, for a caller that takes it millions of times.
+    pub fn gate(&self, entry: &Entry) -> Gate<'_, 'p> {
+        assert!(entry.arity == 1 && Rc::ptr_eq(&entry.maker, &self.identity));
+        let Entry { enter, code, .. } = *entry;
+        Gate { context: &self.context, enter, code, owns: !entry.owned.is_empty() }
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Registers {
 
 pub(crate) struct Context<'p> {
     pub registers: Rc<Registers>,
-    /// Set for as long as compiled code runs.
+    /// That of the innermost run while compiled code is running, and stale at any other time.
     pub host: Cell<Option<NonNull<dyn Host<'p> + 'p>>>,
 }
 
@@ -46,11 +46,18 @@ pub(crate) unsafe extern "C" fn serve(site: &Site<'_>) {
     // The host may come back to this same site, so the arguments move to the stack.
     let args: SmallVec<[u64; 8]> = args.iter().map(Cell::get).collect();
     // SAFETY: a term is a transparent word, and the slice only borrows them.
-    let (host, args) = unsafe {
-        let host = site.context.as_ref().host.get().expect("compiled code has a host");
-        (host.as_ref(), std::slice::from_raw_parts(args.as_ptr().cast::<Term>(), args.len()))
+    let (context, host, args) = unsafe {
+        let context = site.context.as_ref();
+        let host = context.host.get().expect("compiled code has a host");
+        (
+            context,
+            host.as_ref(),
+            std::slice::from_raw_parts(args.as_ptr().cast::<Term>(), args.len()),
+        )
     };
     answer.set(host.serve(&site.request, args).into_word());
+    // The host may have started runs of its own. Runs are commoner than requests, so it is put back here.
+    context.host.set(Some(NonNull::from(host)));
 }
 
 /// # Safety

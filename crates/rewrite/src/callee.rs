@@ -4,7 +4,7 @@ use std::slice;
 
 use lopper_heap::{Symbol, Term, TermRef};
 use lopper_lower::{Fork, Prong, Unit};
-use lopper_native::Entry;
+use lopper_native::{Gate, Registers};
 use lopper_term::nil;
 
 use crate::engine::{Engine, FunctionState};
@@ -23,13 +23,14 @@ pub struct Callee<'e, 'p> {
 pub struct ForkCallee<'e, 'p> {
     engine: &'e Engine<'p>,
     fork: Fork,
-    entry: Option<Entry>,
+    gate: Option<Gate<'e, 'p>>,
+    registers: &'e Registers,
 }
 
 impl<'p> Engine<'p> {
     /// A fork, to be called many times.
     pub fn fork_callee(&self, fork: Fork) -> ForkCallee<'_, 'p> {
-        ForkCallee { engine: self, fork, entry: None }
+        ForkCallee { engine: self, fork, gate: None, registers: &self.meter.registers }
     }
 
     /// A function, to be called many times.
@@ -82,18 +83,23 @@ impl Callee<'_, '_> {
 }
 
 impl ForkCallee<'_, '_> {
-    /// The result of the fork, and which way it went.
+    /// The result of the fork.
     #[inline(always)]
-    pub fn call(&mut self, subject: &Term) -> Result<(Term, Prong), Stopped> {
+    pub fn call(&mut self, subject: &Term) -> Result<Term, Stopped> {
         let meter = &self.engine.meter;
-        let result = match &self.entry {
-            Some(entry) if meter.has_room() => {
-                self.engine.run_in_place(entry, slice::from_ref(subject)).ok()
+        let result = match &self.gate {
+            Some(gate) if meter.has_room() => {
+                Some(gate.run(subject, self.engine)).filter(|_| meter.running().is_ok())
             }
             _ => self.call_by_parts(subject),
         };
-        let result = result.ok_or_else(|| meter.why(Halt))?;
-        Ok((result, Prong::ALL[meter.registers.fired.get()]))
+        result.ok_or_else(|| meter.why(Halt))
+    }
+
+    /// Which way the last call went, if the engine has done nothing since.
+    #[inline(always)]
+    pub fn prong(&self) -> Prong {
+        Prong::of(self.registers.fired.get())
     }
 
     /// Does what the fork's code does, and compiles that before its parts are each compiled.
@@ -101,8 +107,10 @@ impl ForkCallee<'_, '_> {
     fn call_by_parts(&mut self, subject: &Term) -> Option<Term> {
         let (engine, Fork { list, if_empty, tag, tags }) = (self.engine, self.fork);
         let by_parts = || {
-            if self.entry.is_none() && engine.is_within(list, 2) && !engine.forbids_shortcuts() {
-                self.entry = engine.compile(Unit::Fork(self.fork));
+            if self.gate.is_none() && engine.is_within(list, 2) && !engine.forbids_shortcuts() {
+                let entry = engine.compile(Unit::Fork(self.fork));
+                let compiler = engine.tiers.compiler.get().and_then(Option::as_ref);
+                self.gate = entry.zip(compiler).map(|(entry, it)| it.native.gate(&entry));
             }
             let call = |function| engine.call(function, slice::from_ref(subject));
             let list = call(list)?;

@@ -1,6 +1,7 @@
 //! The two operations that give a game its value.
 
 use std::convert::Infallible;
+use std::hint::select_unpredictable;
 use std::ops::Add;
 
 use crate::Turn;
@@ -31,6 +32,14 @@ pub trait Algebra<V, E = Infallible> {
     /// an upper bound for each position, which serve more visits than a single result does.
     fn commutes(&self, _turn: Turn) -> bool {
         false
+    }
+
+    /// A short cut for an operation that only chooses, as min and max do: `Some(true)` if that of
+    /// `turn` gives `a`, or else `Some(false)` if it gives `b`. `None` is always right, and has the
+    /// search apply the operation.
+    #[inline]
+    fn keeps(&self, _turn: Turn, _a: &V, _b: &V) -> Option<bool> {
+        None
     }
 }
 
@@ -96,7 +105,29 @@ pub(crate) trait Extended<V: Clone + PartialEq, E>: Algebra<V, E> {
         }
     }
 
-    /// The same, where either may be.
+    /// As [`Self::fold`], in place. An error leaves `a` absent.
+    #[inline(always)]
+    fn fold_into(&self, turn: Turn, a: &mut Option<V>, b: V) -> Result<(), E> {
+        *a = Some(match a.take() {
+            None => b,
+            Some(held) => match self.keeps(turn, &held, &b) {
+                Some(keeps) => select_unpredictable(keeps, held, b),
+                None => self.apply(turn, &held, &b)?,
+            },
+        });
+        Ok(())
+    }
+
+    /// Whether the operation of `turn` gives `a`.
+    #[inline(always)]
+    fn absorbs(&self, turn: Turn, a: &V, b: &V) -> Result<bool, E> {
+        match self.keeps(turn, a, b) {
+            Some(keeps) => Ok(keeps),
+            None => Ok(self.apply(turn, a, b)? == *a),
+        }
+    }
+
+    /// As [`Self::fold`], where either may be absent.
     fn merge(&self, turn: Turn, a: Option<&V>, b: Option<&V>) -> Result<Option<V>, E> {
         b.map_or_else(|| Ok(a.cloned()), |b| self.fold(turn, a, b).map(Some))
     }

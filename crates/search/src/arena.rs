@@ -66,6 +66,12 @@ pub trait Arena {
         None
     }
 
+    /// Empties a list of moves, for an arena that can do so quicker than [`Vec::clear`].
+    #[inline]
+    fn discard(moves: &mut Vec<Self::Move>) {
+        moves.clear();
+    }
+
     /// Who moves from a position that is no leaf.
     fn turn(&mut self, position: &Self::Position) -> Result<Turn, Self::Error>;
 

@@ -74,18 +74,16 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
         let window = &mut node.window;
         match (method, turn) {
             (Method::AlphaBeta, _) | (Method::Tropical, P) => {
-                *window.end_mut(turn) = Some(algebra.fold(turn, window.end(turn), result)?);
-                return Ok(());
+                return algebra.fold_into(turn, window.end_mut(turn), found.value);
             }
             (Method::Exhaustive | Method::Tropical, _) => {}
             (Method::Gathered, P) => {
                 let total = algebra.fold(O, window.end(O), result)?;
-                window.upper = Some(algebra.fold(P, window.end(P), &total)?);
+                algebra.fold_into(P, &mut window.upper, total)?;
             }
-            _ => *window.end_mut(turn) = Some(algebra.fold(turn, window.end(turn), result)?),
+            _ => algebra.fold_into(turn, window.end_mut(turn), result.clone())?,
         }
-        node.value = Some(algebra.fold(turn, node.value.as_ref(), result)?);
-        Ok(())
+        algebra.fold_into(turn, &mut node.value, found.value)
     }
 
     /// An absent end is neutral for the player who moves it, and absorbs under the other.
@@ -150,7 +148,7 @@ impl<V: Clone + PartialEq, G> Pruner<V, G> {
         G: Algebra<V, E>,
     {
         let (Some(own), Some(other)) = (own, other) else { return Ok(false) };
-        Ok(self.algebra.apply(turn, own, other)? == *own
+        Ok(self.algebra.absorbs(turn, own, other)?
             && !(self.strict && self.algebra.suits(turn, other, own)?))
     }
 

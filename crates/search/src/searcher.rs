@@ -245,7 +245,7 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
                 break;
             }
         }
-        moves.clear();
+        A::discard(&mut moves);
         self.spare_lists.push(moves);
         Ok(node.finish(turn))
     }

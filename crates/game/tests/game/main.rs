@@ -4,7 +4,7 @@ use lopper_game::{Fault, FaultKind, GameAlgebra, GameArena};
 use lopper_heap::Term;
 use lopper_limits::{Budget, Mebibytes, with_deep_stack};
 use lopper_rewrite::{Backend, Engine, Options};
-use lopper_search::{Algebra, Arena, Expansion};
+use lopper_search::{Algebra, Arena, Expansion, Turn};
 use lopper_syntax::{Document, load_text};
 
 fn load(text: &str) -> Document {
@@ -32,7 +32,7 @@ fn has_shortcut(equations: &str) -> bool {
         "import game/tree
         type Value = Int
         fun plus(Value, Value) -> Value | {equations}
-        fun times(Value, Value) -> Value | times(a, _) = a"
+        fun times(Value, Value) -> Value | times(a, b) = plus(a, b)"
     ));
     let names = document.game().unwrap().calculus.unwrap();
     let [quick, plain] = [Backend::Eager, Backend::Reference].map(|it| engine(&document, it));
@@ -42,6 +42,13 @@ fn has_shortcut(equations: &str) -> bool {
         let expected = plain.call_function(names.plus, &[a.clone(), b.clone()]).unwrap();
         let found = algebra.plus(a, b).unwrap_or_else(stuck_call);
         assert_eq!(found, expected, "{equations} on {a:?} and {b:?}");
+        for keeps in [Turn::P, Turn::O].into_iter().filter_map(|turn| algebra.keeps(turn, a, b)) {
+            assert_eq!(
+                (keeps, &expected),
+                (expected == *a, if keeps { a } else { b }),
+                "{equations}"
+            );
+        }
     }
     let before = quick.stats().rewrites;
     algebra.plus(&values[5], &values[6]).unwrap();
@@ -53,6 +60,7 @@ fn only_what_is_one_instruction_skips_its_call() {
     let cases = [
         ("plus(a, b) = min(a, b)", true),
         ("plus(a, b) = if b > a then b else a", true),
+        ("plus(a, b) = max(a, b)", true),
         ("plus(a, b) = b + a", true),
         ("plus(a, b) = bit_and(a, b)", true),
         ("plus(a, b) = bit_or(a, b)", true),

@@ -1,6 +1,6 @@
 //! Terms that cross threads, and terms that are taken apart.
 
-use lopper_heap::{Packed, Term, live_cells};
+use lopper_heap::{Head, Kind, Packed, Term, live_cells};
 use proptest::prelude::*;
 
 use crate::model::{BOX, PAIR, Tree, similar_trees};
@@ -16,16 +16,38 @@ proptest! {
     }
 
     #[test]
-    fn a_pair_comes_apart_whether_or_not_it_is_shared((a, b) in similar_trees(), shares: bool) {
+    fn a_list_comes_apart_whatever_of_it_is_shared(
+        trees in prop::collection::vec(similar_trees(), 0..4),
+        shared: usize,
+        room in 0..9usize,
+    ) {
         let baseline = live_cells();
-        let tree = Tree::App(PAIR, vec![a.clone(), b.clone()]);
-        let pair = tree.term();
-        let kept = shares.then(|| pair.clone());
-        let (first, second) = pair.into_pair(PAIR).unwrap();
-        prop_assert!(a.describes(&first) && b.describes(&second));
-        prop_assert!(kept.iter().all(|kept| tree.describes(kept)));
-        prop_assert!(Term::app(BOX, [first]).into_pair(PAIR).is_err());
-        drop((second, kept));
+        let trees: Vec<Tree> = trees.into_iter().flat_map(|(a, b)| [a, b]).collect();
+        let end = Term::app(BOX, [Term::int(0)]);
+        let (mut list, mut kept) = (end.clone(), None);
+        for (index, tree) in trees.iter().enumerate().rev() {
+            list = Term::app(PAIR, [tree.term(), list]);
+            kept = kept.or((index == shared % 8).then(|| (index, list.clone())));
+        }
+        let mut elements = Vec::with_capacity(room);
+        prop_assert_eq!(&list.unroll(PAIR, &mut elements), &end);
+        prop_assert!(elements.iter().cloned().eq(trees.iter().map(Tree::term)));
+        Term::drop_all(&mut elements);
+        prop_assert!(kept.iter().all(|(index, tail)| trees[*index].describes(&tail.arg(0))));
+        drop((end, kept));
+        prop_assert_eq!(live_cells(), baseline);
+    }
+
+    #[test]
+    fn terms_of_any_arity_are_freed_together(arities in prop::collection::vec(1..7usize, 0..9), deep: u8) {
+        let baseline = live_cells();
+        let term = |&arity: &usize| {
+            let arg = |index| if index == usize::from(deep % 8) { Term::string("s") } else { Term::int(0) };
+            Term::app(Head::new(BOX.symbol(), Kind::Constructor, arity), (0..arity).map(arg))
+        };
+        let mut terms: Vec<Term> = arities.iter().map(term).collect();
+        Term::drop_all(&mut terms);
+        prop_assert!(terms.is_empty());
         prop_assert_eq!(live_cells(), baseline);
     }
 }
