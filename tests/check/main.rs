@@ -1,12 +1,12 @@
 //! `lopper check`: what it must find, what it must not, and that its counterexamples replay.
 
+#[path = "../binary.rs"]
+mod binary;
 mod calculus;
 mod contexts;
 mod planted;
 mod provers;
 mod verdicts;
-
-use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -36,9 +36,7 @@ impl Folder {
 
     /// The status and the standard output of `lopper` with the arguments in `line`.
     fn text(&self, line: &str) -> (i32, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-        let ran =
-            command.current_dir(self.0.path()).args(shlex::split(line).unwrap()).output().unwrap();
+        let ran = binary::run(&self.0, line, "");
         let status = ran.status.code().unwrap();
         assert!([0, 1, 3].contains(&status), "{line}\n{}", String::from_utf8_lossy(&ran.stderr));
         (status, String::from_utf8(ran.stdout).unwrap())

@@ -139,13 +139,7 @@ fn at_the_prompt_a_replay_is_a_command_of_the_prompt() {
     let session = |more: &str| {
         let lines =
             format!("system s | a: Some(1) => None | b: Some(n) => Some(0) when n > 0\n\n{more}\n");
-        let folder = Folder::new(&[("input", &lines)]);
-        let input = std::fs::File::open(folder.0.path().join("input")).unwrap();
-        let ran = std::process::Command::new(env!("CARGO_BIN_EXE_lopper"))
-            .arg("repl")
-            .stdin(input)
-            .output();
-        String::from_utf8(ran.unwrap().stdout).unwrap()
+        String::from_utf8(crate::binary::run(".", "repl", lines).stdout).unwrap()
     };
     let replay = ":explore Some(1) --system s";
     assert!(session(":check").contains(replay));

@@ -3,10 +3,14 @@
 //! After a change of wording, `INSTA_UPDATE=always cargo test --workspace --test cli` rewrites the
 //! snapshots. Read the difference before you commit it.
 
+#[path = "../binary.rs"]
+mod binary;
 mod commands;
 mod limits;
 mod newcomer;
 mod pictures;
+#[cfg(unix)]
+mod progress;
 mod reports;
 mod scale;
 
@@ -14,10 +18,7 @@ use std::process::{Command, Output};
 
 /// The binary with the arguments in `line`, split as a shell would.
 fn lopper(line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cli/files"));
-    command.args(shlex::split(line).expect("the quotes match"));
-    command
+    binary::command(binary::project("tests/cli/files"), line)
 }
 
 /// The standard output, the standard error after `! `, and the status.

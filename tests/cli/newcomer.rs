@@ -17,13 +17,22 @@ fn commands() -> Vec<String> {
     names.filter(|name| *name != "help").map(String::from).collect()
 }
 
+#[cfg(unix)]
 #[test]
-fn every_help_has_an_example() {
+fn every_help_has_examples_that_work_in_an_empty_folder() {
     assert!(commands().len() > 10);
     for command in commands() {
         let help = printed(&format!("{command} --help"));
-        let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
-        assert!(examples.contains(&format!(" lopper {command}")), "{help}");
+        let after = help.split_once("\nExample").map_or("", |(_, examples)| examples);
+        let examples: Vec<_> = after.lines().skip(1).take_while(|it| !it.is_empty()).collect();
+        assert!(examples.iter().any(|it| it.contains(&format!(" lopper {command}"))), "{help}");
+        // An example may well refute something.
+        let lopper = r#"lopper() { "$0" "$@" || [ $? = 1 ]; }"#;
+        let script = format!("{lopper}\n{}", examples.join("\n"));
+        let (folder, mut shell) = (tempfile::tempdir().unwrap(), std::process::Command::new("sh"));
+        let ran = shell.args(["-ec", &script, crate::binary::LOPPER]).current_dir(&folder).output();
+        let ran = ran.unwrap();
+        assert!(ran.status.success(), "{script}\n{}", describe(&ran));
     }
 }
 

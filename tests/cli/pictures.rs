@@ -84,7 +84,11 @@ fn a_picture_replaces_neither_the_input_nor_another_picture() {
     fs::write(folder.path().join("t.json"), "[1, 2]").unwrap();
     let run = |line: &str| lopper(folder.path(), &line.split(' ').collect::<Vec<_>>());
     let output = run("solve t.json --system base --svg ./t.json");
-    assert_eq!(messages(&output), "error: cannot write ./t.json: it is the input file\n");
+    assert_eq!(messages(&output), "error: cannot write ./t.json: it is an input file\n");
+    fs::write(folder.path().join("a.lop"), r#"import "./b.lop""#).unwrap();
+    fs::write(folder.path().join("b.lop"), "").unwrap();
+    let output = run("solve t.json --rules a.lop --system base --svg b.lop");
+    assert_eq!(messages(&output), "error: cannot write b.lop: it is an input file\n");
     let output = run("explore t.json Pos(start()) --system base --svg g --dot ./g");
     assert_eq!(messages(&output), "error: cannot write g: each picture needs a file of its own\n");
 }

@@ -37,3 +37,42 @@ fn compiled_code_counts_as_the_reference_does() {
         assert_eq!(stats["functions"][0]["equations"], serde_json::json!([10946, 10945]));
     }
 }
+
+#[test]
+fn every_command_gives_its_statistics_and_the_cause_of_a_stop() {
+    let system = "(VAR x) (RULES f(f(x)) -> g(x))";
+    for (line, input) in [
+        ("run prelude -e 1", ""),
+        ("solve game/nim", ""),
+        ("perft game/nim --depth 1", ""),
+        ("play game/nim --players random,random", ""),
+        ("check -", ""),
+        ("termination -", system),
+        ("confluence -", system),
+        ("complete -", system),
+        ("convert - --to ari", system),
+        ("parse - --text a", "S ::= NAME"),
+        ("examples", ""),
+    ] {
+        let object = |flag| -> serde_json::Value {
+            let ran = crate::binary::run(".", &format!("{line} --json {flag}"), input);
+            serde_json::from_slice(&ran.stdout).unwrap_or_else(|_| panic!("{line} {flag}"))
+        };
+        let stats = &object("--stats")["stats"];
+        assert!(stats["seconds"].is_f64() && stats["peak_memory_mib"].is_f64(), "{line}");
+        if line.contains("game/nim") {
+            assert!(object("--max-steps 1")["stopped"].is_string(), "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_flag_that_has_no_effect_gets_a_warning() {
+    let ran = crate::binary::run(".", "termination - --algebra m3 --max-steps 1", "(RULES a -> b)");
+    assert!(ran.status.success() && ran.stdout.starts_with(b"YES"));
+    assert_eq!(
+        String::from_utf8_lossy(&ran.stderr),
+        "warning: --algebra has no effect on this command\n\
+         warning: --max-steps has no effect on this command\n"
+    );
+}

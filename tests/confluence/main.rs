@@ -1,22 +1,15 @@
 //! `confluence`, `complete` and the formats of the competitions. Commands run in `files/`.
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
+#[path = "../binary.rs"]
+mod binary;
+
+use std::process::Output;
 
 use serde_json::Value;
 
 /// Runs the binary with the arguments in `line`, split as a shell would.
 fn run(line: &str, input: &str) -> Output {
-    let mut child = Command::new(env!("CARGO_BIN_EXE_lopper"))
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/confluence/files"))
-        .args(shlex::split(line).expect("the quotes match"))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    child.wait_with_output().unwrap()
+    binary::run(binary::project("tests/confluence/files"), line, input)
 }
 
 /// The standard output of a command that succeeds.

@@ -1,7 +1,7 @@
 //! GDL rule sheets and `perft`. Commands run in `files/`.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+#[path = "../binary.rs"]
+mod binary;
 
 use serde_json::{Value, json};
 
@@ -9,16 +9,7 @@ const TIC_TAC_TOE: &str = "../../../crates/gdl/tests/gdl/sheets/tic_tac_toe.kif"
 
 /// The standard output of a command, and its messages with its status.
 fn run(line: &str, input: &str) -> (String, String) {
-    let mut child = Command::new(env!("CARGO_BIN_EXE_lopper"))
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/gdl/files"))
-        .args(shlex::split(line).unwrap())
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let ran = child.wait_with_output().unwrap();
+    let ran = binary::run(binary::project("tests/gdl/files"), line, input);
     let [out, errors] = [ran.stdout, ran.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     (out, format!("{errors}? {}\n", ran.status.code().unwrap()))
 }
@@ -120,4 +111,29 @@ fn the_prompt_steps_a_sheet() {
     let script = "legal(initial())\n:perft --depth 2\n:system alpha_beta\n:term Pos(start())\n:step 2\n:finish\n:calls goal(initial())\n:finish\n";
     let (out, ending) = run("repl sticks.kif", script);
     insta::assert_snapshot!(out + &ending);
+}
+
+#[test]
+fn a_search_of_a_sheet_heeds_another_algebra_or_start() {
+    let value = |flags: &str| report(&format!("solve sticks.kif {flags}"))["value"].clone();
+    assert_eq!(value("--algebra min_plus"), value("--algebra min_plus --system base"));
+    assert_eq!(report("solve sticks.kif --algebra min_max")["role"], "first");
+    assert!(report("solve sticks.kif --algebra min_plus")["role"].is_null());
+
+    let start = r#"fun start() -> Position | start() = State("(left 3) (turn first)")"#;
+    let (out, _) = run("repl sticks.kif", &format!("{start}\n:perft --depth 3\n:solve"));
+    assert!(out.starts_with("2\n3\n1\nvalue: 0\n"), "{out}");
+
+    let guess = "fun heuristic(Position) -> Value | heuristic(_) = 7";
+    let (out, _) = run("repl sticks.kif", &format!("{guess}\n:solve --depth 1"));
+    assert!(out.starts_with("value: 7\n"), "{out}");
+}
+
+#[test]
+fn a_step_of_a_search_is_a_position() {
+    let line = "solve sticks.kif --search exhaustive";
+    let positions = report(line)["positions"].as_u64().unwrap();
+    let (_, ending) = run(&format!("{line} --max-steps {}", positions - 1), "");
+    assert!(ending.ends_with("? 3\n"), "{ending}");
+    assert_eq!(report(&format!("{line} --max-steps 1000"))["value"], "100");
 }

@@ -1,18 +1,10 @@
 //! Notation through the binary: traces, the prompt, pictures, LaTeX and `check`.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 const PAPER: &str = "examples/paper --algebra min_max";
 
 /// All that the binary prints, given these arguments and this input.
 fn lopper(line: &str, input: &str) -> String {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-    command.args(shlex::split(line).expect("the quotes match"));
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = piped.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let ran = child.wait_with_output().unwrap();
+    let ran = crate::binary::run(".", line, input);
     String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap()
 }
 

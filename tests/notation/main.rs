@@ -3,6 +3,8 @@
 //! After a change of wording, `INSTA_UPDATE=always cargo test --workspace --test notation` rewrites
 //! the snapshots. Read the difference before you commit it.
 
+#[path = "../binary.rs"]
+mod binary;
 mod commands;
 mod errors;
 mod grammars;

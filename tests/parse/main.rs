@@ -1,7 +1,9 @@
 //! `lopper parse`, and the paper's game as a rule file. Commands run in `docs/`, for its grammars.
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
+#[path = "../binary.rs"]
+mod binary;
+
+use std::process::Output;
 
 use serde_json::{Value, json};
 
@@ -9,13 +11,7 @@ const WRONG: &str = "if if if true then true else false then 10 else (1+(2+)+3)"
 
 /// Runs the binary with the arguments in `line`, split as a shell would.
 fn run(line: &str, input: &[u8]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs"));
-    command.args(shlex::split(line).expect("the quotes match"));
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = piped.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    child.wait_with_output().unwrap()
+    binary::run(binary::project("docs"), line, input)
 }
 
 fn json_of(line: &str, input: &[u8]) -> Value {

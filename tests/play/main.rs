@@ -1,19 +1,15 @@
 //! `lopper play`, on rule sheets and rule files. Commands run in `files/`.
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
+#[path = "../binary.rs"]
+mod binary;
+
+use std::process::Output;
 
 use serde_json::{Value, json};
 
 /// Runs `lopper play` with the arguments in `line`, split as a shell would.
 fn play(line: &str, input: &[u8]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/play/files"));
-    command.arg("play").args(shlex::split(line).expect("the quotes match"));
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = piped.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    child.wait_with_output().unwrap()
+    binary::run(binary::project("tests/play/files"), &format!("play {line}"), input)
 }
 
 fn json_of(line: &str, input: &[u8]) -> Value {

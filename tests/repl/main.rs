@@ -3,6 +3,8 @@
 //! After a change of wording, `INSTA_UPDATE=always cargo test --workspace --test repl` rewrites the
 //! snapshots. Read the difference before you commit it.
 
+#[path = "../binary.rs"]
+mod binary;
 mod pipe;
 #[cfg(unix)]
 mod terminal;
@@ -12,11 +14,7 @@ use std::process::Command;
 
 /// The binary in `folder`, which is its state directory too.
 fn lopper(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-    command
-        .current_dir(folder)
-        .env("XDG_STATE_HOME", folder)
-        .env("TERM", "xterm")
-        .env_remove("NO_COLOR");
+    let mut command = binary::command(folder, "");
+    command.env("XDG_STATE_HOME", folder).env("TERM", "xterm").env_remove("NO_COLOR");
     command
 }

@@ -198,7 +198,7 @@ fn a_reload_is_never_stale_and_never_half_done() {
     );
     write("a.lop", "fun g() -> Bool | g() = true");
     let text = session.say(":reload\ng()");
-    assert!(text.contains("no longer fit, and are dropped") && text.ends_with("true\n"), "{text}");
+    assert!(text.contains("no longer fit are dropped") && text.ends_with("true\n"), "{text}");
     assert_eq!(session.end(b"").1, 2);
 }
 
@@ -236,4 +236,54 @@ fn deep_and_shared_terms_are_shown_in_part() {
     let (text, status) = run(&[], &[], script);
     assert!(status == 0 && text.contains("«L»") && text.contains("«Done»"), "{text}");
     assert!(text.len() < 12_000 && text.lines().all(|line| line.chars().count() <= 100), "{text}");
+}
+
+#[test]
+fn an_indented_line_goes_on_as_it_does_in_a_file() {
+    for (script, result) in [
+        ("fun f(Int) -> Int | f(n) = n\n  - 1\neval f(5)", "4\n"),
+        ("fun f(Int) -> Int | f(n) = n\n\n  // less one\n  - 1\neval f(5)", "4\n"),
+        ("fun f(Int) -> Int | f(0) = 0\n\n  | f(n) = 3\n    when n > 5\neval f(4)", "f(4)\n"),
+        ("eval 5\n  - 1\n  - 2", "2\n"),
+        ("5\n  - 1", "5\n-1\n"),
+        ("fun f() -> Int | f() = 1\n  f()", "1\n"),
+    ] {
+        let ran = crate::binary::run(".", "repl", script);
+        assert!(ran.status.success(), "{script}");
+        assert_eq!(String::from_utf8_lossy(&ran.stdout), result, "{script}");
+    }
+}
+
+#[test]
+fn a_line_that_comes_too_late_to_go_on_is_an_error() {
+    let folder = folder(&[]);
+    let (mut session, mut answer) = (Session::start(folder.path(), &[]), String::new());
+    session.child.stdin.as_ref().unwrap().write_all(b"eval 5\n").unwrap();
+    session.output.read_line(&mut answer).unwrap();
+    let (text, status) = session.end(b"  - 1\n");
+    assert_eq!((&answer[..], status), ("5\n", 2));
+    assert!(text.starts_with("error: line 2 goes on with an input that was complete"), "{text}");
+}
+
+#[test]
+fn the_system_and_the_strategy_apply_where_they_are_expected() {
+    insta::assert_snapshot!("choices", run(&[], &[], include_str!("scripts/choices.repl")).0);
+}
+
+#[test]
+fn the_variables_of_a_plain_rewrite_system_unify() {
+    let files = [("add.trs", "(VAR x y) (RULES add(0, y) -> y  add(s(x), y) -> s(add(x, y)))")];
+    let (text, _) = run(&files, &["repl", "add.trs"], ":unify add(s(x), y) = add(y, s(0))");
+    assert_eq!(text, "?x := 0\n?y := s(0)\nboth become add(s(0), s(0))\n");
+}
+
+#[test]
+fn a_reload_keeps_the_typed_declarations_that_still_fit() {
+    let folder = folder(&[("a.lop", "fun f() -> Int | f() = 1")]);
+    let mut session = Session::start(folder.path(), &["repl", "a.lop"]);
+    session.say("fun g() -> Int | g() = f()\nfun h() -> Int | h() = 5\nfun k() -> Int | k() = g()");
+    fs::write(folder.path().join("a.lop"), "").unwrap();
+    assert!(session.say(":reload").contains("no longer fit"));
+    assert_eq!(session.say("h()"), "5\n");
+    assert!(session.say("k()").starts_with("error"));
 }

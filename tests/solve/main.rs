@@ -4,18 +4,18 @@
 //! snapshots. Read the difference before you commit it.
 
 mod agreement;
+#[path = "../binary.rs"]
+mod binary;
 mod messages;
 mod scale;
 mod vectors;
 
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::Value;
 
 fn run(line: &str) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/solve/files"));
-    command.arg("solve").args(shlex::split(line).expect("the quotes match")).output().unwrap()
+    binary::run(binary::project("tests/solve/files"), &format!("solve {line}"), "")
 }
 
 /// Each command with its output, its messages after `! `, and its status.

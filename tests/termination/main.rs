@@ -1,6 +1,7 @@
 //! `lopper termination`: its output, its limits, and what it refuses.
 
-use std::process::Command;
+#[path = "../binary.rs"]
+mod binary;
 
 use serde_json::Value;
 
@@ -18,9 +19,7 @@ const COLLATZ: &str = "(VAR x y z) (RULES
 fn run(name: &str, text: &str, flags: &[&str]) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), text).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-    let ran =
-        command.current_dir(&folder).args(["termination", name]).args(flags).output().unwrap();
+    let ran = binary::command(&folder, "termination").arg(name).args(flags).output().unwrap();
     let [out, errors] = [ran.stdout, ran.stderr].map(|it| String::from_utf8(it).unwrap());
     (ran.status.code().unwrap(), out, errors)
 }

@@ -1,12 +1,14 @@
 //! `lopper verify` and `lopper discover`, and the rule files that go with them.
 
 mod algebras;
+#[path = "../binary.rs"]
+mod binary;
 mod discover;
 mod messages;
 mod spine;
 mod systems;
 
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -24,8 +26,7 @@ impl Folder {
     }
 
     fn output(&self, line: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lopper"));
-        command.current_dir(self.0.path()).args(shlex::split(line).unwrap()).output().unwrap()
+        binary::run(&self.0, line, "")
     }
 
     /// The object that a command prints under `--json`, once its status has been checked.

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lopper_limits::Budget;
+use lopper_limits::{Budget, Limit};
 use lopper_play::{Choices, Game, Goal, Joint, Move, Role};
 use lopper_search::{Arena, Parallel, Turn};
 use smallvec::SmallVec;
@@ -49,6 +49,8 @@ pub struct Security {
     role: Role,
     side: Turn,
     budget: Budget,
+    /// The positions whose moves have been asked for, which are the steps of a search.
+    visited: u64,
     choices: Choices,
     joint: Joint,
 }
@@ -56,7 +58,8 @@ pub struct Security {
 impl Security {
     /// The role plays `side`. P minimises, so as P its goals are negated.
     pub fn new(game: Rc<RefCell<Reasoner>>, role: Role, side: Turn, budget: Budget) -> Self {
-        Self { game, role, side, budget, choices: Choices::default(), joint: Joint::default() }
+        let (choices, joint) = Default::default();
+        Self { game, role, side, budget, visited: 0, choices, joint }
     }
 
     /// Turns a goal into a value, and a value back into a goal.
@@ -92,6 +95,10 @@ impl Arena for Security {
     type Error = Fault;
 
     fn moves(&mut self, at: &Position, steps: &mut Vec<Step>) -> Result<(), Fault> {
+        if self.budget.limits().max_steps == Some(self.visited) {
+            return Err(Limit::Steps(self.visited).into());
+        }
+        self.visited += 1;
         let game = &mut *self.game.borrow_mut();
         if game.is_terminal(&at.state)? {
             return Ok(());

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lopper_pictures::Picture;
+use lopper_syntax::Document;
 use tempfile::NamedTempFile;
 
 use crate::console::Console;
@@ -18,8 +19,8 @@ pub struct PictureFile {
 }
 
 impl PictureFile {
-    /// Makes sure that `name`, if there is one, can be written and is not the command's `input`.
-    pub fn check(name: Option<&Path>, input: &Path) -> Result<Option<Self>, Failure> {
+    /// Makes sure that `name`, if there is one, can be written and is no file of `document`.
+    pub fn check(name: Option<&Path>, document: &Document) -> Result<Option<Self>, Failure> {
         let Some(name) = name else { return Ok(None) };
         let refuse = |cause: &str| Err(cannot_write(name, cause));
         if name == Path::new("-") {
@@ -30,8 +31,8 @@ impl PictureFile {
             return Ok(Some(Self { name: name.into(), target: None }));
         }
         let target = writable(name).map_err(|error| cannot_write(name, &cause(&error)))?;
-        if input.canonicalize().is_ok_and(|input| input == target) {
-            return refuse("it is the input file");
+        if document.files().any(|input| input.canonicalize().is_ok_and(|it| it == target)) {
+            return refuse("it is an input file");
         }
         Ok(Some(Self { name: name.into(), target: Some(target) }))
     }

@@ -64,7 +64,7 @@ pub struct Settings {
     /// Stop after this long
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
     timeout: Option<Duration>,
-    /// Stop after this many steps of the system or, for `run`, calls of functions
+    /// Stop after this many steps of the system or, where none runs, calls of functions
     #[arg(long, global = true, value_name = "N", help_heading = "Limits")]
     max_steps: Option<u64>,
     /// Stop on using this much memory
@@ -101,6 +101,17 @@ impl Settings {
     /// Whether a flag says how to read a file.
     pub fn changes_reading(&self) -> bool {
         self.algebra.is_some() || !self.rules.is_empty() || self.run_meta
+    }
+
+    /// The flags given that only a program, with its steps, has a use for.
+    pub fn program_flags(&self) -> impl Iterator<Item = &'static str> {
+        let flags = [
+            ("--algebra", self.algebra.is_some()),
+            ("--rules", !self.rules.is_empty()),
+            ("--run-meta", self.run_meta),
+            ("--max-steps", self.max_steps.is_some()),
+        ];
+        flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag))
     }
 
     pub fn evaluation(&self) -> lopper_rewrite::Options {

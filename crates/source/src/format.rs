@@ -34,6 +34,10 @@ impl Format {
             Some("ari") => Ok(Self::Ari),
             Some("trs") => Ok(Self::Trs),
             Some("kif" | "gdl") => Ok(Self::Gdl),
+            Some("bnf") => {
+                let cause = format!("{} is a grammar, and no program", source.name());
+                Err(Diagnostic::error(cause).help("`lopper parse` takes a grammar"))
+            }
             _ => Err(Diagnostic::error(format!("cannot tell the format of {}", source.name()))
                 .help("the name must end in .lop, .rec, .json, .ari, .trs, .kif or .gdl")),
         }

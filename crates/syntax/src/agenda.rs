@@ -1,5 +1,7 @@
 //! What a file asks for: commands to run, and functions and claims to check.
 
+use std::path::PathBuf;
+
 use lopper_heap::Symbol;
 use lopper_program::{Claim, Query};
 use lopper_source::Location;
@@ -13,6 +15,8 @@ pub struct Agenda {
     pub claims: Vec<Claim>,
     /// What was supplied to complete the program.
     pub filled: Filled,
+    /// The user's `.lop` files.
+    pub(crate) paths: Vec<PathBuf>,
 }
 
 /// What [`crate::Options::fill`] has supplied.

@@ -1,5 +1,6 @@
 //! A loaded file, whatever its format.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lopper_heap::Symbol;
@@ -49,6 +50,11 @@ impl Document {
     /// The format of the main file.
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    /// The main file, and the user's `.lop` files that it was loaded with.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [Path::new(&self.name)].into_iter().chain(self.agenda.paths.iter().map(PathBuf::as_path))
     }
 
     /// The functions and systems of all its files.

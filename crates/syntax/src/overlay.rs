@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use lopper_source::{Fallible, Source};
+use lopper_source::{Diagnostics, Fallible, Source};
 use rustc_hash::FxHashMap;
 
 use crate::input::Input;
@@ -31,6 +31,14 @@ impl Overlay {
     pub fn retract(&mut self) {
         self.typed.pop();
         self.older = self.older.min(self.typed.len());
+    }
+
+    /// Takes back the inputs that `errors` point into, or all of them if they point into none.
+    pub fn drop_blamed(&mut self, errors: &Diagnostics) {
+        let has_culprit = self.typed.iter().any(|input| errors.points_into(input));
+        let stays = |input: &Source| has_culprit && !errors.points_into(input);
+        self.older = self.typed[..self.older].iter().filter(|input| stays(input)).count();
+        self.typed.retain(stays);
     }
 
     /// Whether nothing has been typed.

@@ -14,7 +14,9 @@ use crate::report::give_text;
 /// A REC specification can be written in any of them. A .trs file and the first-order part of a .lop
 /// file can be written as ARI, with a note on whatever is left out or changes its meaning.
 #[derive(Args)]
-#[command(after_help = "Example:\n  lopper convert fibonacci.rec --to maude")]
+#[command(
+    after_help = "Example:\n  echo '(VAR x) (RULES f(f(x)) -> g(x))' | lopper convert - --to ari"
+)]
 pub struct Convert {
     /// A REC specification, a .trs file or a .lop file
     pub file: PathBuf,

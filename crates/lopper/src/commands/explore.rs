@@ -30,8 +30,8 @@ pub struct Explore {
 pub fn explore(job: &Job<'_>, Explore { reduction: args, svg, dot }: &Explore) -> Outcome {
     let system = job.system(args.system.as_deref())?;
     let query = job.subject(system, |ty| job.document.query("TERM", &args.term, ty))?;
-    let svg = PictureFile::check(svg.as_deref(), &args.file)?;
-    let dot = PictureFile::check(dot.as_deref(), &args.file)?;
+    let svg = PictureFile::check(svg.as_deref(), job.document)?;
+    let dot = PictureFile::check(dot.as_deref(), job.document)?;
     svg.iter().zip(&dot).try_for_each(|(svg, dot)| svg.check_apart(dot))?;
     let files = [(&svg, GraphFormat::Svg), (&dot, GraphFormat::Dot)];
     let (mut recorders, mut found) = (Vec::new(), None);

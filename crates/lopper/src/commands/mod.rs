@@ -63,6 +63,9 @@ pub enum Tool {
 
 impl Tool {
     pub fn execute(&self, settings: &Settings, console: &Console) -> Outcome {
+        for flag in settings.program_flags().filter(|flag| self.ignores(flag)) {
+            console.message(&format!("warning: {flag} has no effect on this command\n"));
+        }
         match self {
             Self::Play(args) => play::play(args, settings, console),
             Self::Parse(args) => parse::parse(args, settings, console),
@@ -71,6 +74,14 @@ impl Tool {
             Self::Confluence(args) => confluence::confluence(args, settings, console),
             Self::Complete(args) => complete::complete(args, settings, console),
             Self::Examples(args) => examples::examples(args, settings, console),
+        }
+    }
+
+    fn ignores(&self, flag: &str) -> bool {
+        match self {
+            Self::Play(_) | Self::Parse(_) => false,
+            Self::Discover(_) | Self::Complete(_) => flag == "--max-steps",
+            Self::Termination(_) | Self::Confluence(_) | Self::Examples(_) => true,
         }
     }
 }

@@ -34,7 +34,7 @@ pub fn trace(job: &Job<'_>, Trace { reduction: args, order, html }: &Trace) -> O
     let query = job.subject(system, |ty| job.document.query("TERM", &args.term, ty))?;
     let names = program.rules_of(system).into_iter().map(|rule| program[rule].name.chars().count());
     let width = names.max().unwrap_or(0);
-    let html = PictureFile::check(html.as_deref(), &args.file)?;
+    let html = PictureFile::check(html.as_deref(), job.document)?;
     let (mut recorder, mut ending) = (None, "normal form".to_owned());
     let outcome = job.perform(|report| {
         let start = job.start(&query)?;

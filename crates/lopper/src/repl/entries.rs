@@ -1,7 +1,7 @@
 //! Gathers lines into inputs, by the same rules for a terminal and for a script.
 
 use std::collections::{HashSet, VecDeque};
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read, Stdin};
 use std::rc::Rc;
 
 use lopper_syntax::{Completeness, Document, Input, bracket_balance, completeness, is_declaration};
@@ -31,6 +31,11 @@ pub enum Line {
 pub trait Lines {
     fn read(&mut self, is_continuation: bool) -> Line;
 
+    /// Whether more has arrived, so that reading would not wait for whoever writes.
+    fn is_ready(&self) -> bool {
+        false
+    }
+
     /// Hears of the program that the next input is for.
     fn prepare(&mut self, _: &Rc<Document>) {}
 
@@ -44,18 +49,28 @@ pub trait Lines {
 }
 
 /// Standard input, with no prompts.
-#[derive(Default)]
 pub struct Script {
+    input: BufReader<Stdin>,
     has_failed: bool,
 }
 
+impl Default for Script {
+    fn default() -> Self {
+        Self { input: BufReader::with_capacity(1 << 20, io::stdin()), has_failed: false }
+    }
+}
+
 impl Lines for Script {
+    fn is_ready(&self) -> bool {
+        !self.input.buffer().is_empty()
+    }
+
     fn read(&mut self, _: bool) -> Line {
         let mut bytes = Vec::new();
         if self.has_failed {
             return Line::End;
         }
-        let cause = match io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut bytes) {
+        let cause = match self.input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes) {
             Ok(0) => return Line::End,
             Ok(length) if length as u64 == LONGEST_LINE => "is longer than the limit of 64 MiB",
             Ok(_) if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") => {
@@ -89,6 +104,10 @@ fn indent(line: &str) -> usize {
 
 fn starts_with(text: &str, start: &str) -> bool {
     text.trim_start().starts_with(start)
+}
+
+fn is_blank(line: &str) -> bool {
+    line.trim().is_empty() || starts_with(line, "//")
 }
 
 /// The keyword and the name of the declaration that `line` starts, if it starts one.
@@ -156,6 +175,17 @@ impl Draft {
                 && self.completeness(&format!("{}\n{line}", self.text)) != Completeness::Broken)
     }
 
+    /// Whether a file would read `line` as more of this input, which is complete without it.
+    ///
+    /// A line that starts with `|` is not asked about: it adds to the last declaration at any time.
+    fn is_extended_by(&self, line: &str) -> bool {
+        let is_as_in_a_file = starts_with(&self.text, "|") || is_declaration(&self.text);
+        is_as_in_a_file
+            && (indent(line) > self.indent || starts_with(line, "when "))
+            && !(starts_with(line, ":") || starts_with(line, "|") || is_declaration(line))
+            && self.completeness(&format!("{}\n{line}", self.text)) != Completeness::Broken
+    }
+
     fn push(&mut self, line: &str) {
         self.text.extend(["\n", line]);
         self.headings.extend(heading(line));
@@ -170,44 +200,72 @@ pub struct Entries {
     pending: VecDeque<Line>,
     /// The number of the last line that was used.
     number: usize,
+    last: Option<Draft>,
 }
 
 impl Entries {
     pub fn new(lines: Box<dyn Lines>) -> Self {
-        Self { lines, pending: VecDeque::new(), number: 0 }
+        Self { lines, pending: VecDeque::new(), number: 0, last: None }
     }
 
     pub fn lines(&mut self) -> &mut dyn Lines {
         &mut *self.lines
     }
 
+    fn fetch(&mut self, is_continuation: bool) {
+        let line = self.lines.read(is_continuation);
+        let Line::Text(text) = line else { return self.pending.push_back(line) };
+        let text = text.replace("\r\n", "\n");
+        let text = text.strip_suffix(['\n', '\r']).unwrap_or(&text);
+        self.pending.extend(text.split(['\n', '\r']).map(|line| Line::Text(line.into())));
+    }
+
     fn line(&mut self, is_continuation: bool) -> Line {
-        match self.pending.pop_front().ok_or_else(|| self.lines.read(is_continuation)) {
-            Ok(line) => line,
-            Err(Line::Text(text)) => {
-                let text = text.replace("\r\n", "\n");
-                let text = text.strip_suffix(['\n', '\r']).unwrap_or(&text);
-                self.pending.extend(text.split(['\n', '\r']).map(|line| Line::Text(line.into())));
-                self.line(is_continuation)
-            }
-            Err(other) => other,
+        if self.pending.is_empty() {
+            self.fetch(is_continuation);
         }
+        self.pending.pop_front().expect("a fetch adds a line")
     }
 
     /// Adds the lines that belong to `draft`. Returns false if it is cancelled.
     fn complete(&mut self, draft: &mut Draft) -> bool {
-        while draft.is_open() {
-            match self.line(true) {
-                Line::Text(line) if draft.takes(&line) => draft.push(&line),
-                Line::Cancelled => return false,
-                other => {
-                    self.pending.push_front(other);
-                    break;
+        loop {
+            while draft.is_open() {
+                match self.line(true) {
+                    Line::Text(line) if draft.takes(&line) => draft.push(&line),
+                    Line::Cancelled => return false,
+                    other => {
+                        self.pending.push_front(other);
+                        break;
+                    }
+                }
+                self.number += 1;
+            }
+            let Some(count) = self.extension(draft) else { return true };
+            for line in self.pending.drain(..count) {
+                if let Line::Text(line) = line {
+                    draft.push(&line);
                 }
             }
-            self.number += 1;
+            self.number += count;
         }
-        true
+    }
+
+    /// How many of the lines that have arrived extend `draft`: any blank ones, and then one more.
+    ///
+    /// It waits for none, since their writer may be waiting for the answer.
+    fn extension(&mut self, draft: &Draft) -> Option<usize> {
+        let mut index = 0;
+        loop {
+            if index == self.pending.len() && self.lines.is_ready() {
+                self.fetch(true);
+            }
+            let Line::Text(line) = self.pending.get(index)? else { return None };
+            index += 1;
+            if !is_blank(line) {
+                return draft.is_extended_by(line).then_some(index);
+            }
+        }
     }
 }
 
@@ -224,14 +282,24 @@ impl Iterator for Entries {
                     let cause = format!("line {} of the input {cause}", self.number);
                     return Some(Err(refusal(cause, "a script is a text in UTF-8")));
                 }
-                Line::Text(line) if !line.trim().is_empty() && !starts_with(&line, "//") => {
-                    (self.number, Draft::new(line))
+                Line::Text(line) if is_blank(&line) => continue,
+                Line::Cancelled => continue,
+                Line::Text(line) if self.last.take().is_some_and(|it| it.is_extended_by(&line)) => {
+                    let cause = format!(
+                        "line {} goes on with an input that was complete, and has been taken",
+                        self.number
+                    );
+                    let cure =
+                        "give it again, with the operator or `when` at the end of the line before";
+                    return Some(Err(refusal(cause, cure)));
                 }
-                Line::Text(_) | Line::Cancelled => continue,
+                Line::Text(line) => (self.number, Draft::new(line)),
             };
             if self.complete(&mut draft) {
                 self.lines.remember(&draft.text);
-                return Some(Input::new(STREAM, first, &draft.text).map_err(Failure::from));
+                let input = Input::new(STREAM, first, &draft.text).map_err(Failure::from);
+                self.last = Some(draft);
+                return Some(input);
             }
         }
     }

@@ -1,10 +1,14 @@
 //! `:type`, `:unify` and `:rules`.
 
+use indexmap::IndexSet;
 use lopper_heap::Term;
+use lopper_limits::deep;
 use lopper_program::{RuleId, SystemId};
 use lopper_rewrite::stuck_call;
-use lopper_syntax::{Document, Focus, Input, did_you_mean};
-use lopper_term::{FirstOrder, NotUnifiable, Role, Substitution, as_unknown, mgu};
+use lopper_syntax::{Document, Focus, Format, Input, did_you_mean};
+use lopper_term::{
+    FirstOrder, NotUnifiable, Role, Signature, Substitution, as_unknown, mgu, unknown,
+};
 
 use super::screen::{Extent, Margin, Page};
 use super::wording::refusal;
@@ -54,11 +58,14 @@ pub fn unify(job: &Job<'_>, page: Page<'_>, input: &Input) -> Outcome {
         if input.text().contains("->") || words.any(is_type) { type_errors } else { errors }
     })?;
     let terms = reading.queries.iter().map(|query| job.engine.normalise(query));
-    let terms: Vec<Term> = terms.collect::<Result<_, _>>().map_err(|it| job.stopped(it))?;
+    let mut terms: Vec<Term> = terms.collect::<Result<_, _>>().map_err(|it| job.stopped(it))?;
+    let mut names: IndexSet<Box<str>> = reading.typing.unknowns.keys().cloned().collect();
+    if matches!(document.format(), Format::Ari | Format::Trs) {
+        let signature = document.program().signature();
+        terms = terms.iter().map(|term| opened(signature, term, &mut names)).collect();
+    }
     if let Some(unifier) = unifier(page, [&terms[0], &terms[1]], |term| page.phrase(term))? {
-        for (name, term) in
-            reading.typing.unknowns.keys().filter_map(|name| Some((name, unifier.get(name)?)))
-        {
+        for (name, term) in names.iter().filter_map(|name| Some((name, unifier.get(name)?))) {
             page.term(
                 &Margin::default().and(&format!("?{name} := ")),
                 term,
@@ -82,6 +89,20 @@ pub fn unify(job: &Job<'_>, page: Page<'_>, input: &Input) -> Outcome {
         ))?;
     }
     Ok(Status::Done)
+}
+
+/// A plain rewrite system runs its variables as constants. This makes unknowns of them.
+fn opened(signature: &Signature, term: &Term, names: &mut IndexSet<Box<str>>) -> Term {
+    match term.symbol().map(|symbol| &signature[symbol]) {
+        Some(variable) if variable.role == Role::InertFunction => {
+            names.insert(variable.name.clone());
+            unknown(&variable.name)
+        }
+        _ if term.is_known_ground() => term.clone(),
+        _ => deep(|| {
+            term.with_children(term.children().map(|it| opened(signature, &it, names)).collect())
+        }),
+    }
 }
 
 /// The most general unifier. If there is none, says why.
@@ -128,7 +149,7 @@ pub fn rules(document: &Document, page: Page<'_>, name: Option<&str>) -> Outcome
     let (program, printer) = (document.program(), document.printer());
     let signature = program.signature();
     let function = |symbol| Some(printer.show_function(signature, program.function(symbol)?));
-    let system = |system: SystemId| printer.show_system(program, system);
+    let system = |system: SystemId| document.show_system(system);
     let mut texts: Vec<String> = Vec::new();
     let Some(name) = name else {
         texts.extend(program.systems().map(system));
@@ -157,7 +178,7 @@ pub fn rules(document: &Document, page: Page<'_>, name: Option<&str>) -> Outcome
         texts.push(format!(
             "system {}\n  | {}",
             program[rule.system].name,
-            printer.show_rule(&program[rule])
+            document.show_rule(&program[rule])
         ));
     }
     if let Some(symbol) = document.function(name) {

@@ -5,12 +5,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use clap::Arg;
-use lopper_rewrite::stuck_call;
-use lopper_syntax::{Document, Format, Input, Overlay, is_declaration};
+use lopper_rewrite::{Strategy, stuck_call};
+use lopper_syntax::{Diagnostics, Document, Format, Input, is_declaration};
 
-use super::grammar::{
-    Action, Grammar, Housekeeping, Loading, Phrase, Question,
-};
+use super::grammar::{Action, Grammar, Housekeeping, Loading, Phrase, Question};
 use super::screen::{Page, Screen};
 use super::stepping::Stepper;
 use super::wording::refusal;
@@ -88,7 +86,7 @@ impl<'g> Session<'g> {
         })
     }
 
-    /// A command that needs a term or a system takes the one that is being stepped.
+    /// A command that needs a term, a system or a strategy takes the one that is being stepped.
     fn supply_defaults(&self, Phrase { command, words }: &mut Phrase<'_>) -> Result<(), Failure> {
         let takes_term = command.get_positionals().any(|it| placeholder(it) == "TERM");
         let system = command.get_arguments().find(|it| it.get_long() == Some("system"));
@@ -98,8 +96,21 @@ impl<'g> Session<'g> {
         let is_wanted = |system: &Arg| {
             !is_given(system) && !command.get_arg_conflicts_with(system).into_iter().any(is_given)
         };
-        if (takes_term || command.get_name() == "solve") && system.is_some_and(is_wanted) {
+        let steps = takes_term || ["solve", "latex"].contains(&command.get_name());
+        if steps && system.is_some_and(is_wanted) {
             words.flags.extend(self.stepper.system_name().map(|name| format!("--system={name}")));
+        }
+        let takes_strategy = command.get_arguments().any(|it| it.get_long() == Some("strategy"));
+        if takes_strategy
+            && takes_term
+            && !words.has_flag("--strategy")
+            && !words.has_flag("--seed")
+        {
+            words.flags.extend(match self.stepper.strategy() {
+                Strategy::LeftmostOutermost => None,
+                Strategy::LeftmostInnermost => Some("--strategy=leftmost-innermost".into()),
+                Strategy::Random { seed } => Some(format!("--seed={seed}")),
+            });
         }
         if takes_term && words.operands.is_empty() {
             words.operands.extend(self.stepper.source(self.document())?);
@@ -321,16 +332,23 @@ fn required(operand: Option<Input>) -> Input {
     operand.expect("the grammar requires it")
 }
 
-/// The files as they are now, with what has been typed if that still fits them.
-fn reload(mut recipe: Recipe, console: &Console) -> Result<Workspace, lopper_syntax::Diagnostics> {
-    recipe.clone().build().or_else(|errors| {
-        if recipe.file.is_none() || recipe.overlay().is_empty() {
-            return Err(errors);
-        }
-        *recipe.overlay() = Overlay::default();
-        let new = recipe.build()?;
-        console.diagnose(&errors.into_warnings());
-        console.message("note: the declarations that were typed no longer fit, and are dropped\n");
-        Ok(new)
-    })
+/// The files as they are now, with those of the typed inputs that still fit them.
+fn reload(mut recipe: Recipe, console: &Console) -> Result<Workspace, Diagnostics> {
+    let mut misfits = Vec::new();
+    let new = loop {
+        let errors = match recipe.clone().build() {
+            Ok(new) => break new,
+            Err(errors) if recipe.file.is_none() || recipe.overlay().is_empty() => {
+                return Err(errors);
+            }
+            Err(errors) => errors,
+        };
+        recipe.overlay().drop_blamed(&errors);
+        misfits.push(errors.into_warnings());
+    };
+    misfits.iter().for_each(|errors| console.diagnose(errors));
+    if !misfits.is_empty() {
+        console.message("note: the typed inputs that no longer fit are dropped\n");
+    }
+    Ok(new)
 }

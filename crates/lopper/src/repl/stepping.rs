@@ -28,11 +28,18 @@ pub struct Stepper {
     system: Option<String>,
     chooser: Chooser,
     walk: Option<Walk>,
+    /// Whether calls are being stepped only because the program had no system.
+    lacked_system: bool,
 }
 
 impl Default for Stepper {
     fn default() -> Self {
-        Self { system: None, chooser: Chooser::new(Strategy::default()), walk: None }
+        Self {
+            system: None,
+            chooser: Chooser::new(Strategy::default()),
+            walk: None,
+            lacked_system: false,
+        }
     }
 }
 
@@ -83,6 +90,10 @@ fn labels_named(document: &Document, mode: Mode, name: &str) -> Result<Vec<Label
 impl Stepper {
     pub fn system_name(&self) -> Option<&str> {
         self.system.as_deref()
+    }
+
+    pub fn strategy(&self) -> Strategy {
+        self.chooser.strategy()
     }
 
     pub fn walk(&self) -> Option<&Walk> {
@@ -168,20 +179,40 @@ impl Stepper {
         Ok(())
     }
 
-    fn choose_system(&mut self, document: &Document, name: String) -> Result<(), Failure> {
-        let system = document.system(&name)?;
+    fn choose_system(&mut self, name: String, job: &Job<'_>) -> Result<(), Failure> {
+        let mode = Mode::System(job.document.system(&name)?);
+        match &mut self.walk {
+            Some(walk) if walk.mode != Mode::Calls => walk.mode = mode,
+            Some(_) if self.lacked_system => {
+                self.source(job.document)?.map_or(Ok(()), |term| self.start(mode, &term, job))?;
+            }
+            Some(_) => job
+                .console
+                .message("note: calls are still being stepped; `:term TERM` steps by the system\n"),
+            None => {}
+        }
         self.system = Some(name);
-        let walk = self.walk.as_mut().filter(|walk| walk.mode != Mode::Calls);
-        walk.into_iter().for_each(|walk| walk.mode = Mode::System(system));
         Ok(())
     }
 
-    fn start_term(&mut self, input: &Input, job: &Job<'_>) -> Result<(), Failure> {
+    /// The system that `name` means is chosen only if the term can be read.
+    fn start_term(
+        &mut self,
+        input: &Input,
+        name: Option<String>,
+        job: &Job<'_>,
+    ) -> Result<(), Failure> {
         let names: Vec<_> =
             job.document.systems().into_iter().map(|(name, _)| format!("`{name}`")).collect();
-        match self.system(job.document, None)? {
-            Some(system) => self.start(Mode::System(system), input, job),
-            None if names.is_empty() => self.start(Mode::Calls, input, job),
+        match self.system(job.document, name.as_deref())? {
+            Some(system) => {
+                self.start(Mode::System(system), input, job)?;
+                self.system = name.or(self.system.take());
+                Ok(())
+            }
+            None if names.is_empty() => {
+                self.start(Mode::Calls, input, job).inspect(|()| self.lacked_system = true)
+            }
             None => Err(Failure::Usage(
                 "choose a system with `:system NAME`, or with --system".into(),
                 vec![
@@ -201,9 +232,7 @@ impl Stepper {
     ) -> Outcome {
         let view = View { job, page };
         match (command, operand) {
-            (Stepping::System { system: Some(name) }, _) => {
-                self.choose_system(job.document, name)?
-            }
+            (Stepping::System { system: Some(name) }, _) => self.choose_system(name, job)?,
             (Stepping::System { system: None }, _) => {
                 view.systems(self.system(job.document, None)?)?
             }
@@ -217,17 +246,18 @@ impl Stepper {
             (Stepping::Strategy { strategy, seed }, _) => {
                 self.chooser = Chooser::new(Order { strategy, seed }.strategy()?)
             }
-            (Stepping::Term { system, .. }, term) => {
-                system.map(|name| self.choose_system(job.document, name)).transpose()?;
-                term.map(|term| self.start_term(term, job)).transpose()?;
+            (Stepping::Term { system, .. }, Some(term)) => {
+                self.start_term(term, system, job)?;
+                view.position(self.walk.as_ref().ok_or_else(no_term)?)?;
+            }
+            (Stepping::Term { system, .. }, None) => {
+                system.map(|name| self.choose_system(name, job)).transpose()?;
                 let walk = self.walk.as_ref().ok_or_else(no_term)?;
-                match term {
-                    Some(_) => view.position(walk)?,
-                    None => page.result(walk.term(), "a script gets all of it")?,
-                }
+                page.result(walk.term(), "a script gets all of it")?;
             }
             (Stepping::Calls { .. }, term) => {
                 term.map(|term| self.start(Mode::Calls, term, job)).transpose()?;
+                self.lacked_system = false;
                 view.position(self.walk.as_ref().ok_or_else(no_term)?)?;
             }
             (command, _) => {

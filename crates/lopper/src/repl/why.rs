@@ -1,7 +1,7 @@
 //! `:why`: puts the reference matcher's trials into words.
 
 use lopper_heap::{Symbol, Term};
-use lopper_program::{Guard, RuleId, SystemId, Var};
+use lopper_program::{Expr, Guard, Pattern, RuleId, SystemId, Var};
 use lopper_rewrite::{Decision, Finding, Obstacle, Reason, Relation, Trial, stuck_call};
 use lopper_syntax::{Focus, Input};
 use lopper_term::{Builtin, Type, as_unknown};
@@ -39,17 +39,25 @@ pub fn why(
     let (inquiry, system) = (Inquiry { job, page }, stepper.system(job.document, named)?);
     let (rule, term) = subject.map_or((None, None), |subject| inquiry.split(subject, system));
     let walk = stepper.walk();
+    // Rules see a term once its calls have been evaluated.
+    let asks_of_rules = rule.is_some() || named.is_some();
+    let term = match term {
+        None if asks_of_rules && walk.is_some_and(|walk| walk.mode == Mode::Calls) => {
+            stepper.source(job.document)?
+        }
+        term => term,
+    };
     let (term, ty) = match (term, walk) {
         (Some(input), _) => {
             let query = job.document.read(&input, None)?;
             let mut explained = Vec::new();
-            if rule.is_none() && named.is_none() {
+            if !asks_of_rules {
                 let call = job.engine.outermost_call(&query).map_err(|it| job.stopped(it))?;
                 call.map(|(function, args)| inquiry.call(function, &args, &mut explained))
                     .transpose()?;
             }
             let term = job.engine.normalise(&query).map_err(|it| job.stopped(it))?;
-            if rule.is_none() && named.is_none() {
+            if !asks_of_rules {
                 inquiry.stuck(&term, &mut explained)?;
             }
             if !explained.is_empty() {
@@ -256,7 +264,7 @@ impl Inquiry<'_, '_> {
         let (Self { job, page }, definition) = (self, &self.job.document.program()[rule]);
         let relation = Relation::new(&job.engine, rule.system, ty);
         let sites = relation.explain(rule, term, kept).map_err(|it| job.stopped(it))?;
-        let text = page.printer.show_rule(definition);
+        let text = job.document.show_rule(definition);
         let name = Margin::default().painted(page.screen, Ink::Accent, &definition.name).and(": ");
         page.row(&name, &text[definition.name.len() + 2..])?;
         let indented = |decision| self.verdict(Margin::default().and("  "), decision);
@@ -285,8 +293,10 @@ impl Inquiry<'_, '_> {
 
     fn findings(&self, margin: &Margin, trial: &Trial<'_>) -> Done {
         let names = self.page.printer.distinct_variables(trial.clause);
+        let splittings = trial.clause.guards.iter().filter(|it| self.splits_by_context(it));
+        let hidden: Vec<Var> = splittings.flat_map(context_variables).collect();
         let mut lines: Vec<_> =
-            trial.findings.iter().filter_map(|it| self.finding(it, &names)).collect();
+            trial.findings.iter().filter_map(|it| self.finding(it, &names, &hidden)).collect();
         lines.dedup();
         if trial.omitted > 0 {
             lines.push(format!(
@@ -301,15 +311,20 @@ impl Inquiry<'_, '_> {
         &self,
         Finding { reason, bindings }: &Finding<'_>,
         names: &[Box<str>],
+        hidden: &[Var],
     ) -> Option<String> {
         let (page, printer) = (self.page, self.page.printer);
         let binding =
             |(var, term): &(Var, Term)| format!("{} = {}", names[var.index()], page.phrase(term));
-        let with = bindings.iter().map(binding).collect::<Vec<_>>().join(", ");
+        let shown = bindings.iter().filter(|(var, _)| !hidden.contains(var));
+        let with = shown.map(binding).collect::<Vec<_>>().join(", ");
         let with = if with.is_empty() { with } else { format!(" with {with}") };
         Some(match reason {
             Reason::Matches | Reason::Unchecked => return with.strip_prefix(' ').map(String::from),
             Reason::Left(obstacle) => self.obstacle(obstacle, names),
+            Reason::Let(guard, _, Obstacle::Clash(..)) if self.splits_by_context(guard) => {
+                "wherever the context can put its hole, the term there does not match".into()
+            }
             Reason::Let(guard, value, obstacle) => {
                 let is_whole = matches!((guard, obstacle), (Guard::Let(pattern, _), Obstacle::Clash(part, _) | Obstacle::Unknown(Some(part), _)) if std::ptr::eq(pattern, *part));
                 let value =
@@ -336,6 +351,12 @@ impl Inquiry<'_, '_> {
                 format!("the right side would apply {}, which is stuck", page.phrase(term))
             }
         })
+    }
+
+    /// Whether a guard is the one that a context in a left side stands for.
+    fn splits_by_context(&self, guard: &Guard) -> bool {
+        let Guard::Let(_, Expr::App(function, _)) = guard else { return false };
+        self.job.document.contexts().iter().any(|[split, _]| split == function)
     }
 
     fn obstacle(&self, obstacle: &Obstacle<'_>, names: &[Box<str>]) -> String {
@@ -373,6 +394,21 @@ impl Inquiry<'_, '_> {
             }
         }
     }
+}
+
+/// `whole` and `trail`, in the `let [.., Pair(trail, inner), ..] = split(whole, ..)` of a context.
+fn context_variables(guard: &Guard) -> impl Iterator<Item = Var> {
+    let mut found = [None; 2];
+    if let Guard::Let(ways, split) = guard {
+        if let Some(&Expr::Var(whole)) = split.children().first() {
+            found[0] = Some(whole);
+        }
+        let trail = [1, 0, 0].into_iter().try_fold(ways, |it, index| it.children().get(index));
+        if let Some(&Pattern::Var(trail)) = trail {
+            found[1] = Some(trail);
+        }
+    }
+    found.into_iter().flatten()
 }
 
 fn arguments(call: &Term) -> Vec<Term> {

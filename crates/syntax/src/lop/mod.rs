@@ -100,7 +100,12 @@ impl Checked {
         functions.extend(check_contexts(&modules, env, &mut log));
         let systems = systems::check_all(&modules, env, &mut log);
         let claims = claims::check_all(&modules, binders, &systems, env, &mut log);
-        let agenda = Agenda { functions: own, claims, filled: modules.filled };
+        let paths = modules.all.iter().filter_map(|module| match &module.origin {
+            Origin::Path(path) => Some(path.clone()),
+            Origin::Bundled(_) => None,
+        });
+        let agenda =
+            Agenda { functions: own, claims, filled: modules.filled, paths: paths.collect() };
         let commands = commands(&modules, env, &mut log);
         log.checkpoint()?;
         Ok(Self {

@@ -79,13 +79,22 @@ impl Printer {
 
     /// A `system` declaration with its own rules.
     pub fn show_system(&self, program: &Program, system: SystemId) -> String {
+        self.show_system_by(program, system, |rule| self.show_rule(rule))
+    }
+
+    pub(crate) fn show_system_by(
+        &self,
+        program: &Program,
+        system: SystemId,
+        show_rule: impl Fn(&Rule) -> String,
+    ) -> String {
         let system = &program[system];
         let mut head = format!("system {}", system.name);
         if !system.extends.is_empty() {
             let bases: Vec<_> = system.extends.iter().map(|&base| &*program[base].name).collect();
             head = format!("{head} extends {}", bases.join(", "));
         }
-        system.rules.iter().fold(head, |text, rule| text + "\n  | " + &self.show_rule(rule))
+        system.rules.iter().fold(head, |text, rule| text + "\n  | " + &show_rule(rule))
     }
 
     fn types(&self, types: &[Type]) -> String {

@@ -14,7 +14,7 @@ use crate::commands::verify::laws::LawChoice;
 /// from the laws of a distributive lattice.
 #[derive(Args)]
 #[command(after_help = "Example:\n  lopper discover algebra/min_plus > cuts.lop\n  \
-                        lopper solve tree.json --algebra min_plus --rules cuts.lop --system discovered")]
+                        lopper solve game/matrix_chain --rules cuts.lop --system discovered")]
 pub struct Discover {
     /// An algebra, a game that has one, or the name of a bundled file
     #[arg(conflicts_with = "laws")]

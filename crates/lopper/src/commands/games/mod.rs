@@ -1,6 +1,7 @@
 //! Any kind of game file as a [`Game`].
 
 mod cells;
+mod sheet;
 
 use std::ops::RangeInclusive;
 
@@ -13,6 +14,7 @@ use lopper_program::{Expr, Query};
 use lopper_search::{Arena, Turn};
 
 use self::cells::Cells;
+pub use self::sheet::{sheet_for_moves, sheet_for_values};
 use crate::failure::Failure;
 use crate::job::Job;
 
@@ -33,7 +35,7 @@ pub fn with_game<U: WithGame>(
     user: U,
 ) -> Result<U::Output, Failure> {
     let budget = job.console.budget();
-    let Some(sheet) = job.document.sheet() else {
+    let Some(sheet) = sheet_for_moves(job.document) else {
         let mut game = RuleGame::new(job, from)?;
         return with_deep_stack(budget.limits().max_memory, || user.run(&mut game));
     };

@@ -18,12 +18,11 @@ use crate::report::{self, Report};
 use crate::settings::Settings;
 use crate::stats::Statistics;
 
-const EXAMPLES: &str = "Examples:
-  lopper parse docs/expressions.bnf --text '(1 + 2'
-  lopper parse docs/json.bnf settings.json
+const EXAMPLES: &str =
+    "A grammar's first name is its start symbol. NUMBER, NAME and STRING are tokens.
 
-A grammar has rules like this one, and its first name is the start symbol:
-  E ::= NUMBER | NAME | STRING | \"(\" E \")\" | E \"+\" E";
+Example:
+  echo 'E ::= NUMBER | \"(\" E \")\" | E \"+\" E' | lopper parse - --text '(1 + 2'";
 
 /// Find the least wrong parse of a text, and show its errors
 #[derive(Args)]

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 pub use self::args::Play;
 use self::players::{Kind, Player};
 use self::referee::{Record, Referee};
-use super::games::{WithGame, with_game};
+use super::games::{WithGame, sheet_for_values, with_game};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome, Status};
 use crate::job::Job;
@@ -28,10 +28,12 @@ pub fn play(args: &Play, settings: &Settings, console: &Console) -> Outcome {
     let document = lopper_syntax::load(&args.game, &settings.reading())?;
     console.diagnose(document.warnings());
     let job = &Job::new(&document, settings, console, None);
-    if document.sheet().is_none() {
-        require_min_max(job)?;
-    }
-    job.perform(|report| with_game(job, args.from.as_deref(), Match { args, job, report }))
+    job.perform(|report| {
+        if sheet_for_values(&document).is_none() {
+            require_min_max(job)?;
+        }
+        with_game(job, args.from.as_deref(), Match { args, job, report })
+    })
 }
 
 /// A line of play stands for a game's value only if P takes the least and O the greatest. In

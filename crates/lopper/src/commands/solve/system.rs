@@ -35,7 +35,7 @@ pub fn solve(
     let job = &job;
     let system = job.system(Some(name))?;
     let query = first_term(job.document, &names, args)?;
-    let svg = PictureFile::check(args.svg.as_deref(), &args.game)?;
+    let svg = PictureFile::check(args.svg.as_deref(), job.document)?;
     let (mut recorder, mut ended) = (None, None);
     let outcome = job.perform(|report| {
         payoffs::check_tree(job, &names)?;

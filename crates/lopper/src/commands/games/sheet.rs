@@ -1,0 +1,44 @@
+//! Whether a rule sheet's reasoner may stand in for its program.
+//!
+//! `--algebra`, `--rules` and declarations at the prompt can each make a sheet's program another
+//! game. That one must be played through its functions, as any rule file is.
+
+use std::sync::Arc;
+
+use lopper_gdl::Sheet;
+use lopper_heap::Symbol;
+use lopper_program::Expr;
+use lopper_syntax::Document;
+
+/// The sheet, if the game has its first state, its moves and its goals.
+pub fn sheet_for_moves(document: &Document) -> Option<&Arc<Sheet>> {
+    let (sheet, names) = (document.sheet()?, document.game().ok()?);
+    let calculus = names.calculus?;
+    let parts =
+        [(calculus.succ, "gdl.succ"), (calculus.turn, "gdl.turn"), (names.payoff, "gdl.payoff")];
+    (are_bundled(document, &parts) && starts_from_init(document, names.start?)).then_some(sheet)
+}
+
+/// The sheet, if the game is valued by minimax on its goals, too.
+pub fn sheet_for_values(document: &Document) -> Option<&Arc<Sheet>> {
+    let (sheet, calculus) = (sheet_for_moves(document)?, document.game().ok()?.calculus?);
+    let parts = [(calculus.plus, "min_max.plus"), (calculus.times, "min_max.times")];
+    let extras = [calculus.heuristic, calculus.valid, calculus.zero, calculus.one];
+    (are_bundled(document, &parts) && extras.iter().all(Option::is_none)).then_some(sheet)
+}
+
+fn are_bundled(document: &Document, functions: &[(Symbol, &str)]) -> bool {
+    functions.iter().all(|&(function, name)| {
+        let is_users = document.agenda().functions.iter().any(|&(own, _)| own == function);
+        !is_users && document.function(name) == Some(function)
+    })
+}
+
+/// Whether its one equation is `start() = State(initial())`.
+fn starts_from_init(document: &Document, start: Symbol) -> bool {
+    let parts = document.constructor("gdl.State").zip(document.function("gdl.initial"));
+    let equations = document.program().function(start).map(|start| &start.equations[..]);
+    let (Some((state, initial)), Some([equation])) = (parts, equations) else { return false };
+    let wanted = Expr::App(state, [Expr::App(initial, [].into())].into());
+    equation.guards.is_empty() && equation.body == wanted
+}
