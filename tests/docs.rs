@@ -8,7 +8,8 @@
 //! - A `repl` block is one session of `lopper`, from the project's root. Its inputs follow the two
 //!   prompts, and the other lines are all that it prints.
 //! - An `sh` block is a script that must succeed, in a folder with copies of `docs/` and `tests/`.
-//!   `cargo run` stands for this build's binary. `cargo test` and `cargo bench` are left out.
+//!   `cargo run` stands for this build's binary. `cargo test` must be what CI runs, and
+//!   `cargo bench` must name a benchmark.
 //! - The `rust` blocks of `docs/library.md` are doc tests of the `lopper` crate.
 
 use std::fs;
@@ -130,9 +131,16 @@ cargo() { shift 3; lopper "$@"; }
 fn scripts_succeed() {
     let binaries = Path::new(LOPPER).parent().unwrap().display();
     let path = format!("{binaries}:{}", std::env::var("PATH").unwrap());
-    let is_left_out =
-        |text: &str| text.starts_with("cargo test") || text.starts_with("cargo bench");
-    for Block { place, text } in blocks("sh").into_iter().filter(|it| !is_left_out(&it.text)) {
+    let read = |file: &str| fs::read_to_string(root().join(file)).unwrap();
+    for Block { place, text } in blocks("sh") {
+        if text.starts_with("cargo test") {
+            assert!(read(".ci/run").contains(&format!("step {text}")), "{place}");
+            continue;
+        } else if let Some(rest) = text.strip_prefix("cargo bench --bench ") {
+            let stanza = format!("[[bench]]\nname = {:?}", rest.split_whitespace().next().unwrap());
+            assert!(read("crates/lopper/Cargo.toml").contains(&stanza), "{place}");
+            continue;
+        }
         let folder = tempfile::tempdir().unwrap();
         let mut bash = Command::new("bash");
         bash.args(["-euo", "pipefail", "-c", &format!("{PRELUDE}{text}")]).current_dir(&folder);

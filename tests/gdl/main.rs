@@ -115,10 +115,25 @@ fn the_prompt_steps_a_sheet() {
 
 #[test]
 fn a_search_of_a_sheet_heeds_another_algebra_or_start() {
-    let value = |flags: &str| report(&format!("solve sticks.kif {flags}"))["value"].clone();
-    assert_eq!(value("--algebra min_plus"), value("--algebra min_plus --system base"));
-    assert_eq!(report("solve sticks.kif --algebra min_max")["role"], "first");
-    assert!(report("solve sticks.kif --algebra min_plus")["role"].is_null());
+    let (out, ending) = run("solve sticks.kif --algebra min_plus --json", "");
+    let searched: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!(
+        searched["value"],
+        report("solve sticks.kif --algebra min_plus --system base")["value"]
+    );
+    assert!(ending.starts_with("note: the sheet's game has been changed"), "{ending}");
+
+    // What counts is what the algebra does, whatever the files are called.
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["min_max.kif", "gdl.kif"] {
+        std::fs::write(folder.path().join(name), include_str!("files/sticks.kif")).unwrap();
+    }
+    let copy = include_str!("../../rules/algebra/min_max.lop");
+    std::fs::write(folder.path().join("copy.lop"), copy).unwrap();
+    for game in ["min_max.kif", "gdl.kif", "min_max.kif --algebra copy.lop"] {
+        let ran = binary::run(&folder, &format!("solve {game} --depth 1 --role second"), "");
+        assert!(ran.stdout.starts_with(b"value: 50\n"), "{game}");
+    }
 
     let start = r#"fun start() -> Position | start() = State("(left 3) (turn first)")"#;
     let (out, _) = run("repl sticks.kif", &format!("{start}\n:perft --depth 3\n:solve"));

@@ -242,7 +242,9 @@ fn deep_and_shared_terms_are_shown_in_part() {
 fn an_indented_line_goes_on_as_it_does_in_a_file() {
     for (script, result) in [
         ("fun f(Int) -> Int | f(n) = n\n  - 1\neval f(5)", "4\n"),
-        ("fun f(Int) -> Int | f(n) = n\n\n  // less one\n  - 1\neval f(5)", "4\n"),
+        ("fun f(Int) -> Int | f(n) = n\n  // less one\n  - 1\neval f(5)", "4\n"),
+        ("fun f(Int) -> Int | f(n) = n\n\n  -3\nf(5)", "-3\n5\n"),
+        ("eval 5\n  - 1", "4\n"),
         ("fun f(Int) -> Int | f(0) = 0\n\n  | f(n) = 3\n    when n > 5\neval f(4)", "f(4)\n"),
         ("eval 5\n  - 1\n  - 2", "2\n"),
         ("5\n  - 1", "5\n-1\n"),
@@ -286,4 +288,10 @@ fn a_reload_keeps_the_typed_declarations_that_still_fit() {
     assert!(session.say(":reload").contains("no longer fit"));
     assert_eq!(session.say("h()"), "5\n");
     assert!(session.say("k()").starts_with("error"));
+}
+
+#[test]
+fn a_rule_in_a_context_shows_without_notation() {
+    let (text, _) = run(&[], &["repl", "examples/lambda"], ":rules cbv");
+    assert!(text.contains("sub: Eval[Sub(Lit(a), Lit(b))] => Eval[Lit(a - b)]"), "{text}");
 }

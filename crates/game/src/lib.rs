@@ -16,3 +16,4 @@ pub use algebra::GameAlgebra;
 pub use arena::GameArena;
 pub use fault::{Fault, FaultKind};
 pub use reduction::{Ending, solve, solve_by};
+pub use shortcut::is_min_max;

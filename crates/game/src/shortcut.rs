@@ -6,7 +6,8 @@
 use lopper_heap::{Symbol, Term};
 use lopper_program::{Clause, Expr, Guard, Pattern, Program};
 use lopper_rewrite::{Engine, Stopped};
-use lopper_term::Builtin;
+use lopper_syntax::Calculus;
+use lopper_term::{Builtin, TypeSymbol};
 
 /// How deeply an operation may be defined in terms of others. It rules recursion out.
 const NESTING: usize = 3;
@@ -53,6 +54,15 @@ impl Shortcut {
             Self::BitOr => Term::int(x | y),
         })
     }
+}
+
+/// Whether an algebra's equations make it min and max on the integers.
+pub fn is_min_max(engine: &Engine<'_>, names: &Calculus) -> Result<bool, Stopped> {
+    let on_integers =
+        engine.program().signature()[names.plus].result.symbol() == Some(TypeSymbol::INT);
+    Ok(on_integers
+        && Shortcut::of(engine, names.plus)? == Some(Shortcut::Min)
+        && Shortcut::of(engine, names.times)? == Some(Shortcut::Max))
 }
 
 /// The commutative built-in to which a function passes its two arguments.

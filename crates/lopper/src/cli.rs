@@ -84,7 +84,9 @@ pub fn main() -> ExitCode {
 fn once(settings: &Settings, command: impl FnOnce(&Console) -> Outcome) -> Status {
     let budget = Budget::start(settings.limits());
     // Progress would overwrite a file that is being typed.
-    let is_typed = io::stdin().is_terminal() && std::env::args_os().any(|arg| arg == "-");
+    let names_stdin = |arg: &str| matches!(arg.rsplit('=').next(), Some("-" | "/dev/stdin"));
+    let is_typed = io::stdin().is_terminal()
+        && std::env::args_os().any(|arg| arg.to_str().is_some_and(names_stdin));
     let streams = Streams::open(if is_typed { Progress::Hidden } else { Progress::Shown });
     watchdog::start(&budget, &streams);
     let console = Console::new(budget.clone(), streams);

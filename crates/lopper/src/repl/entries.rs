@@ -51,18 +51,22 @@ pub trait Lines {
 /// Standard input, with no prompts.
 pub struct Script {
     input: BufReader<Stdin>,
+    is_file: bool,
     has_failed: bool,
 }
 
 impl Default for Script {
     fn default() -> Self {
-        Self { input: BufReader::with_capacity(1 << 20, io::stdin()), has_failed: false }
+        let is_file = std::path::Path::new("/dev/stdin").is_file();
+        Self { input: BufReader::with_capacity(1 << 20, io::stdin()), is_file, has_failed: false }
     }
 }
 
 impl Lines for Script {
     fn is_ready(&self) -> bool {
-        !self.input.buffer().is_empty()
+        // The last line may lack its end, and the rest of one that is indented is worth a wait.
+        let arrived = self.input.buffer();
+        self.is_file || arrived.contains(&b'\n') || matches!(arrived, [b' ' | b'\t', ..])
     }
 
     fn read(&mut self, _: bool) -> Line {
@@ -104,10 +108,6 @@ fn indent(line: &str) -> usize {
 
 fn starts_with(text: &str, start: &str) -> bool {
     text.trim_start().starts_with(start)
-}
-
-fn is_blank(line: &str) -> bool {
-    line.trim().is_empty() || starts_with(line, "//")
 }
 
 /// The keyword and the name of the declaration that `line` starts, if it starts one.
@@ -181,6 +181,7 @@ impl Draft {
     fn is_extended_by(&self, line: &str) -> bool {
         let is_as_in_a_file = starts_with(&self.text, "|") || is_declaration(&self.text);
         is_as_in_a_file
+            && !line.trim().is_empty()
             && (indent(line) > self.indent || starts_with(line, "when "))
             && !(starts_with(line, ":") || starts_with(line, "|") || is_declaration(line))
             && self.completeness(&format!("{}\n{line}", self.text)) != Completeness::Broken
@@ -200,6 +201,7 @@ pub struct Entries {
     pending: VecDeque<Line>,
     /// The number of the last line that was used.
     number: usize,
+    /// The last input, unless an empty line has followed it.
     last: Option<Draft>,
 }
 
@@ -251,7 +253,7 @@ impl Entries {
         }
     }
 
-    /// How many of the lines that have arrived extend `draft`: any blank ones, and then one more.
+    /// How many of the lines that have arrived extend `draft`: any comments, and then one more.
     ///
     /// It waits for none, since their writer may be waiting for the answer.
     fn extension(&mut self, draft: &Draft) -> Option<usize> {
@@ -262,7 +264,7 @@ impl Entries {
             }
             let Line::Text(line) = self.pending.get(index)? else { return None };
             index += 1;
-            if !is_blank(line) {
+            if !starts_with(line, "//") {
                 return draft.is_extended_by(line).then_some(index);
             }
         }
@@ -282,7 +284,11 @@ impl Iterator for Entries {
                     let cause = format!("line {} of the input {cause}", self.number);
                     return Some(Err(refusal(cause, "a script is a text in UTF-8")));
                 }
-                Line::Text(line) if is_blank(&line) => continue,
+                Line::Text(line) if starts_with(&line, "//") => continue,
+                Line::Text(line) if line.trim().is_empty() => {
+                    self.last = None;
+                    continue;
+                }
                 Line::Cancelled => continue,
                 Line::Text(line) if self.last.take().is_some_and(|it| it.is_extended_by(&line)) => {
                     let cause = format!(

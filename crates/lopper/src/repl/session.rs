@@ -101,11 +101,7 @@ impl<'g> Session<'g> {
             words.flags.extend(self.stepper.system_name().map(|name| format!("--system={name}")));
         }
         let takes_strategy = command.get_arguments().any(|it| it.get_long() == Some("strategy"));
-        if takes_strategy
-            && takes_term
-            && !words.has_flag("--strategy")
-            && !words.has_flag("--seed")
-        {
+        if takes_strategy && !words.has_flag("--strategy") && !words.has_flag("--seed") {
             words.flags.extend(match self.stepper.strategy() {
                 Strategy::LeftmostOutermost => None,
                 Strategy::LeftmostInnermost => Some("--strategy=leftmost-innermost".into()),

@@ -1,36 +1,31 @@
 //! Rules as plain text, with their contexts as they were written.
 
-use lopper_notation::{Layout, Shape};
-use lopper_program::{Guard, Rule, SystemId};
+use lopper_heap::Symbol;
+use lopper_limits::deep;
+use lopper_program::{Clause, Expr, Guard, Pattern, Rule, SystemId, Var};
 
 use super::contexts::restored;
-use super::outline::Outliner;
 use crate::document::Document;
-use crate::lop::Environment;
-use crate::print::{Named, Tree};
+use crate::print::Printer;
 
 impl Document {
-    /// `name: left => right when g`, where a side may be `E[t]`.
+    /// `name: left => right when g`, in which there may be an `E[t]`.
     pub fn show_rule(&self, rule: &Rule) -> String {
-        let env = self.typesetter().notation;
-        let written = env.map(|env| (env, restored(env, &rule.clause)));
-        let has_context = |guards: &[Guard]| guards.len() < rule.clause.guards.len();
-        let Some((env, clause)) = written.filter(|(_, clause)| has_context(&clause.guards)) else {
-            return self.printer().show_rule(rule);
-        };
-        let names = &clause.variables;
-        let guards = clause.guards.iter().map(|guard| match guard {
-            Guard::Test(test) => text(env, Named(test, names)),
-            Guard::Let(pattern, value) => {
-                let pattern = text(env, Named(pattern, names));
-                format!("let {pattern} = {}", text(env, Named(value, names)))
-            }
+        let Some(env) = self.typesetter().notation else { return self.printer().show_rule(rule) };
+        let Clause { patterns, guards, body, variables } = restored(env, &rule.clause);
+        let plugs = self.contexts().into_iter().map(|[_, plug]| plug).collect();
+        let mut folder = Folder { printer: self.printer(), plugs, variables };
+        let guards = guards.iter().map(|guard| match guard {
+            Guard::Test(test) => Guard::Test(folder.expr(test)),
+            Guard::Let(pattern, value) => Guard::Let(folder.pattern(pattern), folder.expr(value)),
         });
-        let guards = guards.collect::<Vec<_>>().join(", ");
-        let when = if guards.is_empty() { "" } else { " when " };
-        let left = text(env, Named(&clause.patterns[0], names));
-        let right = text(env, Named(&clause.body, names));
-        format!("{}: {left} => {right}{when}{guards}", rule.name)
+        let clause = Clause {
+            guards: guards.collect(),
+            patterns: patterns.iter().map(|it| folder.pattern(it)).collect(),
+            body: folder.expr(&body),
+            variables: folder.variables,
+        };
+        self.printer().show_rule(&Rule { clause, ..rule.clone() })
     }
 
     /// A `system` declaration with its own rules.
@@ -39,6 +34,49 @@ impl Document {
     }
 }
 
-fn text<'t>(env: Environment<'_>, tree: impl Tree<'t>) -> String {
-    Layout::new(env.grammar(), &Outliner::new(env, usize::MAX, Shape::any()).of(tree)).text()
+/// Makes each `E[t]` a variable with that text for its name, since the printer knows no contexts.
+struct Folder<'a> {
+    printer: &'a Printer,
+    plugs: Vec<Symbol>,
+    variables: Vec<Box<str>>,
+}
+
+impl Folder<'_> {
+    fn variable(&mut self, context: &str, filler: &str) -> Var {
+        let name = format!("{context}[{filler}]").into();
+        let known = self.variables.iter().position(|it| *it == name);
+        Var(known.unwrap_or_else(|| {
+            self.variables.push(name);
+            self.variables.len() - 1
+        }) as u32)
+    }
+
+    fn pattern(&mut self, pattern: &Pattern) -> Pattern {
+        let parts =
+            deep(|| pattern.children().iter().map(|it| self.pattern(it)).collect::<Vec<_>>());
+        match pattern {
+            Pattern::App(symbol, _) if self.plugs.contains(symbol) => {
+                let show = |index| self.printer.show_pattern(&parts[index], &self.variables);
+                let [context, filler] = [0, 1].map(show);
+                Pattern::Var(self.variable(&context, &filler))
+            }
+            Pattern::App(symbol, _) => Pattern::App(*symbol, parts.into()),
+            Pattern::Segment(_) => Pattern::Segment(parts.into()),
+            other => other.clone(),
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Expr {
+        let parts = deep(|| expr.children().iter().map(|it| self.expr(it)).collect::<Vec<_>>());
+        match expr {
+            Expr::App(symbol, _) if self.plugs.contains(symbol) => {
+                let show = |index| self.printer.show_expr(&parts[index], &self.variables);
+                let [context, filler] = [0, 1].map(show);
+                Expr::Var(self.variable(&context, &filler))
+            }
+            Expr::App(symbol, _) => Expr::App(*symbol, parts.into()),
+            Expr::Let(var, _) => Expr::Let(*var, parts.into()),
+            other => other.clone(),
+        }
+    }
 }

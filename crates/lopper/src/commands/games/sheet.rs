@@ -5,10 +5,13 @@
 
 use std::sync::Arc;
 
+use lopper_game::is_min_max;
 use lopper_gdl::Sheet;
 use lopper_heap::Symbol;
 use lopper_program::Expr;
 use lopper_syntax::Document;
+
+use crate::job::Job;
 
 /// The sheet, if the game has its first state, its moves and its goals.
 pub fn sheet_for_moves(document: &Document) -> Option<&Arc<Sheet>> {
@@ -19,12 +22,13 @@ pub fn sheet_for_moves(document: &Document) -> Option<&Arc<Sheet>> {
     (are_bundled(document, &parts) && starts_from_init(document, names.start?)).then_some(sheet)
 }
 
-/// The sheet, if the game is valued by minimax on its goals, too.
-pub fn sheet_for_values(document: &Document) -> Option<&Arc<Sheet>> {
-    let (sheet, calculus) = (sheet_for_moves(document)?, document.game().ok()?.calculus?);
-    let parts = [(calculus.plus, "min_max.plus"), (calculus.times, "min_max.times")];
-    let extras = [calculus.heuristic, calculus.valid, calculus.zero, calculus.one];
-    (are_bundled(document, &parts) && extras.iter().all(Option::is_none)).then_some(sheet)
+/// The sheet, if the game is valued by minimax on its goals, too. A `heuristic` of the user's counts
+/// only for a search that `estimates`.
+pub fn sheet_for_values<'a>(job: &Job<'a>, estimates: bool) -> Option<&'a Arc<Sheet>> {
+    let (sheet, calculus) = (sheet_for_moves(job.document)?, job.document.game().ok()?.calculus?);
+    // A limit that is reached here will stop the search too.
+    let is_minimax = is_min_max(&job.spare_engine(None), &calculus).unwrap_or(false);
+    (is_minimax && !(estimates && calculus.heuristic.is_some())).then_some(sheet)
 }
 
 fn are_bundled(document: &Document, functions: &[(Symbol, &str)]) -> bool {

@@ -29,7 +29,7 @@ pub fn play(args: &Play, settings: &Settings, console: &Console) -> Outcome {
     console.diagnose(document.warnings());
     let job = &Job::new(&document, settings, console, None);
     job.perform(|report| {
-        if sheet_for_values(&document).is_none() {
+        if sheet_for_values(job, false).is_none() {
             require_min_max(job)?;
         }
         with_game(job, args.from.as_deref(), Match { args, job, report })

@@ -133,3 +133,10 @@ impl Ties {
         }
     }
 }
+
+impl Direct {
+    /// Whether they ask for the values of positions that are no leaves.
+    pub fn estimates(&self) -> bool {
+        self.depth.is_some() || self.deepen || self.order
+    }
+}

@@ -22,17 +22,20 @@ use crate::job::Job;
 use crate::settings::Settings;
 
 pub fn solve(document: &Document, args: &Solve, settings: &Settings, console: &Console) -> Outcome {
-    let job = || Job::new(document, settings, console, None);
-    match (&args.system, sheet_for_values(document)) {
-        (Some(name), _) => system::solve(document, name, args, settings, console),
-        (None, Some(rules)) => sheet::solve(&job(), rules, args),
-        (None, None) if args.role.is_some() => {
-            let note = document.sheet().map(|_| {
-                "note: with an algebra or functions of your own, a sheet is solved for its first role"
-            });
-            let notes = note.into_iter().map(String::from).collect();
-            Err(Failure::Usage("--role is only for GDL rule sheets".into(), notes))
-        }
-        (None, None) => rules::solve(&job(), args),
+    if let Some(name) = &args.system {
+        return system::solve(document, name, args, settings, console);
     }
+    let job = &Job::new(document, settings, console, None);
+    if let Some(rules) = sheet_for_values(job, args.direct.estimates()) {
+        return sheet::solve(job, rules, args);
+    }
+    if document.sheet().is_some() {
+        console.message(
+            "note: the sheet's game has been changed, so it is searched as a program, for what its first role can secure\n",
+        );
+    }
+    if args.role.is_some() {
+        return Err(Failure::Usage("--role is only for GDL rule sheets".into(), Vec::new()));
+    }
+    rules::solve(job, args)
 }

@@ -50,7 +50,7 @@ pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
             root: &query,
             is_tree: job.document.format() == Format::JsonTree,
         };
-        let estimates = args.direct.depth.is_some() || args.direct.deepen || args.direct.order;
+        let estimates = args.direct.estimates();
         let (dismissal, visited) = Default::default();
         direct::search(
             job,
