@@ -1,6 +1,7 @@
 //! What holds of every format: files as people save them, the limits, and damaged files.
 
 mod damage;
+mod fuzzed;
 mod limits;
 mod saving;
 

@@ -7,9 +7,9 @@ use lopper_term::{Builtin, CONS, NIL};
 
 use crate::lop::ast::{Form, Node, TypeName};
 
-/// `span` without its backticks, if it has them.
+/// `span` without its backticks, if it has both. A text from the command line may have just one.
 pub(in crate::lop) fn inside(source: &Source, span: Span) -> Span {
-    match source.slice(span).starts_with('`') {
+    match source.slice(span).strip_prefix('`').is_some_and(|rest| rest.ends_with('`')) {
         true => Span::new(span.start() + 1, span.end() - 1),
         false => span,
     }

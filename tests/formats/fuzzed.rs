@@ -1,0 +1,22 @@
+//! The smallest input of each kind of fault that fuzzing has found. The targets are in `fuzz/`.
+
+use std::process::Command;
+
+/// The exit status of a command on a file, and all that it prints.
+fn run(command: &str, (name, text): (&str, &str), flags: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), text).unwrap();
+    let mut lopper = Command::new(env!("CARGO_BIN_EXE_lopper"));
+    lopper.current_dir(&folder).args([command, name, "--timeout", "20"]).args(flags);
+    let ran = lopper.output().unwrap();
+    let printed = String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap();
+    format!("status {}\n{printed}", ran.status.code().unwrap())
+}
+
+const LAMBDA: (&str, &str) = ("a.lop", "import examples/untyped");
+
+#[test]
+fn a_term_that_lacks_its_last_backtick_is_refused() {
+    let said = ["`", "`λ", "`xy"].map(|term| run("run", LAMBDA, &["-e", term]));
+    insta::assert_snapshot!(said.join("\n"));
+}
