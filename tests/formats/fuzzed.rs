@@ -20,3 +20,12 @@ fn a_term_that_lacks_its_last_backtick_is_refused() {
     let said = ["`", "`λ", "`xy"].map(|term| run("run", LAMBDA, &["-e", term]));
     insta::assert_snapshot!(said.join("\n"));
 }
+
+#[test]
+fn control_characters_are_shown_as_pictures() {
+    let said = [
+        run("termination", ("a.ari", "\u{9b}"), &[]),
+        run("termination", ("a.ari", "(format MSTRS) (fun |\u{80}| \u{1b}c)"), &[]),
+    ];
+    insta::assert_snapshot!(said.join("\n"));
+}

@@ -83,10 +83,10 @@ impl Diagnostic {
         let Message { severity, cause, location, notes, cures } = &*self.0;
         let level = if *severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let render = |snippet: Option<Snippet<Annotation>>| {
-            let group = Group::with_title(level.primary_title(cause))
+            let group = Group::with_title(level.primary_title(visible(cause)))
                 .elements(snippet)
-                .elements(notes.iter().map(|note| Level::NOTE.message(note)))
-                .elements(cures.iter().map(|cure| Level::HELP.message(cure)));
+                .elements(notes.iter().map(|note| Level::NOTE.message(visible(note))))
+                .elements(cures.iter().map(|cure| Level::HELP.message(visible(cure))));
             renderer.render(&[group]) + "\n"
         };
         let Some(location) = location else { return render(None) };
@@ -110,8 +110,20 @@ fn excerpt(Location { source, span }: &Location) -> (String, std::ops::Range<usi
     }
     let dots = |cut: bool| if cut { "..." } else { "" };
     let (before, after) = (dots(from > line.start()), dots(to < line.end()));
-    let shifted = |offset: usize| offset.min(to) - from + before.len();
-    (format!("{before}{}{after}", &text[from..to]), shifted(span.start())..shifted(span.end()))
+    let up_to = |offset: usize| format!("{before}{}", visible(&text[from..offset.min(to)]));
+    (up_to(to) + after, up_to(span.start()).len()..up_to(span.end()).len())
+}
+
+/// `text` with a picture for each control character, which a terminal would hide or obey.
+fn visible(text: &str) -> String {
+    let picture = |character: char| match character {
+        '\t' | '\n' => character,
+        '\0'..' ' => char::from_u32('␀' as u32 + character as u32).expect("each has a picture"),
+        '\x7f' => '␡',
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    text.chars().map(picture).collect()
 }
 
 /// Errors or warnings about some input, each with its place, its cause and perhaps its cure.
