@@ -29,3 +29,9 @@ fn control_characters_are_shown_as_pictures() {
     ];
     insta::assert_snapshot!(said.join("\n"));
 }
+
+#[test]
+fn a_symbol_with_too_many_arguments_is_located() {
+    let files = [("a.ari", "(format TRS)\n(fun f 127)"), ("a.trs", "(RULES)\n(SIG (f 127))")];
+    insta::assert_snapshot!(files.map(|file| run("trace", file, &["x"])).join("\n"));
+}

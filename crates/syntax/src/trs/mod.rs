@@ -9,7 +9,7 @@ use lopper_program::{
     Caching, Clause, Expr, Function, Pattern, Program, Query, Rule, System, SystemId, Var,
 };
 use lopper_source::wording::{did_you_mean, quote};
-use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Role, Signature, SignatureFull, Type};
 use lopper_trs::{OpenTerm, Sort, Term, Trs, TrsFile, View};
 
@@ -40,8 +40,7 @@ pub(crate) fn load(source: &Source, options: &Options) -> Result<Loaded<Names>, 
         return Err(Diagnostic::error(cause).into());
     }
     let mut signature = Signature::default();
-    let names = Names::declare(lopper_trs::read(source)?, &mut signature)
-        .map_err(|full| Diagnostic::error(format!("cannot load {}: {full}", source.name())))?;
+    let names = Names::declare(lopper_trs::read(source)?, &mut signature)?;
     let inert = |&symbol| Function { symbol, equations: Vec::new(), caching: Caching::Never };
     let functions = names.variables.values().flatten().map(inert).collect();
     let (systems, warnings) = match names.runnable() {
@@ -73,8 +72,9 @@ fn slot(sort: Option<Sort>) -> usize {
 }
 
 impl Names {
-    fn declare(file: TrsFile, signature: &mut Signature) -> Result<Self, SignatureFull> {
+    fn declare(file: TrsFile, signature: &mut Signature) -> Fallible<Self> {
         let own = &file.trs.signature;
+        let refuse = |span, full: SignatureFull| file.source.error(span, full.to_string());
         let sorts =
             own.sorts().map(|sort| own.sort_name(sort)).chain((!own.is_sorted()).then_some("Term"));
         let data: Vec<_> = sorts.map(|name| signature.declare_type(name, 0)).collect();
@@ -83,7 +83,8 @@ impl Names {
         let mut members = vec![Vec::new(); data.len()];
         for symbol in own.symbols() {
             if own.arity(symbol) > Signature::MAX_ARITY {
-                return Err(SignatureFull::Arity);
+                let error = refuse(file.declarations[symbol.index()], SignatureFull::Arity);
+                return Err(error.note("the provers accept such a symbol"));
             }
             let profile = own.profile(symbol);
             let param = |index: usize| types[slot(profile.map(|it| it.args[index]))].clone();
@@ -97,22 +98,27 @@ impl Names {
         let mut symbols = vec![Symbol::LITERAL; own.len()];
         for (&data, members) in data.iter().zip(&members) {
             let constructors = members.iter().map(|(_, name, params)| (&name[..], params.clone()));
-            for (member, &symbol) in
-                members.iter().zip(signature.declare_constructors(data, constructors)?)
-            {
+            let last = members.last().map(|(symbol, ..)| file.declarations[symbol.index()]);
+            let declared = (signature.declare_constructors(data, constructors))
+                .map_err(|full| refuse(last.unwrap_or_default(), full))?;
+            for (member, &symbol) in members.iter().zip(declared) {
                 symbols[member.0.index()] = symbol;
             }
         }
 
-        let written = file.texts.iter().flat_map(|text| text.variables.iter().cloned());
+        let written = file
+            .texts
+            .iter()
+            .flat_map(|text| text.variables.iter().map(|name| (name.clone(), text.span)));
+        let letters = ('a'..='z').map(|letter| (letter.into(), Span::default()));
         let mut variables = IndexMap::new();
-        for name in written.chain(('a'..='z').map(String::from)) {
+        for (name, span) in written.chain(letters) {
             if own.symbol(&name).is_none() && !variables.contains_key(&name) {
                 let constant = |ty: &Type| {
                     signature.declare_function(&name, Role::InertFunction, Vec::new(), ty.clone())
                 };
-                let constants = types.iter().map(constant).collect::<Result<_, _>>()?;
-                variables.insert(name, constants);
+                let constants = types.iter().map(constant).collect::<Result<_, _>>();
+                variables.insert(name, constants.map_err(|full| refuse(span, full))?);
             }
         }
         Ok(Self { file, types, symbols, variables })
