@@ -35,3 +35,9 @@ fn a_symbol_with_too_many_arguments_is_located() {
     let files = [("a.ari", "(format TRS)\n(fun f 127)"), ("a.trs", "(RULES)\n(SIG (f 127))")];
     insta::assert_snapshot!(files.map(|file| run("trace", file, &["x"])).join("\n"));
 }
+
+#[test]
+fn roles_that_depend_on_the_state_keep_their_moves() {
+    let sheet = "(role a) (legal a go) (<= (role b) (true on))";
+    insta::assert_snapshot!(run("perft", ("a.kif", sheet), &["--depth", "1"]));
+}

@@ -90,7 +90,9 @@ impl Ground {
     /// Grounds a game, unless that is too much work or its rules are not valid enough.
     pub fn new(rules: &Rules, direct: &Direct, budget: &Budget) -> Result<Option<Self>, Limit> {
         let views = [Symbol::LEGAL, Symbol::GOAL, Symbol::TERMINAL];
-        if views.iter().any(|&view| rules[view].phase == Phase::Move) {
+        // Static atoms of `legal` and `goal` are listed role by role, before any state is known.
+        let has_fixed_roles = rules[Symbol::ROLE].phase == Phase::Static;
+        if !has_fixed_roles || views.iter().any(|&view| rules[view].phase == Phase::Move) {
             return Ok(None);
         }
         let rules =
