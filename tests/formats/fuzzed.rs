@@ -41,3 +41,10 @@ fn roles_that_depend_on_the_state_keep_their_moves() {
     let sheet = "(role a) (legal a go) (<= (role b) (true on))";
     insta::assert_snapshot!(run("perft", ("a.kif", sheet), &["--depth", "1"]));
 }
+
+#[test]
+fn a_line_of_quotes_that_close_nothing_is_read_in_linear_time() {
+    let text = format!("eval `{}\n`", r#""\"#.repeat(100_000));
+    let said = run("run", ("a.lop", &text), &[]);
+    assert!(said.starts_with("status 2\nerror: this string is not closed on its line"), "{said}");
+}

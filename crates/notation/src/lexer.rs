@@ -43,13 +43,13 @@ impl Token<'_> {
     }
 }
 
-/// The length of the string that `text` starts with, if it is closed on its line.
-fn string_length(text: &str) -> Option<usize> {
-    let mut bytes = text.strip_prefix('"')?.bytes().zip(2..);
+/// The length of the string that `text` starts with, or else of the line that leaves it open.
+fn string_length(text: &str) -> Result<usize, usize> {
+    let mut bytes = text.bytes().zip(1..).skip(1);
     loop {
-        match bytes.next()? {
-            (b'"', length) => return Some(length),
-            (b'\n', _) => return None,
+        match bytes.next().ok_or(text.len())? {
+            (b'"', length) => return Ok(length),
+            (b'\n', length) => return Err(length),
             (b'\\', _) => drop(bytes.next()),
             _ => {}
         }
@@ -60,6 +60,8 @@ impl Grammar {
     /// The tokens of `text`. `is_name` tells a qualified name from two words around a dot.
     pub fn tokens<'a>(&self, text: &'a str, is_name: impl Fn(&str) -> bool) -> Vec<Token<'a>> {
         let (mut tokens, mut end) = (Vec::new(), 0);
+        // After a quote that is never closed, no string starts on the same line.
+        let mut strings_from = 0;
         while let Some(blanks) = text[end..].find(|c: char| !c.is_whitespace()) {
             let (start, rest) = (end + blanks, &text[end + blanks..]);
             if rest.starts_with("//") && self.sign(rest).is_none_or(|sign| sign.len() < 2) {
@@ -67,13 +69,20 @@ impl Grammar {
                 continue;
             }
             let after_operand = text[..start].ends_with(|c| is_letter(c) || is_closer(c));
-            let (kind, length) = self.token(rest, after_operand, &is_name);
+            let (mut kind, mut length) = self.token(rest, after_operand, &is_name);
+            if rest.starts_with('"') && start >= strings_from {
+                match string_length(rest) {
+                    Ok(string) => (kind, length) = (TokenKind::String, string),
+                    Err(line) => strings_from = start + line,
+                }
+            }
             end = start + length;
             tokens.push(Token { text: &rest[..length], start, kind, leaf: None, is_string: false });
         }
         tokens
     }
 
+    /// The kind and the length of the first token, if that is no string.
     fn token(
         &self,
         text: &str,
@@ -89,7 +98,6 @@ impl Grammar {
             "?" if is_word(&rest[..word_length(rest)]) => {
                 (TokenKind::Unknown, 1 + word_length(rest))
             }
-            "\"" if let Some(length) = string_length(text) => (TokenKind::String, length),
             _ if length == 0 => (TokenKind::Sign, self.sign(text).unwrap_or(first).len()),
             _ => (TokenKind::Word, self.word(text, length, is_name)),
         }

@@ -3,7 +3,7 @@
 use lopper_source::parsing::{MAX_NESTING, too_deep};
 use lopper_source::{Fallible, Source, Span};
 
-use crate::strings::string_length;
+use crate::strings::{closed_length, string_length};
 
 /// The words and signs of `text` outside its strings and comments, with their offsets.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
@@ -34,8 +34,11 @@ fn quoted_length(bytes: &[u8]) -> usize {
             [] => return 1,
             [b'`', ..] => return length + 1,
             [b'"', ..] => {
-                let string = &bytes[length..][..string_length(&bytes[length..])];
-                length += if string.ends_with(b"\"") { string.len() } else { 1 };
+                // After a quote that is never closed, no string starts on the same line.
+                let rest = &bytes[length..];
+                length += closed_length(rest).unwrap_or_else(|line| {
+                    rest[..line].iter().take_while(|&&byte| byte != b'`').count()
+                });
             }
             _ => length += 1,
         }
