@@ -83,10 +83,13 @@ impl Direct {
         Ok(())
     }
 
+    /// In order.
     pub fn goals(&mut self, state: &State, role: Role, goals: &mut Vec<Term>) -> Result<(), Limit> {
         self.enter(state);
         let Sheet { plan, entries, .. } = &*self.sheet;
-        self.solver.ask(plan, entries.goal, &[self.roles[role.0]], goals).map(drop)
+        self.solver.ask(plan, entries.goal, &[self.roles[role.0]], goals)?;
+        goals.sort_unstable_by(|&a, &b| self.solver.terms.compare(a, b));
+        Ok(())
     }
 
     pub fn advance(&mut self, state: &mut State, joint: &[Move]) -> Result<(), Limit> {

@@ -163,9 +163,7 @@ impl Reasoner {
 
     #[cold]
     fn note_ambiguity(&mut self, state: &State, role: Role) {
-        let mut goals = self.goals.clone();
-        goals.sort_by(|&a, &b| self.terms().compare(a, b));
-        let goals = series(goals.iter().map(|&goal| self.terms().show(goal)), "and");
+        let goals = series(self.goals.iter().map(|&goal| self.terms().show(goal)), "and");
         let cause = format!("{} has the goals {goals} at once", quote(&self.roles[role.0]));
         self.ambiguity = Some(self.flaw(state, &cause));
     }

@@ -76,3 +76,12 @@ fn flaws_in_a_state() {
     assert_eq!(ground, direct);
     insta::assert_snapshot!(ground);
 }
+
+#[test]
+fn both_reasoners_blame_the_same_goal() {
+    for mut game in reasoners("(role p) (goal p b) (goal p a) (goal p c)") {
+        let state = game.initial().unwrap();
+        let Err(Fault::Rules(flaw)) = game.goal(&state, Role(0)) else { panic!("it has no flaw") };
+        assert!(flaw.to_string().starts_with("`p` has the goal `a`, which is not"), "{flaw}");
+    }
+}
