@@ -98,10 +98,11 @@ impl<'s> Reader<'s> {
     fn other(&self, section: &Pair) -> Fallible<()> {
         let mut parts = section.clone().into_inner();
         let heading = name(&parts.next().expect("a section starts with a name"));
-        let first_word = parts.as_str().split_whitespace().next().unwrap_or_default();
-        let what = match (heading.text, first_word) {
-            ("COMMENT" | "from", _) | ("STRATEGY", "FULL") => return Ok(()),
-            ("STRATEGY", strategy) => format!("the strategy {} is", quote(strategy)),
+        let mut words = parts.as_str().split_whitespace();
+        let what = match (heading.text, words.find(|&word| word != "FULL")) {
+            ("COMMENT" | "from", _) => return Ok(()),
+            ("STRATEGY", None) if parts.as_str().contains("FULL") => return Ok(()),
+            ("STRATEGY", Some(strategy)) => format!("the strategy {} is", quote(strategy)),
             (other, _) => format!("the section {} is", quote(other)),
         };
         let cure = did_you_mean(heading.text, ["VAR", "SIG", "RULES", "COMMENT"]);

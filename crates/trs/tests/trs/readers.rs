@@ -78,6 +78,7 @@ fn another_question_is_refused_by_name() {
         "(format TRS) (entrypoint f)",
         "(VAR x) (THEORY (AC plus)) (RULES)",
         "(STRATEGY INNERMOST) (RULES)",
+        "(STRATEGY FULL INNERMOST) (RULES)",
         "(CONDITIONTYPE ORIENTED) (RULES)",
         "(RULES a -> b | c == d, e == f\n b -> c)",
         "(RULES a ->= b)",
