@@ -48,3 +48,12 @@ fn a_line_of_quotes_that_close_nothing_is_read_in_linear_time() {
     let said = run("run", ("a.lop", &text), &[]);
     assert!(said.starts_with("status 2\nerror: this string is not closed on its line"), "{said}");
 }
+
+#[test]
+fn many_terms_with_an_unclosed_quote_are_refused_on_one_line_only() {
+    let list = |gap: &str| format!("eval [{}1]\n", format!(r#"`\"`,{gap}"#).repeat(100_000));
+    let said = run("run", ("a.lop", &list("")), &[]);
+    assert!(said.starts_with("status 2\nerror: this line has more than 100 quotes"), "{said}");
+    let said = run("run", ("a.lop", &list("\n")), &[]);
+    assert!(said.starts_with("status 2\nerror: no notation here has this sign"), "{said}");
+}

@@ -5,6 +5,9 @@ use lopper_source::{Fallible, Source, Span};
 
 use crate::strings::{closed_length, string_length};
 
+/// How many quotes in notation a line may leave unclosed. Each costs a search to the line's end.
+const MAX_STRAY_QUOTES: usize = 100;
+
 /// The words and signs of `text` outside its strings and comments, with their offsets.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
     let (bytes, mut next) = (text.as_bytes(), 0);
@@ -15,7 +18,7 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
             next += match rest {
                 [b'/', b'/', ..] => rest.iter().take_while(|&&byte| byte != b'\n').count(),
                 [b'"', ..] => string_length(rest),
-                [b'`', ..] => quoted_length(rest),
+                [b'`', ..] => quoted_length(rest, |_| ()),
                 [b'<', b'|', ..] | [b'|' | b'-', b'>', ..] => 2,
                 _ => rest.iter().take_while(|byte| in_word(byte)).count().max(1),
             };
@@ -27,7 +30,8 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
 }
 
 /// The length of the notation that `bytes` starts with, or 1 if its backtick is never closed.
-fn quoted_length(bytes: &[u8]) -> usize {
+/// `on_stray` gets each quote in it that is never closed, with the rest of its line.
+fn quoted_length(bytes: &[u8], mut on_stray: impl FnMut(Span)) -> usize {
     let mut length = 1;
     loop {
         match bytes[length..] {
@@ -37,6 +41,7 @@ fn quoted_length(bytes: &[u8]) -> usize {
                 // After a quote that is never closed, no string starts on the same line.
                 let rest = &bytes[length..];
                 length += closed_length(rest).unwrap_or_else(|line| {
+                    on_stray(Span::new(length, length + line));
                     rest[..line].iter().take_while(|&&byte| byte != b'`').count()
                 });
             }
@@ -59,11 +64,13 @@ pub(super) fn is_blank(text: &str) -> bool {
     tokens(text).next().is_none()
 }
 
-/// A bound on how deep the parser will recurse in `span`.
+/// A bound on how deep the parser will recurse in `span`. Refuses what it could not parse quickly.
 pub(super) fn nesting(source: &Source, span: Span) -> Fallible<usize> {
     let (mut brackets, mut keywords, mut deepest) = (0_usize, 0_usize, 0);
+    let mut strays = StrayQuotes::default();
     for (offset, token) in tokens(source.slice(span)) {
         match token {
+            [b'`', ..] => strays.count(source, Span::new(span.start() + offset, span.end()))?,
             b"(" | b"[" | b"<|" => brackets += 1,
             b")" | b"]" | b"|>" => brackets = brackets.saturating_sub(1),
             b"if" | b"let" | b"->" => keywords += 1,
@@ -79,6 +86,31 @@ pub(super) fn nesting(source: &Source, span: Span) -> Fallible<usize> {
         deepest = deepest.max(depth);
     }
     Ok(deepest)
+}
+
+/// The unclosed quotes in notation, on the latest line that has any.
+#[derive(Default)]
+struct StrayQuotes {
+    line_end: usize,
+    count: usize,
+}
+
+impl StrayQuotes {
+    /// Adds those of the notation that `rest` starts with.
+    fn count(&mut self, source: &Source, rest: Span) -> Fallible<()> {
+        let mut excess = None;
+        quoted_length(source.slice(rest).as_bytes(), |stray| {
+            let line_end = rest.start() + stray.end();
+            let count = if line_end == self.line_end { self.count + 1 } else { 1 };
+            *self = Self { line_end, count };
+            if count > MAX_STRAY_QUOTES {
+                excess = Some(source.char_at(rest.start() + stray.start()));
+            }
+        });
+        let Some(quote) = excess else { return Ok(()) };
+        let cause = format!("this line has more than {MAX_STRAY_QUOTES} quotes that close nothing");
+        Err(source.error(quote, cause).help("close them, or break the line"))
+    }
 }
 
 /// The innermost bracket that is still open at the end of `span`.
