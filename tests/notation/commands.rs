@@ -18,6 +18,18 @@ fn a_trace_is_in_notation_only_when_that_is_asked_for() {
 }
 
 #[test]
+fn a_counterexample_is_in_notation_and_its_replay_is_plain() {
+    let checked = format!("check {PAPER} --system tropical --term 'Σ⟨0 Π⟨0⟩⟩'");
+    let verified = "verify examples/paper --algebra min_plus --system alpha_beta";
+    for command in [&checked[..], verified] {
+        let said = lopper(&format!("{command} --notation"), "");
+        let (replays, rest): (Vec<_>, Vec<_>) = said.lines().partition(|it| it.contains("replay"));
+        assert!(replays[0].contains("Prod([") && !replays.concat().contains('Π'), "{said}");
+        assert!(rest.concat().contains("Π⟨") && !rest.concat().contains("Prod(["), "{said}");
+    }
+}
+
+#[test]
 fn the_papers_rules_solve_a_game_as_the_bundled_ones_do() {
     let tree =
         "Node(P, [Leaf(4), Node(O, [Leaf(2), Node(P, [Node(O, [Leaf(5), Leaf(1)]), Leaf(3)])])])";

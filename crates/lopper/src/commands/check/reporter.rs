@@ -109,7 +109,7 @@ impl<'a, 'j> Reporter<'a, 'j> {
     }
 
     fn details(&self, finding: &Finding, example: &Counterexample) -> String {
-        let (program, printer) = (self.job.document.program(), self.job.document.printer());
+        let (program, printer) = (self.job.document.program(), self.job.typesetter());
         let mut rows: Vec<(String, Vec<String>)> = Vec::new();
         for (key, exhibit) in &example.exhibits {
             let lines = match exhibit {

@@ -93,7 +93,7 @@ fn system(results: &Results<'_, '_>, finding: &SystemFinding) -> Vec<String> {
     let verdict = finding.verdict();
     let outcome = match finding.refutation() {
         Some((rule, refutation)) => {
-            let term = results.job.document.printer().brief(&refutation.term);
+            let term = results.job.typesetter().brief(&refutation.term);
             format!("refuted: {} changes the value of {term}", results.rule_name(rule))
         }
         None if verdict == Verdict::Unknown => {
@@ -111,7 +111,7 @@ fn system(results: &Results<'_, '_>, finding: &SystemFinding) -> Vec<String> {
 fn rule(results: &Results<'_, '_>, finding: &RuleFinding) -> Vec<String> {
     let how = match (finding.method, finding.verdict) {
         _ if let Some(refutation) = &finding.refutation => {
-            format!(" by {}", results.job.document.printer().brief(&refutation.term))
+            format!(" by {}", results.job.typesetter().brief(&refutation.term))
         }
         (Method::Definition, _) => " by the definition of a position's value".into(),
         (Method::Laws, Verdict::Unknown) => ": no proof was found, and no counterexample".into(),
@@ -147,7 +147,7 @@ fn proofs(results: &Results<'_, '_>) -> Vec<String> {
 }
 
 fn counterexample(results: &Results<'_, '_>, exhibit: Exhibit<'_>) -> Vec<String> {
-    let (printer, it) = (results.job.document.printer(), exhibit.refutation);
+    let (printer, it) = (results.job.typesetter(), exhibit.refutation);
     let steps = |steps: &[Step]| {
         let row =
             |step: &Step| vec![results.rule_name(step.rule).into(), printer.brief(&step.term)];
