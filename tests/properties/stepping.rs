@@ -33,7 +33,12 @@ fn end_in_the_normal_form(source: &Source) -> usize {
             let engine = engine(document.program(), options(Reference, Memo::Off));
             let calls = Calls::new(&engine);
             let mut reducer = CallReducer::new(&calls, start.clone(), Chooser::new(strategy));
-            if (0..10 * MAX_STEPS).any(|_| reducer.step().unwrap().is_none()) {
+            // A random step surveys every redex, and a term may grow thousands of them.
+            let surveys = matches!(strategy, Strategy::Random { .. });
+            let mut ended = (0..10 * MAX_STEPS).map_while(|_| {
+                (!surveys || is_small(reducer.term())).then(|| reducer.step().unwrap().is_none())
+            });
+            if ended.any(|ended| ended) {
                 let [found, expected] =
                     [reducer.term(), &expected].map(|it| (it, document.printer().brief(it)));
                 assert!(found.0 == expected.0, "{strategy:?}: {} for {}", found.1, expected.1);
