@@ -11,7 +11,7 @@ use crate::{Fault, FaultKind};
 
 /// The `succ`, `turn`, `payoff` and `heuristic` of a program. A move is the position after it.
 ///
-/// Every payoff is checked against the algebra's `valid`.
+/// Every payoff is checked against each `valid`.
 pub struct GameArena<'e, 'p> {
     engine: &'e Engine<'p>,
     succ: Callee<'e, 'p>,
@@ -20,7 +20,7 @@ pub struct GameArena<'e, 'p> {
     /// The three together.
     fork: ForkCallee<'e, 'p>,
     heuristic: Callee<'e, 'p>,
-    valid: Option<Callee<'e, 'p>>,
+    valid: Vec<Callee<'e, 'p>>,
     players: [Term; 2],
     fingerprints: Fingerprints,
     read: Option<Vec<Term>>,
@@ -45,11 +45,11 @@ impl<'e, 'p> GameArena<'e, 'p> {
             payoff: callee(names.payoff),
             fork: engine.fork_callee(fork),
             heuristic: callee(calculus.heuristic.unwrap_or(names.payoff)),
-            valid: calculus.valid.map(callee),
+            valid: calculus.valid().into_iter().map(callee).collect(),
             players: tags.map(Term::atom),
             fingerprints: Fingerprints::default(),
             read: None,
-            examines_leaves: calculus.valid.is_some(),
+            examines_leaves: !calculus.valid().is_empty(),
         })
     }
 
@@ -88,15 +88,14 @@ impl<'e, 'p> GameArena<'e, 'p> {
     #[inline(always)]
     fn checked(&self, position: &Term, value: Term, is_estimate: bool) -> Result<Term, Fault> {
         let value = Fault::unless_stuck(self.engine, value)?;
-        let Some(valid) = &self.valid else { return Ok(value) };
-        let verdict = valid.call([&value])?;
-        match as_bool(&verdict) {
-            Some(true) => Ok(value),
-            Some(false) => {
-                Err(FaultKind::Invalid { position: position.clone(), value, is_estimate }.into())
+        for valid in &self.valid {
+            let verdict = valid.call([&value])?;
+            if !as_bool(&verdict).ok_or_else(|| Fault::stuck(self.engine, &verdict))? {
+                let position = position.clone();
+                return Err(FaultKind::Invalid { position, value, is_estimate }.into());
             }
-            None => Err(Fault::stuck(self.engine, &verdict)),
         }
+        Ok(value)
     }
 }
 
@@ -155,6 +154,13 @@ impl Arena for GameArena<'_, '_> {
 
     fn heuristic(&mut self, position: &Term) -> Result<Term, Fault> {
         self.checked(position, self.heuristic.call([position])?, true)
+    }
+
+    fn guess(&mut self, position: &Term) -> Result<Option<Term>, Fault> {
+        match self.heuristic(position).map_err(Fault::into_kind) {
+            Err(stopped @ FaultKind::Stopped(_)) => Err(stopped.into()),
+            guess => Ok(guess.ok()),
+        }
     }
 
     fn fingerprint(&mut self, position: &Term) -> u64 {

@@ -10,6 +10,7 @@ use lopper_rewrite::{Engine, Stopped};
 use lopper_term::{Type, as_bool};
 
 use crate::formula::Op;
+use crate::law::Class;
 
 /// After this many calls have gone over their limits, none is made.
 const MAX_OVERRUNS: usize = 4;
@@ -27,8 +28,8 @@ pub struct Algebra {
     pub zero: Option<Symbol>,
     /// `one() -> Value`, which should be neutral for `times`.
     pub one: Option<Symbol>,
-    /// `valid(Value) -> Bool`, which says what a payoff may be.
-    pub valid: Option<Symbol>,
+    /// Each `valid(Value) -> Bool`. Together they say what a payoff may be.
+    pub valid: Vec<Symbol>,
     /// Payoffs of a game at hand. A sample of the carrier has the first few.
     pub payoffs: Vec<Term>,
 }
@@ -64,6 +65,10 @@ pub struct Effort {
     pub total_calls: u64,
     /// Whether to look for proofs of rules from the laws that the algebra has.
     pub derives: bool,
+    /// How long a proof for all values is looked for.
+    pub proofs: lopper_facts::Effort,
+    /// A class that is all that is needed. If it is proved, other laws are not tested.
+    pub enough: Option<Class>,
     /// The same seed gives the same cases.
     pub seed: u64,
 }
@@ -71,12 +76,14 @@ pub struct Effort {
 impl Effort {
     /// For a check before a search, and for the small algebras that conjectures are tried in.
     pub const QUICK: Self = Self {
-        values: 32,
-        exhaustive: 1 << 15,
+        values: 101,
+        exhaustive: 1 << 20,
         cases: 256,
         calls: 50_000,
         total_calls: 20_000_000,
         derives: false,
+        proofs: lopper_facts::Effort::QUICK,
+        enough: None,
         seed: 0,
     };
 
@@ -88,6 +95,8 @@ impl Effort {
         calls: 1_000_000,
         total_calls: 2_000_000_000,
         derives: true,
+        proofs: lopper_facts::Effort::THOROUGH,
+        enough: None,
         seed: 0,
     };
 }
@@ -155,8 +164,12 @@ impl<'l, 'e, 'p> Evaluator<'l, 'e, 'p> {
 
     /// Whether `value` is in the carrier, unless it takes too long to tell.
     pub fn is_valid(&self, value: &Term) -> Result<Option<bool>, Limit> {
-        let Some(valid) = self.algebra.valid else { return Ok(Some(true)) };
-        let result = self.normalise(valid, std::slice::from_ref(value))?;
-        Ok(result.map(|result| as_bool(&result) == Some(true)))
+        for &valid in &self.algebra.valid {
+            let result = self.normalise(valid, std::slice::from_ref(value))?;
+            if result.as_ref().and_then(as_bool) != Some(true) {
+                return Ok(result.map(|_| false));
+            }
+        }
+        Ok(Some(true))
     }
 }

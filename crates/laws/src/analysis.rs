@@ -3,11 +3,12 @@
 use lopper_heap::Term;
 use lopper_limits::{Budget, Limit};
 use lopper_program::Program;
-use lopper_prove::{Verdict, in_lab};
+use lopper_prove::{Verdict, descending, in_lab};
 use lopper_rewrite::Options;
 
 use crate::algebra::{Algebra, Effort, Evaluator, Obstacle};
-use crate::falsify::{Failure, falsify};
+use crate::deduction::Deduction;
+use crate::falsify::Failure;
 use crate::formula::{A, B, C, Op};
 use crate::law::{Class, Kind, Law};
 use crate::model::{Model, Structure};
@@ -20,7 +21,7 @@ use crate::tree::Tree;
 pub struct LawFinding {
     /// The law.
     pub law: Law,
-    /// It is proved only if every case was tried.
+    /// It is proved by trying every case, or by the prover.
     pub verdict: Verdict,
     /// The cases in which it held.
     pub cases: u64,
@@ -74,7 +75,7 @@ pub enum Domain {
 /// What is known of an algebra.
 #[derive(Clone, Debug)]
 pub struct Analysis {
-    /// What the laws were tried on.
+    /// What the laws were tried on. It is an empty sample if none had to be.
     pub domain: Domain,
     /// Every law, but for those of a neutral element that the algebra lacks.
     pub laws: Vec<LawFinding>,
@@ -82,6 +83,10 @@ pub struct Analysis {
     pub obstacle: Option<Obstacle>,
     tropical: Soundness,
     alpha_beta: Soundness,
+    /// The classes whose laws imply a rule that has been refuted.
+    pub(crate) refuted: Vec<Class>,
+    /// Whether `zero()` and `one()` are among the values that the proofs are about.
+    pub(crate) covers_neutral: [bool; 2],
 }
 
 /// Examines an algebra. It evaluates in engines of its own, so it adds nothing to a run's totals.
@@ -92,9 +97,19 @@ pub fn analyse(
     budget: &Budget,
     effort: Effort,
 ) -> Result<Analysis, Limit> {
+    let returns = descending(program);
+    let deduction = Deduction::new(program, algebra, &returns, effort);
+    if let Some(analysis) = effort.enough.and_then(|class| Analysis::deduced(&deduction, class)) {
+        return budget.check().map(|()| analysis);
+    }
     in_lab(program, options, budget, effort.calls, |lab| {
-        Analysis::of(&Model::new(Evaluator::new(lab, algebra, effort), effort)?, effort)
+        Analysis::of(&Model::new(Evaluator::new(lab, algebra, effort), effort)?, &deduction, effort)
     })
+}
+
+/// The laws that can be asked of an algebra.
+fn askable(algebra: &Algebra) -> impl Iterator<Item = Law> {
+    Law::all().into_iter().filter(|it| !it.is_about_neutral() || algebra.neutral(it.op).is_some())
 }
 
 /// The worst verdict on the laws that `is_wanted` picks.
@@ -108,20 +123,52 @@ fn membership(laws: &[LawFinding], class: Class) -> Verdict {
 }
 
 impl Analysis {
-    pub(crate) fn of(model: &Model<'_, '_, '_>, effort: Effort) -> Result<Self, Limit> {
-        let algebra = model.evaluator.algebra;
-        let applies = |law: &Law| !law.is_about_neutral() || algebra.neutral(law.op).is_some();
-        let laws = Law::all().into_iter().filter(applies).map(|law| examine(model, law, effort));
+    /// What the prover alone finds, if that includes `class` and the laws of the neutral elements.
+    fn deduced(deduction: &Deduction<'_>, class: Class) -> Option<Self> {
+        let (needed, mut laws) = (class.laws(), Vec::new());
+        for law in askable(deduction.algebra) {
+            let is_proved = deduction.proves(law);
+            (is_proved || !(needed.contains(&law) || law.is_about_neutral())).then_some(())?;
+            let verdict = if is_proved { Verdict::Proved } else { Verdict::Unknown };
+            laws.push(LawFinding { law, verdict, cases: 0, breach: None });
+        }
+        let [tropical, alpha_beta] = [Class::Tropical, Class::BiTropical]
+            .map(|class| Soundness { verdict: membership(&laws, class), mistake: None });
+        Some(Self {
+            domain: Domain::Sample(0),
+            laws,
+            obstacle: None,
+            tropical,
+            alpha_beta,
+            refuted: Vec::new(),
+            covers_neutral: Op::BOTH.map(|op| deduction.covers_neutral(op)),
+        })
+    }
+
+    pub(crate) fn of(
+        model: &Model<'_, '_, '_>,
+        deduction: &Deduction<'_>,
+        effort: Effort,
+    ) -> Result<Self, Limit> {
+        let laws = askable(deduction.algebra).map(|law| examine(model, deduction, law, effort));
         let laws = laws.collect::<Result<Vec<_>, _>>()?;
-        let tropical = soundness(model, &laws, Pruning::Tropical, effort)?;
-        let alpha_beta = soundness(model, &laws, Pruning::AlphaBeta, effort)?;
+        let tropical = soundness(model, deduction, &laws, Pruning::Tropical, effort)?;
+        let alpha_beta = soundness(model, deduction, &laws, Pruning::AlphaBeta, effort)?;
+        let refuted = match (&tropical.mistake, &alpha_beta.mistake) {
+            (Some(_), _) => vec![Class::Tropical],
+            (_, mistake) => mistake.iter().map(|_| Class::BiTropical).collect(),
+        };
+        let covers_neutral = Op::BOTH.map(|op| match model.is_whole() {
+            true => model.neutral(op).index() < model.size(),
+            false => deduction.covers_neutral(op),
+        });
         let domain = match model.is_whole() {
             true => Domain::Whole { valid: model.valid, reachable: model.size() },
             false => Domain::Sample(model.size()),
         };
         let obstacle = model.evaluator.obstacle.get().cloned();
         model.check_limits()?;
-        Ok(Self { domain, laws, obstacle, tropical, alpha_beta })
+        Ok(Self { domain, laws, obstacle, tropical, alpha_beta, refuted, covers_neutral })
     }
 
     /// The verdict on a law.
@@ -141,7 +188,25 @@ impl Analysis {
 
     /// Whether the algebra is in a class.
     pub fn membership(&self, class: Class) -> Verdict {
-        membership(&self.laws, class)
+        let laws = class.laws();
+        let is_within = |other: &Class| other.laws().iter().all(|law| laws.contains(law));
+        if self.refuted.iter().any(is_within) {
+            Verdict::Refuted
+        } else {
+            membership(&self.laws, class)
+        }
+    }
+
+    /// Whether a search may start from the neutral element of `op`.
+    pub fn neutrality(&self, op: Op) -> Verdict {
+        let [left, right] =
+            [Kind::LeftNeutral, Kind::RightNeutral].map(|it| self.verdict(it.of(op)));
+        // A search also combines it with other values, by laws that were not proved of it.
+        left.min(right).min(if self.covers_neutral[op as usize] {
+            Verdict::Proved
+        } else {
+            Verdict::Tested
+        })
     }
 
     /// Whether a direct search may prune in this way. It may be so although a law fails.
@@ -153,9 +218,14 @@ impl Analysis {
     }
 }
 
-fn examine(model: &Model<'_, '_, '_>, law: Law, effort: Effort) -> Result<LawFinding, Limit> {
+fn examine(
+    model: &Model<'_, '_, '_>,
+    deduction: &Deduction<'_>,
+    law: Law,
+    effort: Effort,
+) -> Result<LawFinding, Limit> {
     let statement = law.equation().into();
-    let trial = falsify(model, &statement, None, effort)?;
+    let trial = deduction.decide(model, &statement, None, effort)?;
     let breach = trial.failure.as_ref().map(|failure| Breach {
         values: statement.variables().iter().map(|&it| model.term(failure.values[it])).collect(),
     });
@@ -164,12 +234,13 @@ fn examine(model: &Model<'_, '_, '_>, law: Law, effort: Effort) -> Result<LawFin
 
 fn soundness(
     model: &Model<'_, '_, '_>,
+    deduction: &Deduction<'_>,
     laws: &[LawFinding],
     pruning: Pruning,
     effort: Effort,
 ) -> Result<Soundness, Limit> {
     let by_laws = membership(laws, pruning.class());
-    if by_laws >= Verdict::Tested {
+    if by_laws == Verdict::Proved {
         return Ok(Soundness { verdict: by_laws, mistake: None });
     }
     // Without associativity a segment is not as one value, and so the rules' cases prove nothing.
@@ -184,7 +255,7 @@ fn soundness(
     });
     let mut verdict = Verdict::Proved;
     for (rule, form, statement) in cases.chain(regrouping) {
-        let trial = falsify(model, &statement, None, effort)?;
+        let trial = deduction.decide(model, &statement, None, effort)?;
         verdict = verdict.min(trial.verdict());
         if let Some(Failure { values, sides }) = trial.failure {
             let [exact, pruned] = sides.map(|side| model.term(side));
@@ -193,5 +264,5 @@ fn soundness(
             return Ok(Soundness { verdict, mistake: Some(mistake) });
         }
     }
-    Ok(Soundness { verdict, mistake: None })
+    Ok(Soundness { verdict: verdict.max(by_laws), mistake: None })
 }

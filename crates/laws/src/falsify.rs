@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 use lopper_limits::Limit;
-use lopper_prove::Verdict;
+use lopper_prove::{FEWEST_CASES, Verdict};
 
 use crate::algebra::Effort;
 use crate::formula::{Equation, Formula, Op, Statement};
@@ -13,6 +13,8 @@ use crate::model::{Element, Structure};
 
 /// The limits are checked once in this many turns of a loop.
 const POLL: u64 = 1 << 12;
+/// A sample gets this many cases of notable values for each random one.
+const NOTABLE_CASES: u64 = 2;
 
 /// A part of a rule that is no equation, and that only the engine can evaluate.
 #[derive(Clone, Copy)]
@@ -33,6 +35,8 @@ pub(crate) struct Trial {
     /// The cases in which some call had no value.
     pub undecided: u64,
     pub is_exhaustive: bool,
+    /// Whether the prover has shown it for all values.
+    pub is_deduced: bool,
     pub failure: Option<Failure>,
 }
 
@@ -48,17 +52,20 @@ pub(crate) struct Failure {
 impl Trial {
     /// Counts in a later trial.
     pub fn add(&mut self, other: Self) {
-        self.failure = other.failure;
         self.cases += other.cases;
         self.undecided += other.undecided;
         self.is_exhaustive &= other.is_exhaustive;
+        self.is_deduced &= other.verdict() == Verdict::Proved;
+        self.failure = other.failure;
     }
 
     pub fn verdict(&self) -> Verdict {
         match self {
             Self { failure: Some(_), .. } => Verdict::Refuted,
-            Self { undecided: 0, is_exhaustive: true, .. } => Verdict::Proved,
-            Self { undecided: 0, cases: 1.., .. } => Verdict::Tested,
+            Self { undecided: 0, is_exhaustive: true, .. } | Self { is_deduced: true, .. } => {
+                Verdict::Proved
+            }
+            Self { undecided: 0, cases: FEWEST_CASES.., .. } => Verdict::Tested,
             _ => Verdict::Unknown,
         }
     }
@@ -204,11 +211,35 @@ impl<'a, S: Structure + ?Sized> Loops<'a, S> {
         self.poll(run)
     }
 
+    /// Tries notable values, and what the operations make of them, until a case fails.
+    fn probe(&self, cases: u64, rng: &mut Rng, run: &mut Run) -> Result<(), Limit> {
+        let (notable, size) = (self.structure.notable(), self.structure.size() as u32);
+        let draw = |rng: &mut Rng| match rng.choice(&notable).filter(|_| rng.u8(..3) > 0) {
+            Some(&value) => value,
+            None => Element(rng.u32(..size)),
+        };
+        for _ in 0..cases {
+            if run.trial.failure.is_some() {
+                break;
+            }
+            for &variable in &self.variables {
+                run.registers[variable] = match Op::BOTH.get(rng.usize(..12)) {
+                    Some(&op) => self.structure.apply(op, draw(rng), draw(rng)),
+                    None => draw(rng),
+                };
+            }
+            self.try_case(run)?;
+        }
+        Ok(())
+    }
+
     /// Puts simpler values in a failure for as long as it stays one.
     fn shrink(&self, run: &mut Run) -> Result<(), Limit> {
         'simpler: while let Some(failure) = run.trial.failure.take() {
             for &variable in &self.variables {
-                for value in Element::first(failure.values[variable].index()) {
+                for value in
+                    Element::first(failure.values[variable].index().min(self.structure.size()))
+                {
                     run.registers.clone_from(&failure.values);
                     run.registers[variable] = value;
                     self.try_case(run)?;
@@ -268,6 +299,25 @@ pub(crate) fn falsify<'a>(
         }
         loops.try_case(&mut run)?;
     }
+    if !structure.is_whole() {
+        let counted = run.trial.cases;
+        loops.probe(NOTABLE_CASES * effort.cases, &mut rng, &mut run)?;
+        // Those cases repeat each other, and a small sample must not pass for a large one.
+        run.trial.cases = counted;
+    }
     loops.shrink(&mut run)?;
     structure.check_limits().map(|()| run.trial)
+}
+
+/// The simplest failure that can be had from these values, by variable, if they are one.
+pub(crate) fn confirm<'a>(
+    structure: &'a impl Structure,
+    statement: &Statement,
+    oracle: Option<Oracle<'a>>,
+    value: impl Fn(usize) -> Element,
+) -> Result<Option<Failure>, Limit> {
+    let (loops, mut run) = Loops::new(structure, statement, oracle);
+    loops.variables.iter().for_each(|&variable| run.registers[variable] = value(variable));
+    loops.try_case(&mut run)?;
+    loops.shrink(&mut run).map(|()| run.trial.failure)
 }

@@ -1,7 +1,7 @@
 //! Which pruning an algebra allows: laws, proofs and discovery.
 //!
 //! [`analyse`] says which laws an algebra has, and which pruning a direct search may use.
-//! [`verify`] judges the rules of systems in an algebra, and [`verify_from_laws`] in all that have
+//! [`Payoffs`] shows that a game stays where those laws hold. [`verify`] judges the rules of systems in an algebra, and [`verify_from_laws`] in all that have
 //! some laws. [`discover()`] finds new rules.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
@@ -10,12 +10,14 @@ mod algebra;
 mod analysis;
 mod calculus;
 mod carrier;
+mod deduction;
 mod discover;
 mod falsify;
 mod formula;
 mod law;
 mod model;
 mod outlier;
+mod payoffs;
 mod proof;
 mod pruning;
 mod schema;
@@ -30,6 +32,7 @@ pub use discover::{Census, Discovery, Finding, MAX_DEPTH, Scope, discover, disco
 pub use formula::{Equation, Formula, Op, Statement};
 pub use law::{Class, Kind, LAW_VARIABLES, Law};
 pub use lopper_prove::Verdict;
+pub use payoffs::{Payoffs, Warrant};
 pub use proof::{Axiom, Derivation, Lemma, Link, Proof};
 pub use pruning::Pruning;
 pub use systems::{

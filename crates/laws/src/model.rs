@@ -6,6 +6,7 @@ use fastrand::Rng;
 use indexmap::IndexMap;
 use lopper_heap::Term;
 use lopper_limits::Limit;
+use lopper_prove::size_up_to;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::algebra::{Effort, Evaluator};
@@ -42,6 +43,11 @@ pub(crate) trait Structure {
     /// Whether those are all that a game can reach.
     fn is_whole(&self) -> bool;
 
+    /// The values of a sample at which a law is most likely to fail.
+    fn notable(&self) -> Vec<Element> {
+        Vec::new()
+    }
+
     fn apply(&self, op: Op, left: Element, right: Element) -> Element;
 
     fn neutral(&self, op: Op) -> Element;
@@ -65,6 +71,12 @@ pub(crate) trait Structure {
     }
 }
 
+/// The size of a value, unless it is too large to compute with many times.
+fn nodes(value: &Term) -> Option<usize> {
+    const MOST: usize = 160;
+    size_up_to(value, MOST)
+}
+
 /// The first operation that gave a value, and its operands.
 type Origin = Option<(Op, Element, Element)>;
 
@@ -77,6 +89,7 @@ pub(crate) struct Model<'l, 'e, 'p> {
     pub valid: usize,
     size: usize,
     is_whole: bool,
+    notable: RefCell<Vec<Term>>,
     neutrals: [Element; 2],
     /// By operation and operands, for the values below `stride`.
     table: Vec<Cell<Element>>,
@@ -94,6 +107,7 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             values: RefCell::new(carrier.values.into_iter().map(|it| (it, None)).collect()),
             size: 0,
             is_whole: false,
+            notable: RefCell::new(carrier.notable),
             neutrals: [Element::UNDEFINED; 2],
             table: vec![Cell::new(Element::UNASKED); 2 * effort.values * effort.values],
             stride: effort.values,
@@ -137,13 +151,37 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
         self.count() <= self.stride
     }
 
-    /// Adds some results to a sample, since generated terms are seldom as large as those.
+    /// Adds some results to a sample, since generated terms are seldom as large as those. Each is
+    /// the largest of a few that are made from the one before, so that they soon outgrow any cap.
     fn add_results(&self, seed: u64) {
+        const TRIES: usize = 6;
+        const CHAIN: usize = 12;
         let mut rng = Rng::with_seed(seed);
-        for op in Op::BOTH.into_iter().cycle().take(self.stride.min(2 * self.valid)) {
-            let [left, right] = [(); 2].map(|()| Element(rng.u32(..self.valid as u32)));
-            self.apply(op, left, right);
+        let (known, mut last) = (self.count(), Element(0));
+        for round in 0..self.stride.saturating_sub(self.valid).min(2 * self.valid) {
+            if round % CHAIN == 0 {
+                last = Element(rng.u32(..self.valid as u32));
+            }
+            let operands = (0..TRIES)
+                .map(|it| (Op::BOTH[(it + round) % 2], Element(rng.u32(..self.valid as u32))));
+            let results = operands.filter_map(|(op, other)| {
+                let value = self.result(op, last, other)?;
+                Some((
+                    nodes(&value).filter(|_| !self.values.borrow().contains_key(&value))?,
+                    value,
+                    (op, last, other),
+                ))
+            });
+            if let Some((_, value, origin)) = results.max_by_key(|it| it.0) {
+                last = self.intern(value, Some(origin));
+            }
         }
+        Element::first(self.count()).skip(known).for_each(|it| self.note(it));
+    }
+
+    /// Has later tests favour a value.
+    pub fn note(&self, value: Element) {
+        self.notable.borrow_mut().push(self.term(value));
     }
 
     /// The last two, since one of them may be the largest of the wrong sign.
@@ -208,12 +246,16 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
         result.inspect_err(|&limit| self.limit.set(Some(limit))).ok()?
     }
 
-    fn compute(&self, op: Op, left: Element, right: Element) -> Element {
+    fn result(&self, op: Op, left: Element, right: Element) -> Option<Term> {
         let (function, args) = (self.evaluator.algebra.operation(op), [left, right]);
         if args.contains(&Element::UNDEFINED) || self.limit.get().is_some() {
-            return Element::UNDEFINED;
+            return None;
         }
-        let value = self.defer(self.evaluator.call(function, &args.map(|it| self.term(it))));
+        self.defer(self.evaluator.call(function, &args.map(|it| self.term(it))))
+    }
+
+    fn compute(&self, op: Op, left: Element, right: Element) -> Element {
+        let value = self.result(op, left, right);
         value.map_or(Element::UNDEFINED, |value| self.intern(value, Some((op, left, right))))
     }
 
@@ -231,6 +273,10 @@ impl Structure for Model<'_, '_, '_> {
 
     fn is_whole(&self) -> bool {
         self.is_whole
+    }
+
+    fn notable(&self) -> Vec<Element> {
+        self.notable.borrow().iter().map(|it| self.element(it.clone())).collect()
     }
 
     #[inline]

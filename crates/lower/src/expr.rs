@@ -275,8 +275,8 @@ impl<'p> Builder<'_, 'p> {
             Role::Constructor => self.construct(symbol, args),
             Role::Builtin(builtin) => self.builtin(frame, builtin, args),
             Role::Function | Role::InertFunction | Role::Unused => {
-                let predicate = self.predicate_for(frame, symbol);
-                if predicate.is_none() {
+                let is_vetted = self.is_vetted(frame, symbol);
+                if !is_vetted {
                     self.tally(frame, symbol, &args);
                 }
                 let value = self.value_of(frame, |this, to| {
@@ -287,9 +287,11 @@ impl<'p> Builder<'_, 'p> {
                         this.deliver(result, to)
                     })
                 });
-                if let Some(predicate) = predicate {
-                    let verdict = self.apply(frame, predicate, vec![value]);
-                    self.ask(Request::Vet, vec![args[0], value, verdict], false);
+                if is_vetted {
+                    let predicates = self.lowerer.settings.vetted_by.clone().into_iter();
+                    let verdicts = predicates.map(|it| self.apply(frame, it, vec![value]));
+                    let operands = [args[0], value].into_iter().chain(verdicts).collect();
+                    self.ask(Request::Vet, operands, false);
                 } else if self.lowerer.settings.shares(self.lowerer.program, symbol) {
                     self.learn_app(symbol, args, value);
                 }
@@ -365,9 +367,9 @@ impl<'p> Builder<'_, 'p> {
             && !frame.function.is_some_and(|caller| self.lowerer.calls.are_mutual(caller, callee))
     }
 
-    /// The predicate that the result of a call is put to, if there is one.
-    pub(crate) fn predicate_for(&self, frame: &Frame, callee: Symbol) -> Option<Symbol> {
-        self.lowerer.settings.vetted_by.filter(|_| self.is_tallied(frame, callee))
+    /// Whether the result of a call is put to any predicate.
+    pub(crate) fn is_vetted(&self, frame: &Frame, callee: Symbol) -> bool {
+        !self.lowerer.settings.vetted_by.is_empty() && self.is_tallied(frame, callee)
     }
 
     pub(crate) fn tally(&mut self, frame: &Frame, callee: Symbol, args: &[Value]) {

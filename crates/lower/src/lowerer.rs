@@ -22,8 +22,8 @@ pub struct Settings {
     pub cached: FxHashSet<Symbol>,
     /// The function whose calls are tallied, unless it makes them itself.
     pub watched: Option<Symbol>,
-    /// A predicate that the result of each tallied call is put to.
-    pub vetted_by: Option<Symbol>,
+    /// The predicates that the result of each tallied call is put to.
+    pub vetted_by: Vec<Symbol>,
     /// The watched function and those that can lead to it. Their calls are never shared.
     pub unshared: FxHashSet<Symbol>,
     /// Whether to count each equation's applications, and keep each function apart.

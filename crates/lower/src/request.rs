@@ -43,7 +43,7 @@ pub enum Request<'p> {
     /// The watched function is about to be called with the arguments.
     Tally,
     /// In place of that: it has been called. The arguments are its first argument, its result, and
-    /// what [`crate::Settings::vetted_by`] says of the result.
+    /// what each of [`crate::Settings::vetted_by`] says of the result.
     Vet,
     /// Forget the calls of the watched function that failed guards made.
     Forget,

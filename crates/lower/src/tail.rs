@@ -60,7 +60,7 @@ impl<'p> Builder<'_, 'p> {
         let args = self.values(args, scope);
         if let Some(value) = self.known_app(function, &args) {
             return Exit::Return(value);
-        } else if self.predicate_for(caller, function).is_some() {
+        } else if self.is_vetted(caller, function) {
             return Exit::Return(self.apply(caller, function, args));
         }
         self.tally(caller, function, &args);

@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 use lopper_heap::{Symbol, Term};
 use lopper_limits::Children;
-use lopper_term::{Builtin, CONS, NIL};
+use lopper_term::{Builtin, CONS, FALSE, NIL};
 
 /// A variable of one clause or query. They are numbered from 0, and each `let` has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,6 +84,18 @@ impl Expr {
             Self::App(symbol, _) | Self::Unapplied(symbol) => Some(*symbol),
             _ => None,
         })
+    }
+
+    /// The terms that `&&` joins in it, from the left.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        while let Some(expr) = pending.pop() {
+            match expr.as_builtin() {
+                Some((Builtin::If, [a, b, Self::App(FALSE, _)])) => pending.extend([b, a]),
+                _ => found.push(expr),
+            }
+        }
+        found
     }
 
     /// The built-in that it applies, with the arguments.

@@ -37,6 +37,13 @@ impl Guard {
 }
 
 impl Clause {
+    /// One whose patterns are its only variables, and that has no guard.
+    pub fn over(variables: usize, body: Expr) -> Self {
+        let patterns = (0..variables as u32).map(|it| Pattern::Var(Var(it))).collect();
+        let variables = (0..variables).map(|it| format!("x{it}").into()).collect();
+        Self { patterns, guards: Vec::new(), body, variables }
+    }
+
     /// The terms of its guards, and then its right side.
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         self.guards.iter().map(Guard::expr).chain([&self.body])

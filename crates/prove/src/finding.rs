@@ -3,6 +3,9 @@
 use lopper_heap::{Symbol, Term};
 use lopper_program::{Expr, RuleId, SystemId};
 
+/// Fewer cases than this are no test.
+pub const FEWEST_CASES: u64 = 20;
+
 /// How a question came out, from the worst answer to the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -37,6 +40,16 @@ pub enum Weight {
     Expected,
     /// A correct file may well lack the property.
     Note,
+}
+
+/// How much of a question's cases a search has been through.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Extent {
+    /// Some. It takes at least so many to make a test.
+    Sample(u64),
+    /// All those of some instances of a type with parameters.
+    Instances,
+    Whole,
 }
 
 /// The answer to one question.
@@ -77,11 +90,14 @@ impl Finding {
     }
 
     /// Settles the verdict after a search that refuted nothing. An example is a case that ran away.
-    pub(crate) fn conclude(&mut self, was_exhaustive: bool) {
+    pub(crate) fn conclude(&mut self, extent: Extent) {
         if self.verdict != Verdict::Unknown || self.example.is_some() {
         } else if self.cases == 0 {
             self.reason = Some("no case could be followed to its end".into());
-        } else if was_exhaustive && self.undecided == 0 {
+        } else if matches!(extent, Extent::Sample(fewest) if self.cases < fewest) {
+            self.reason =
+                Some(format!("too few cases could be followed to their end: {}", self.cases));
+        } else if extent == Extent::Whole && self.undecided == 0 {
             self.prove("every case was tried");
         } else {
             self.verdict = Verdict::Tested;

@@ -1,7 +1,7 @@
 //! Lopper's tests and proofs of functions, systems and claims.
 //!
 //! [`check`] examines a program and gives a [`Finding`] for each question. Proofs come from
-//! `proofs`, which reasons about rules as open terms. Refutations come only from `testing`, which
+//! `proofs`, which reasons about rules as open terms, and count once `replay` has checked them. Refutations come only from `testing`, which
 //! runs the rules on generated terms, so that each of them can be replayed.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
@@ -10,12 +10,16 @@ mod checks;
 mod finding;
 mod open;
 mod proofs;
+mod replay;
+mod rules;
 mod testing;
 
 pub use checks::{Plan, check};
 pub use finding::{
-    Counterexample, Exhibit, Finding, Replay, Section, Step, Subject, Verdict, Weight,
+    Counterexample, Exhibit, FEWEST_CASES, Finding, Replay, Section, Step, Subject, Verdict, Weight,
 };
+pub use open::size_up_to;
+pub use proofs::recursion::descending;
 pub use testing::{
     Case, Conventions, Effort, Game, Lab, Sampler, Stop, Tally, in_lab, simplest_first,
     within_limits,

@@ -1,8 +1,8 @@
 //! Terms with variables, whose lists are flat sequences of elements and segments.
 
 use indexmap::IndexMap;
-use lopper_heap::{Symbol, Term};
-use lopper_program::{Clause, Expr, Literal, Pattern};
+use lopper_heap::{Symbol, Term, View};
+use lopper_program::{Clause, Expr, Literal, Pattern, Var};
 use lopper_term::{
     Builtin, CONS, NIL, Role, Signature, Type, TypeHead, TypeSymbol, as_cons, cons, nil,
 };
@@ -121,6 +121,39 @@ impl Open {
         fits.then_some(open)
     }
 
+    /// A value, unless it is too large or is none.
+    pub fn of_value(value: &Term, signature: &Signature) -> Option<Self> {
+        size_up_to(value, MAX_SIZE)?;
+        Some(match value.view() {
+            View::Int(number) => Self::Literal(Literal::Int(number.into())),
+            View::BigInt(number) => Self::Literal(Literal::Int(number.clone())),
+            View::Str(text) => Self::Literal(Literal::Str(text.into())),
+            View::App(_) if value.is_opaque() || signature.as_unapplied(value).is_some() => {
+                return None;
+            }
+            View::App(head) => {
+                let args =
+                    value.args().map(|it| lopper_limits::deep(|| Self::of_value(&it, signature)));
+                Self::applied(head.symbol(), args.collect::<Option<_>>()?)
+            }
+        })
+    }
+
+    pub fn to_expr(&self) -> Expr {
+        match self {
+            Self::Var(var) => Expr::Var(Var(*var as u32)),
+            Self::Literal(literal) => Expr::Literal(literal.clone()),
+            Self::Name(symbol) => Expr::Unapplied(*symbol),
+            Self::App(symbol, args) => Expr::App(*symbol, args.iter().map(Self::to_expr).collect()),
+            Self::Splice(inner) => inner.to_expr(),
+            Self::List(items) => items.iter().rfold(Expr::App(NIL, [].into()), |rest, item| {
+                let symbol =
+                    if item.is_splice() { Builtin::Append.symbol() } else { CONS.symbol() };
+                Expr::App(symbol, [item.to_expr(), rest].into())
+            }),
+        }
+    }
+
     pub fn children(&self) -> &[Self] {
         match self {
             Self::App(_, children) | Self::List(children) => children,
@@ -190,6 +223,17 @@ impl Open {
         self.children().iter().zip(types).collect()
     }
 
+    /// Whether `ty` gives a type to each of its constructors, as a type variable does not.
+    pub fn is_typed(&self, ty: &Type, signature: &Signature) -> bool {
+        let head = match self {
+            Self::App(symbol, _) if !self.is_call(signature) => signature[*symbol].result.symbol(),
+            Self::List(_) => Some(TypeSymbol::LIST),
+            _ => return true,
+        };
+        head == ty.symbol()
+            && self.typed_children(ty, signature).iter().all(|(it, ty)| it.is_typed(ty, signature))
+    }
+
     /// Adds the types of the variables of a pattern.
     pub fn type_variables(
         &self,
@@ -240,6 +284,36 @@ impl Open {
     }
 }
 
+/// With each later occurrence of a variable renamed. `copies` gets each old and new name.
+pub(crate) fn linear(
+    patterns: &[Open],
+    next: &mut usize,
+    copies: &mut Vec<(usize, usize)>,
+) -> Vec<Open> {
+    let mut seen = FxHashSet::default();
+    let mut rename = |var| {
+        if seen.insert(var) {
+            return Open::Var(var);
+        }
+        copies.push((var, *next));
+        Open::fresh(next)
+    };
+    patterns.iter().map(|pattern| pattern.map_variables(&mut rename)).collect()
+}
+
+/// The nodes of a term written out, unless they are more than `most`.
+pub fn size_up_to(term: &Term, most: usize) -> Option<usize> {
+    let (mut size, mut pending) = (0, vec![term.borrowed()]);
+    while let Some(term) = pending.pop() {
+        size += 1 + term.literal_bytes() / 8;
+        if size > most {
+            return None;
+        }
+        pending.extend(term.args());
+    }
+    Some(size)
+}
+
 /// The elements of a list, as far as it is known.
 pub(crate) fn elements(list: &Term) -> Vec<Term> {
     let cells = std::iter::successors(as_cons(list.borrowed()), |(_, rest)| as_cons(*rest));
@@ -253,6 +327,10 @@ pub(crate) fn argument_types(signature: &Signature, symbol: Symbol, ty: &Type) -
 
 pub(crate) fn type_of_name(signature: &Signature, symbol: Symbol) -> Type {
     Type::function(signature[symbol].params.iter().cloned(), signature[symbol].result.clone())
+}
+
+pub(crate) fn mentions(ty: &Type, wanted: impl Fn(TypeHead) -> bool + Copy) -> bool {
+    wanted(ty.head()) || ty.args().iter().any(|arg| lopper_limits::deep(|| mentions(arg, wanted)))
 }
 
 /// With `Int` for each variable.

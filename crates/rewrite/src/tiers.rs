@@ -251,7 +251,7 @@ impl<'p> Engine<'p> {
                 self.work(None, 8)?;
             }
             Request::Tally => self.count_call(args),
-            Request::Vet => self.vet(&args[0], &args[1], &args[2])?,
+            Request::Vet => self.vet(&args[0], &args[1], &args[2..])?,
             Request::Forget => self.tally.forget(),
         }
         Ok(boolean(true))

@@ -12,7 +12,7 @@ impl Engine<'_> {
     /// Has the engine stop, as if interrupted, at a result of the watched function of which
     /// `predicate` is false. That function must have a parameter, and nothing may have run yet.
     pub fn vet_watched(&mut self, predicate: Symbol) {
-        self.settings.vetted_by = Some(predicate);
+        self.settings.vetted_by.push(predicate);
     }
 
     /// The first argument and the result of the call that stopped the engine in that way.
@@ -47,9 +47,14 @@ impl Engine<'_> {
 
     /// Counts a call that has been made. A verdict that is stuck rejects nothing.
     #[inline]
-    pub(crate) fn vet(&self, argument: &Term, result: &Term, verdict: &Term) -> Result<(), Halt> {
+    pub(crate) fn vet(
+        &self,
+        argument: &Term,
+        result: &Term,
+        verdicts: &[Term],
+    ) -> Result<(), Halt> {
         self.count_call(std::slice::from_ref(argument));
-        if as_bool(verdict) != Some(false) {
+        if verdicts.iter().all(|verdict| as_bool(verdict) != Some(false)) {
             return Ok(());
         }
         self.tally.rejected.get_or_init(|| [argument.clone(), result.clone()]);
@@ -67,12 +72,13 @@ impl Engine<'_> {
         if !self.is_tallied(caller, function) {
             return Ok(Tail::Call(function, args));
         }
-        let Some(predicate) = self.settings.vetted_by else {
+        if self.settings.vetted_by.is_empty() {
             self.count_call(&args);
             return Ok(Tail::Call(function, args));
-        };
+        }
         let result = self.call(function, &args)?;
-        let verdict = self.call(predicate, std::slice::from_ref(&result))?;
-        self.vet(&args[0], &result, &verdict).map(|()| Tail::Done(result))
+        let ask = |&predicate| self.call(predicate, std::slice::from_ref(&result));
+        let verdicts: Args = self.settings.vetted_by.iter().map(ask).collect::<Result<_, _>>()?;
+        self.vet(&args[0], &result, &verdicts).map(|()| Tail::Done(result))
     }
 }

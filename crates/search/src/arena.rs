@@ -98,6 +98,11 @@ pub trait Arena {
         self.payoff(position)
     }
 
+    /// The same where it only orders moves, and so may be lacking. Such a move comes last.
+    fn guess(&mut self, position: &Self::Position) -> Result<Option<Self::Value>, Self::Error> {
+        self.heuristic(position).map(Some)
+    }
+
     /// A hash of a position, for an arena that has a quicker one than [`Hash`] gives.
     fn fingerprint(&mut self, position: &Self::Position) -> u64 {
         FxBuildHasher.hash_one(position)

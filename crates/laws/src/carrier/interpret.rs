@@ -5,9 +5,9 @@ use lopper_limits::deep;
 use lopper_program::{Clause, Expr, Guard, Literal, Pattern, Program};
 use lopper_term::{Builtin, CONS, NIL};
 
-use super::range::Range;
 use super::shape::{Shape, all};
 use crate::algebra::prelude;
+use lopper_facts::Range;
 
 /// The expressions that one question may evaluate. After them, any result is possible.
 const FUEL: u32 = 1000;

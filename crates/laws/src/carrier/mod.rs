@@ -5,19 +5,19 @@
 //! abstract interpretation of `valid`.
 
 mod interpret;
-mod range;
 mod shape;
 
 use std::collections::VecDeque;
 
 use indexmap::IndexSet;
+use lopper_facts::Range;
 use lopper_heap::Term;
 use lopper_limits::Limit;
 use lopper_prove::{Sampler, simplest_first};
 use lopper_term::TypeSymbol;
 
 use self::interpret::Interpreter;
-use self::range::Range;
+
 use self::shape::Shape;
 use crate::algebra::{Effort, Evaluator};
 
@@ -33,13 +33,15 @@ pub(crate) struct Carrier {
     pub values: Vec<Term>,
     /// Whether there are no others.
     pub is_whole: bool,
+    /// Those of a sample that are at the bounds of `valid`, or at or beside a literal.
+    pub notable: Vec<Term>,
 }
 
 impl Carrier {
     pub fn of(evaluator: &Evaluator<'_, '_, '_>, effort: Effort) -> Result<Self, Limit> {
         let mut carrier = enumerate(evaluator, effort.values)?;
         if !carrier.is_whole {
-            carrier.values = sample(evaluator, effort, carrier.values)?;
+            carrier = sample(evaluator, effort, carrier.values)?;
         }
         simplest_first(&mut carrier.values);
         Ok(carrier)
@@ -54,7 +56,7 @@ fn enumerate(evaluator: &Evaluator<'_, '_, '_>, most: usize) -> Result<Carrier, 
     for _ in 0..SHAPES * most {
         lab.budget.check()?;
         let Some(shape) = pending.pop_front() else {
-            return Ok(Carrier { values, is_whole: true });
+            return Ok(Carrier { values, is_whole: true, notable: Vec::new() });
         };
         if let Some(term) = shape.term(lab.signature()) {
             match evaluator.is_valid(&term)? {
@@ -62,12 +64,12 @@ fn enumerate(evaluator: &Evaluator<'_, '_, '_>, most: usize) -> Result<Carrier, 
                 Some(false) => {}
                 _ => break,
             }
-        } else if !algebra.valid.is_some_and(|valid| interpreter.excludes(valid, &shape)) {
+        } else if !algebra.valid.iter().any(|&valid| interpreter.excludes(valid, &shape)) {
             let Some(parts) = shape.divided(lab.signature(), &algebra.value) else { break };
             pending.extend(parts);
         }
     }
-    Ok(Carrier { values, is_whole: false })
+    Ok(Carrier { values, is_whole: false, notable: Vec::new() })
 }
 
 /// The greatest and the least integer that `valid` may allow, where sums would overflow. On a side
@@ -85,7 +87,7 @@ fn edges(evaluator: &Evaluator<'_, '_, '_>) -> Vec<Term> {
         let mut is_past = |start| {
             let ray = Range::at_least(start);
             let shape = Shape::Int(if sign < 0 { ray.negated() } else { ray });
-            algebra.valid.is_some_and(|valid| interpreter.excludes(valid, &shape))
+            algebra.valid.iter().any(|&valid| interpreter.excludes(valid, &shape))
         };
         if !is_past(FAR) {
             return Term::int(sign * LARGE);
@@ -100,37 +102,46 @@ fn edges(evaluator: &Evaluator<'_, '_, '_>) -> Vec<Term> {
     [1, -1].map(edge).into()
 }
 
-/// Edges, payoffs, the smallest values, random ones, and `known`. A quarter of the room is left for
-/// results.
+/// Edges, literals, payoffs, the smallest values, random ones, and `known`. A quarter of the room is
+/// left for results.
 fn sample(
     evaluator: &Evaluator<'_, '_, '_>,
     effort: Effort,
     known: Vec<Term>,
-) -> Result<Vec<Term>, Limit> {
+) -> Result<Carrier, Limit> {
     let (lab, algebra) = (evaluator.lab, evaluator.algebra);
-    let functions =
-        [algebra.valid, Some(algebra.plus), Some(algebra.times), algebra.zero, algebra.one];
-    let functions = functions.into_iter().filter_map(|function| lab.program.function(function?));
-    let clauses: Vec<_> = functions.flat_map(|function| &function.equations).collect();
+    let functions = [Some(algebra.plus), Some(algebra.times), algebra.zero, algebra.one];
+    let functions = algebra.valid.iter().copied().chain(functions.into_iter().flatten());
+    let equations =
+        functions.filter_map(|it| lab.program.function(it)).flat_map(|it| &it.equations);
+    // The thresholds of a user's rule matter as much. The calculus's own rules lead to the game's.
+    let systems =
+        lab.program.systems().map(|it| &lab.program[it]).filter(|it| !it.extends.is_empty());
+    let clauses: Vec<_> =
+        equations.chain(systems.flat_map(|it| &it.rules).map(|it| &it.clause)).collect();
     let mut sampler = Sampler::new(lab, &clauses, effort.seed);
 
     let mut values = IndexSet::new();
-    let mut take = |quarters: usize, terms: &mut dyn Iterator<Item = Term>| {
+    // Returns how many values there are.
+    let mut take = |eighths: usize, terms: &mut dyn Iterator<Item = Term>| {
         for term in terms.take(DRAWS * effort.values) {
-            if 4 * values.len() >= quarters * effort.values {
+            if 8 * values.len() >= eighths * effort.values {
                 break;
             } else if !values.contains(&term) && evaluator.is_valid(&term)? == Some(true) {
                 values.insert(term);
             }
         }
-        Ok(())
+        Ok(values.len())
     };
     let ty = &algebra.value;
-    take(1, &mut edges(evaluator).into_iter())?;
-    take(1, &mut algebra.payoffs.iter().cloned())?;
-    take(2, &mut (1..=MAX_ENUMERATED).flat_map(|size| sampler.of_size(ty, size).to_vec()))?;
+    let literals = sampler.integers().iter().filter(|_| ty.symbol() == Some(TypeSymbol::INT));
+    let notable = take(3, &mut edges(evaluator).into_iter().chain(literals.cloned()))?;
+    take(4, &mut algebra.payoffs.iter().cloned())?;
+    let eighths = if notable == 0 { 3 } else { 4 };
+    take(eighths, &mut (1..=MAX_ENUMERATED).flat_map(|size| sampler.of_size(ty, size).to_vec()))?;
     let sizes = (1..=MAX_DRAWN).cycle().take(DRAWS * effort.values);
-    take(3, &mut sizes.filter_map(|size| sampler.random(ty, size)))?;
-    take(3, &mut known.into_iter())?;
-    Ok(values.into_iter().collect())
+    take(6, &mut sizes.filter_map(|size| sampler.random(ty, size)))?;
+    take(6, &mut known.into_iter())?;
+    let values: Vec<_> = values.into_iter().collect();
+    Ok(Carrier { notable: values[..notable].to_vec(), values, is_whole: false })
 }

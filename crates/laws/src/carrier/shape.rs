@@ -6,7 +6,7 @@ use lopper_heap::{Symbol, Term};
 use lopper_limits::deep;
 use lopper_term::{FALSE, Signature, TRUE, Type, TypeSymbol};
 
-use super::range::Range;
+use lopper_facts::Range;
 
 /// A level of a term counts for as much as this many bits of an integer, in choosing what to divide.
 const LEVEL: u32 = 3;

@@ -19,6 +19,7 @@ use self::guards::Survey;
 use self::rank::Benchmark;
 use crate::algebra::{Algebra, Effort, Evaluator};
 use crate::analysis::Analysis;
+use crate::deduction::Deduction;
 use crate::formula::{Equation, Op};
 use crate::law::Law;
 use crate::model::{Model, Structure};
@@ -121,7 +122,9 @@ pub fn discover_in(
     let effort = Effort { seed: scope.seed, ..Effort::THOROUGH };
     in_lab(program, options, budget, effort.calls, |lab| {
         let model = Model::new(Evaluator::new(lab, algebra, effort), effort)?;
-        let laws = Analysis::of(&model, effort)?.held();
+        let returns = lopper_prove::descending(program);
+        let deduction = Deduction::new(program, algebra, &returns, effort);
+        let laws = Analysis::of(&model, &deduction, effort)?.held();
         let explorer = Explorer::new(&laws, Some(&model), scope, budget);
         let discovery = Law::are_associative(&laws).then(|| explorer.run()).transpose()?;
         model.check_limits().map(|()| discovery)

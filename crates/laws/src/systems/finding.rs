@@ -53,6 +53,8 @@ pub enum Method {
     Definition,
     /// From the laws alone.
     Laws,
+    /// By proving its equations for all values.
+    Deduction,
     /// By trying its equations on this many tuples of values.
     Values(u64),
     /// By running it on this many terms.

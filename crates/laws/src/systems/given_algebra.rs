@@ -1,14 +1,14 @@
 //! Judges rules in the program's own algebra.
 //!
-//! A rule that reads as a schema is tried on values: on all of them if they are few, which proves
-//! it or finds a case to run it on. Any other rule is run on generated terms.
+//! A rule that reads as a schema is a few equations on values. They follow from proved laws, or are
+//! tried on all values if those are few, or go to the prover. Any other rule is run on generated terms.
 
 use std::cell::Cell;
 
 use indexmap::{IndexMap, IndexSet};
 use lopper_limits::{Budget, Limit};
 use lopper_program::{Program, RuleId, SystemId};
-use lopper_prove::{Case, Conventions, Sampler, Verdict, in_lab};
+use lopper_prove::{Case, Conventions, FEWEST_CASES, Sampler, Verdict, descending, in_lab};
 use lopper_rewrite::{Options, Probe};
 
 use super::contexts::Core;
@@ -19,12 +19,13 @@ use super::reading::Reading;
 use crate::algebra::{Effort, Evaluator};
 use crate::analysis::Analysis;
 use crate::calculus::Calculus;
-use crate::falsify::{Oracle, Trial, falsify};
+use crate::deduction::{Deduction, Premise};
+use crate::falsify::{Oracle, Trial};
 use crate::formula::{Formula, Op, Statement};
-use crate::law::{Kind, Law};
+use crate::law::{Class, Kind, Law};
 use crate::model::{Element, Model, Structure};
 use crate::proof::Theory;
-use crate::schema::{Form, Schema};
+use crate::schema::Form;
 use crate::tree::Tree;
 
 /// What is known of an algebra, and of some systems over it.
@@ -47,16 +48,21 @@ pub fn verify(
 ) -> Result<Verification, Limit> {
     in_lab(program, options, budget, effort.calls, |lab| {
         let model = &Model::new(Evaluator::new(lab, &calculus.algebra, effort), effort)?;
-        let mut analysis = Analysis::of(model, effort)?;
+        let returns = descending(program);
+        let deduction = &Deduction::new(program, &calculus.algebra, &returns, effort);
+        let mut analysis = Analysis::of(model, deduction, effort)?;
         let mut judge = Judge {
             stage: Stage { model, calculus },
             program,
+            deduction,
             analysis: &analysis,
             theory: Theory::new(&analysis.held(), Some(model), budget),
             effort,
             known: IndexMap::new(),
         };
         let systems = systems.iter().map(|&it| judge.system(it)).collect::<Result<_, _>>()?;
+        let refuted = judge.refuted_classes(budget)?;
+        analysis.refuted.extend(refuted);
         analysis.obstacle = model.evaluator.obstacle.get().cloned();
         Ok(Verification { analysis, systems })
     })
@@ -67,6 +73,7 @@ type Judgement = (RuleFinding, Option<Fault>);
 struct Judge<'a, 'l, 'e, 'p> {
     stage: Stage<'a, 'l, 'e, 'p>,
     program: &'p Program,
+    deduction: &'a Deduction<'a>,
     analysis: &'a Analysis,
     theory: Theory<'a>,
     effort: Effort,
@@ -86,6 +93,26 @@ impl Judge<'_, '_, '_, '_> {
             rules.push(RuleFinding { refutation, ..finding });
         }
         Ok(SystemFinding { system, rules })
+    }
+
+    /// The classes that have passed their tests, though their laws imply a rule that has not.
+    fn refuted_classes(&self, budget: &Budget) -> Result<Vec<Class>, Limit> {
+        let faulty =
+            self.known.iter().filter(|it| it.1.1.is_some()).map(|it| &self.program[*it.0].clause);
+        let readings: Vec<_> =
+            faulty.filter_map(|it| Reading::of(self.program, self.stage.calculus, it)).collect();
+        let mut refuted = Vec::new();
+        for class in
+            Class::ALL.into_iter().filter(|&it| self.analysis.membership(it) != Verdict::Refuted)
+        {
+            let theory = Theory::new(&class.laws(), None, budget);
+            for reading in
+                readings.iter().filter(|_| self.analysis.membership(class) != Verdict::Proved)
+            {
+                refuted.extend(theory.derive(&reading.schema)?.map(|_| class));
+            }
+        }
+        Ok(refuted)
     }
 
     fn rule(&self, rule: RuleId) -> Result<Judgement, Limit> {
@@ -113,13 +140,14 @@ impl Judge<'_, '_, '_, '_> {
             if schema.segments().is_empty() { Verdict::Proved } else { self.associativity() };
         let derives = self.effort.derives && reach >= Verdict::Tested;
         let derivation = if derives { self.theory.derive(schema)? } else { None };
-        let is_closed = Cell::new(self.stays_in_carrier(schema));
+        let is_closed = Cell::new(self.stays_in_carrier(&reading));
         let is_proved = |law: &Law| self.analysis.verdict(*law) == Verdict::Proved;
         let follows = derivation.as_ref().is_some_and(|it| it.laws.iter().all(is_proved));
         let mut method = Method::Laws;
         if !(follows && is_closed.get() && reading.computed.is_empty()) {
             let (trial, left) = self.try_cases(&reading, &is_closed)?;
-            method = Method::Values(trial.cases);
+            let is_deduced = trial.verdict() == Verdict::Proved && !trial.is_exhaustive;
+            method = if is_deduced { Method::Deduction } else { Method::Values(trial.cases) };
             if let Some(failure) = &trial.failure {
                 let fault = self.realise(rule, &left, &failure.values)?;
                 return Ok(
@@ -128,8 +156,15 @@ impl Judge<'_, '_, '_, '_> {
             } else if schema.statements().is_none() {
                 return Ok(None);
             }
-            let closure = if is_closed.get() { Verdict::Proved } else { Verdict::Tested };
+            // Where values are few, only trying them all shows that no new one is computed.
+            let is_seen =
+                trial.is_exhaustive || reading.computed.is_empty() || !self.stage.model.is_whole();
+            let closure =
+                if is_closed.get() && is_seen { Verdict::Proved } else { Verdict::Tested };
             reach = reach.min(trial.verdict()).min(closure);
+            if reach != Verdict::Proved {
+                method = Method::Values(trial.cases);
+            }
         }
         let is_settled = match reach {
             Verdict::Refuted => false,
@@ -146,7 +181,7 @@ impl Judge<'_, '_, '_, '_> {
 
     /// Tries a rule's cases until one fails. Returns the left side of the last too.
     fn try_cases(&self, reading: &Reading, is_closed: &Cell<bool>) -> Result<(Trial, Form), Limit> {
-        let mut total = Trial { is_exhaustive: true, ..Trial::default() };
+        let mut total = Trial { is_exhaustive: true, is_deduced: true, ..Trial::default() };
         let is_associative = self.associativity() >= Verdict::Tested;
         for case in reading.schema.cases() {
             let Some(goal) = case.statement().filter(|_| !(is_associative && case.is_implied()))
@@ -161,10 +196,16 @@ impl Judge<'_, '_, '_, '_> {
         Ok((total, reading.schema.left.clone()))
     }
 
-    /// Whether no right side has a neutral element of which the laws were not checked.
-    fn stays_in_carrier(&self, schema: &Schema) -> bool {
-        let model = self.stage.model;
-        let is_outside = |op: Op| model.neutral(op).index() >= model.size();
+    /// Whether the right side keeps to the values that proofs are about. What it computes from few
+    /// values is seen as they are tried.
+    fn stays_in_carrier(&self, reading: &Reading) -> bool {
+        if !self.stage.model.is_whole()
+            && !self.deduction.covers(&reading.values, &reading.computed)
+        {
+            return false;
+        }
+        let schema = &reading.schema;
+        let is_outside = |op: Op| !self.analysis.covers_neutral[op as usize];
         let values = schema.right.parts().into_iter().filter_map(|form| match form {
             Form::Value(formula) => Some(formula),
             _ => None,
@@ -185,7 +226,7 @@ impl Judge<'_, '_, '_, '_> {
         let ask = |values: &mut [Element]| {
             let (matched, computed) = values.split_at_mut(reading.values.patterns.len());
             let applies = model.defer(self.compute(reading, matched, computed))?;
-            if applies && computed.iter().any(|it| it.index() >= model.size()) {
+            if applies && model.is_whole() && computed.iter().any(|it| it.index() >= model.size()) {
                 is_closed.set(false);
             }
             Some(applies)
@@ -200,8 +241,9 @@ impl Judge<'_, '_, '_, '_> {
             Verdict::Refuted => (model.size() as u64).pow(3),
             _ => self.effort.exhaustive,
         };
-        let oracle = (!reading.is_equational).then_some(oracle);
-        falsify(model, goal, oracle, Effort { exhaustive, ..self.effort })
+        let premise = Premise { oracle, values: &reading.values, computed: &reading.computed };
+        let premise = (!reading.is_equational).then_some(premise);
+        self.deduction.decide(model, goal, premise, Effort { exhaustive, ..self.effort })
     }
 
     /// Whether the rule's patterns and guards allow some values, and if so what it computes.
@@ -248,7 +290,8 @@ impl Judge<'_, '_, '_, '_> {
         let Stage { model, calculus } = self.stage;
         let (lab, algebra) = (model.evaluator.lab, &calculus.algebra);
         let values: IndexSet<_> = Element::first(model.valid).map(|it| model.term(it)).collect();
-        let conventions = Conventions { game: Some(calculus.game), valid: algebra.valid };
+        let conventions =
+            Conventions { game: Some(calculus.game), valid: algebra.valid.first().copied() };
         let (carrier, clauses) = ((algebra.value.clone(), values), [&self.program[rule].clause]);
         let mut sampler = Sampler::within(lab, conventions, carrier, &clauses, self.effort.seed);
         let effort = lopper_prove::Effort { cases: self.effort.cases, time: None };
@@ -256,7 +299,7 @@ impl Judge<'_, '_, '_, '_> {
         let tally = sampler.falsify(ty, effort, |term| self.stage.judge(rule, term))?;
         let verdict = match tally.fault {
             Some(_) => Verdict::Refuted,
-            None if tally.cases == 0 || tally.undecided > 0 => Verdict::Unknown,
+            None if tally.cases < FEWEST_CASES || tally.undecided > 0 => Verdict::Unknown,
             None => Verdict::Tested,
         };
         Ok((RuleFinding::new(rule, verdict, Method::Terms(tally.cases)), tally.fault))

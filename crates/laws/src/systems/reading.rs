@@ -87,12 +87,20 @@ impl Reading {
     }
 }
 
+/// A guard as several, so that what `a && b` says of values is kept if the rest is not about them.
+fn conjuncts(guard: &Guard) -> Vec<Guard> {
+    match guard {
+        Guard::Test(test) => test.conjuncts().into_iter().cloned().map(Guard::Test).collect(),
+        Guard::Let(..) => vec![guard.clone()],
+    }
+}
+
 impl Reader<'_> {
     fn finish(mut self, left: Form, core: &Core<'_>) -> Option<Reading> {
         let (mut guards, mut unguarded) = (Vec::new(), self.clause.clone());
         let mut is_equational =
             self.matched.iter().all(|it| matches!(it, Pattern::Var(_) | Pattern::Wildcard));
-        for guard in core.guards {
+        for guard in &core.guards.iter().flat_map(conjuncts).collect::<Vec<_>>() {
             if !self.is_about_values(guard) {
                 continue;
             }

@@ -1,6 +1,7 @@
 //! Claims and laws over typed variables.
 
 use indexmap::IndexMap;
+use lopper_facts::{Goal, Outcome, Predicate};
 use lopper_heap::Term;
 use lopper_limits::Limit;
 use lopper_program::{Expr, Formula};
@@ -23,10 +24,35 @@ impl Checker<'_, '_, '_> {
         let is_plain = formula.binders.iter().all(|binder| binder.is_plain);
         let carriers =
             if is_plain { Carriers::default() } else { self.carriers.unambiguous(self.lab) };
+        let fails = |values: &[Term]| {
+            matches!(self.instance(formula, values), Ok(Some(Judgement::Fails(_))))
+        };
+        let suspect = match self.prover.decide(&self.goal(formula), fails) {
+            Outcome::Proved(proof) => {
+                finding.prove(if proof.is_inductive() {
+                    "by cases and induction"
+                } else {
+                    "by cases"
+                });
+                return Ok(finding);
+            }
+            Outcome::Refuted(values) => Some(values),
+            Outcome::Open => None,
+        };
         let mut generator = self.generator(carriers, &[&formula.clause]);
-        generator
-            .examine(&types, &[], effort, &mut finding, |values| self.instance(formula, values))?;
+        generator.examine(&types, (&[], suspect), effort, &mut finding, |values| {
+            self.instance(formula, values)
+        })?;
         Ok(finding)
+    }
+
+    /// Of the variables, only those that are written as an algebra's values are taken to be valid.
+    fn goal(&self, Formula { binders, clause, .. }: &Formula) -> Goal {
+        let goal = Goal::holds(binders.iter().map(|it| it.ty.clone()).collect(), clause.clone());
+        let Some((value, valid)) = &self.carriers.valid else { return goal };
+        let values =
+            (0..binders.len()).filter(|&at| binders[at].ty == *value && !binders[at].is_plain);
+        goal.given(&Predicate::all_of([*valid]), values)
     }
 
     /// `None` if the values don't meet the premises.

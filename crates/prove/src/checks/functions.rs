@@ -1,16 +1,18 @@
 //! A function's missing cases, dead equations, overlaps and termination.
 
+use lopper_facts::{Condition, Goal, Outcome, Predicate};
 use lopper_heap::{Symbol, Term};
 use lopper_limits::Limit;
-use lopper_program::Clause;
+use lopper_program::{Clause, Expr};
 use lopper_rewrite::{Probe, Valuation};
-use lopper_term::{Role, Type};
+use lopper_term::{Role, TRUE, Type, TypeHead};
 
 use super::Checker;
 use crate::finding::{Counterexample, Exhibit, Finding, Replay, Verdict, Weight};
-use crate::open::{Open, grounded, is_small};
+use crate::open::{Open, grounded, is_small, linear, mentions};
 use crate::proofs::coverage::{TooHard, uncovered};
-use crate::proofs::unify::{linear, unifiers};
+use crate::proofs::unify::unifiers;
+use crate::replay::clash;
 use crate::testing::{Effort, Generator, Judgement, Template, Trial, within_limits};
 
 /// A function gets this fraction of the cases of a system.
@@ -29,7 +31,6 @@ struct Subject<'a> {
 #[derive(Default)]
 struct Shapes {
     is_exhaustive: bool,
-    is_disjoint: bool,
     /// The equations that earlier ones leave nothing for.
     dead: Vec<usize>,
     /// Left sides, gaps between them, and overlaps.
@@ -48,7 +49,6 @@ impl Checker<'_, '_, '_> {
             row.iter().map(|it| it.map_variables(&mut |_| Open::fresh(next))).collect()
         };
         let (mut sure, mut rows) = (Vec::new(), Vec::<Vec<Open>>::new());
-        shapes.is_disjoint = equations.len() <= MAX_COMPARED;
         for (index, equation) in equations.iter().enumerate() {
             let (written, mut copies) = (Open::of_patterns(equation, next), Vec::new());
             let row = apart(&linear(&written, next, &mut copies), next);
@@ -64,7 +64,6 @@ impl Checker<'_, '_, '_> {
             }
             for earlier in &rows {
                 let found = unifiers(earlier, &row, next);
-                shapes.is_disjoint &= found.as_ref().is_some_and(Vec::is_empty);
                 let common = found
                     .iter()
                     .flatten()
@@ -97,14 +96,14 @@ impl Checker<'_, '_, '_> {
         let generator = &mut self.generator(self.carriers.unambiguous(self.lab), &clauses);
         let mut ask = |name,
                        weight,
-                       proof: Option<&str>,
+                       (proof, suspect): (Option<&str>, Option<Vec<Term>>),
                        judge: &dyn Fn(&[Term]) -> Result<Judgement, Limit>| {
             let mut finding = Finding::new(name, weight);
             match proof {
                 Some(proof) => finding.prove(proof),
                 None => generator.examine(
                     &subject.types,
-                    &shapes.aims,
+                    (&shapes.aims, suspect),
                     effort,
                     &mut finding,
                     |args| judge(args).map(Some),
@@ -116,18 +115,71 @@ impl Checker<'_, '_, '_> {
         let mut findings = Vec::new();
         let descent = self.terminating.get(&symbol).copied();
         if descent.is_some() || !is_private {
-            findings.push(ask("termination", Weight::Expected, descent, &|args| {
+            findings.push(ask("termination", Weight::Expected, (descent, None), &|args| {
                 self.returns(symbol, args)
             })?);
         }
-        let proof = shapes.is_exhaustive.then_some("its patterns match everything");
+        let is_missed =
+            |args: &[Term]| matches!(self.covers(subject, args), Ok(Judgement::Fails(_)));
+        let proof = match self.prover.decide(&self.applicable(subject, &[], equations), is_missed) {
+            Outcome::Proved(_) if shapes.is_exhaustive => {
+                (Some("its patterns match everything"), None)
+            }
+            Outcome::Proved(_) => (Some("some equation applies to every call"), None),
+            Outcome::Refuted(args) => (None, Some(args)),
+            Outcome::Open => (None, None),
+        };
         findings.push(ask("coverage", Weight::Note, proof, &|args| self.covers(subject, args))?);
-        let proof = shapes.is_disjoint.then_some("no two patterns overlap");
+        let proof = self.exclusive(subject)?;
         findings.push(ask("order_independence", Weight::Note, proof, &|args| {
             self.agrees(subject, args)
         })?);
         findings.push(self.reachability(generator, subject, &shapes, effort)?);
         Ok(findings)
+    }
+
+    /// That one of `wanted` applies to the arguments to which each of `given` does.
+    fn applicable(&self, subject: &Subject<'_>, given: &[&Clause], wanted: &[Clause]) -> Goal {
+        let (types, truth) =
+            (&self.lab.signature()[subject.symbol].params, Expr::App(TRUE, [].into()));
+        let applies = |equations: &[Clause]| {
+            let tests = equations.iter().map(|it| Clause { body: truth.clone(), ..it.clone() });
+            Condition::Holds(Predicate::new(tests), (0..types.len()).collect())
+        };
+        Goal {
+            given: given.iter().map(|&it| applies(std::slice::from_ref(it))).collect(),
+            wanted: vec![applies(wanted)],
+            ..Goal::defined(types.clone(), Clause::over(types.len(), truth.clone()))
+        }
+    }
+
+    /// Why no two equations apply to one call, or else perhaps a call on which two differ.
+    fn exclusive(
+        &self,
+        subject: &Subject<'_>,
+    ) -> Result<(Option<&'static str>, Option<Vec<Term>>), Limit> {
+        let equations = subject.equations;
+        if equations.len() > MAX_COMPARED {
+            return Ok((None, None));
+        }
+        let pairs = (0..equations.len())
+            .flat_map(|at| equations[..at].iter().map(move |it| [it, &equations[at]]));
+        let overlaps = |[one, other]: &[&Clause; 2]| {
+            !one.patterns.iter().zip(&other.patterns).any(|(a, b)| clash(a, b))
+        };
+        let differ = |args: &[Term]| matches!(self.agrees(subject, args), Ok(Judgement::Fails(_)));
+        let mut proof = "no two patterns overlap";
+        for (index, pair) in pairs.filter(overlaps).enumerate() {
+            self.lab.budget.check()?;
+            match self.prover.decide(&self.applicable(subject, &pair, &[]), differ) {
+                Outcome::Proved(_) if index < MAX_COMPARED => {
+                    proof = "no two equations apply to one call"
+                }
+                Outcome::Refuted(args) => return Ok((None, Some(args))),
+                _ => return Ok((None, None)),
+            }
+        }
+        Ok((Some(proof), None))
     }
 
     fn call_example(&self, subject: &Subject<'_>, args: &[Term], fault: String) -> Counterexample {
@@ -161,13 +213,20 @@ impl Checker<'_, '_, '_> {
     }
 
     fn covers(&self, subject: &Subject<'_>, args: &[Term]) -> Result<Judgement, Limit> {
-        Ok(match self.applying(subject, args, 1)?.as_deref() {
-            None => Judgement::Undecided,
-            Some([]) => {
-                Judgement::Fails(self.call_example(subject, args, "no equation applies".into()))
+        for (index, equation) in subject.equations.iter().enumerate() {
+            // A function that is passed in may be to blame for a guard that is stuck.
+            let is_passed = |ty| mentions(ty, |head| head == TypeHead::Function);
+            match within_limits(self.lab.probe(equation, args))? {
+                Some(Probe::Applies(_)) => return Ok(Judgement::Holds),
+                Some(Probe::Rejects) => {}
+                Some(Probe::Clogs) if !subject.types.iter().any(is_passed) => {
+                    let fault = format!("a guard of equation {} is stuck", index + 1);
+                    return Ok(Judgement::Fails(self.call_example(subject, args, fault)));
+                }
+                _ => return Ok(Judgement::Undecided),
             }
-            Some(_) => Judgement::Holds,
-        })
+        }
+        Ok(Judgement::Fails(self.call_example(subject, args, "no equation applies".into())))
     }
 
     fn agrees(&self, subject: &Subject<'_>, args: &[Term]) -> Result<Judgement, Limit> {

@@ -1,10 +1,13 @@
 //! Which questions are asked of a program, and how proofs and tests combine to answer them.
 
+mod domains;
 mod formulas;
 mod functions;
 mod loops;
+mod system_proofs;
 mod systems;
 
+use lopper_facts::Prover;
 use lopper_heap::Symbol;
 use lopper_limits::{Budget, Limit};
 use lopper_program::{Claim, Clause, Expr, Program, Query, Statement, SystemId};
@@ -41,10 +44,15 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    /// The symbols whose termination matters: the functions, and what the systems' rules call.
+    /// The symbols whose termination matters: the functions, and what rules and claims call.
     fn roots(&self, program: &Program) -> Vec<Symbol> {
         let rules = self.systems.iter().flat_map(|&system| program.rules_of(system));
-        let called = rules.flat_map(|rule| program[rule].clause.exprs()).flat_map(Expr::symbols);
+        let formulas = self.claims.iter().filter_map(|claim| match &claim.statement {
+            Statement::Formula(formula) => Some(&formula.clause),
+            Statement::System(_) => None,
+        });
+        let clauses = rules.map(|rule| &program[rule].clause).chain(formulas);
+        let called = clauses.flat_map(Clause::exprs).flat_map(Expr::symbols);
         called.chain(self.functions.iter().map(|&(function, _)| function)).collect()
     }
 }
@@ -54,7 +62,8 @@ struct Checker<'a, 'e, 'p> {
     plan: &'a Plan<'p>,
     carriers: Carriers,
     /// The functions that return, and how that is known.
-    terminating: FxHashMap<Symbol, &'static str>,
+    terminating: &'a FxHashMap<Symbol, &'static str>,
+    prover: Prover<'a>,
     /// Those that have passed their tests.
     laws: Vec<Law>,
     /// For one subject.
@@ -92,11 +101,14 @@ pub fn check<'p>(
     let subjects = plan.systems.len()
         + usize::from(!formulas.is_empty())
         + usize::from(!plan.functions.is_empty());
+    let terminating = &terminating(program, plan.roots(program), Some(budget))?;
+    let returns = |function| terminating.contains_key(&function);
     let mut checker = Checker {
         lab: &lab,
         plan,
         carriers: Carriers::new(&lab, plan.conventions, plan.seed),
-        terminating: terminating(program, plan.roots(program), budget)?,
+        terminating,
+        prover: Prover::new(program, &returns, lopper_facts::Effort::QUICK),
         laws: Vec::new(),
         effort: Effort {
             time: plan.effort.time.map(|time| time / subjects.max(1) as u32),

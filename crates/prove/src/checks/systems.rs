@@ -5,17 +5,14 @@
 use indexmap::{IndexMap, IndexSet};
 use lopper_heap::Term;
 use lopper_limits::Limit;
-use lopper_program::{
-    Clause, Demand, Expr, Pattern, Property, RuleId, Statement, SystemClaim, SystemId,
-};
+use lopper_program::{Demand, Property, RuleId, Statement, SystemId};
 use lopper_rewrite::Probe;
-use lopper_term::{Builtin, Type};
 
 use super::Checker;
-use crate::finding::{Counterexample, Finding, Section, Subject, Verdict, Weight};
-use crate::open::{Open, can_hold, grounded, is_small};
-use crate::proofs::provers::{rules_are_confluent, rules_terminate};
-use crate::proofs::rules::OpenSystem;
+use super::domains::Domain;
+use super::system_proofs::Proofs;
+use crate::finding::{Counterexample, Extent, Finding, Section, Subject, Verdict, Weight};
+use crate::open::Open;
 use crate::testing::{
     Bounds, Effort, Graph, Judge, Judgement, Question, Template, Trial, within_limits,
 };
@@ -30,36 +27,15 @@ const USUAL: [(Property, Weight); 6] = [
     (Property::Diamond, Weight::Note),
 ];
 
-/// Some first terms.
-#[derive(Clone, PartialEq)]
-struct Domain<'p> {
-    ty: Type,
-    shape: Open,
-    guards: Option<&'p Clause>,
-    /// Whether they are a game's positions.
-    is_game: bool,
-}
-
 struct Inquiry<'p> {
     question: Question,
     domains: Vec<Domain<'p>>,
     /// Whether the claim is that the answer is no.
     is_denial: bool,
-    was_exhaustive: bool,
+    extent: Extent,
     /// Whether its search was dropped, or never made, once the check had failed.
     was_dropped: bool,
     finding: Finding,
-}
-
-/// What is known of a system without running it.
-#[derive(Default)]
-struct Proofs {
-    termination: Option<&'static str>,
-    confluence: Option<String>,
-    local_confluence: Option<String>,
-    /// What came of the critical pairs, where that is short of a proof.
-    remark: Option<String>,
-    peaks: Vec<Open>,
 }
 
 /// A claim on one of these stands in for the usual questions about all of them.
@@ -112,131 +88,13 @@ impl<'p> Checker<'_, '_, 'p> {
         self.plan.fail_fast && inquiries.any(|it| !it.is_denial && it.finding.is_failure())
     }
 
-    fn proofs(&self, system: SystemId, rules: &[RuleId]) -> Result<Proofs, Limit> {
-        let (program, mut proofs) = (self.lab.program, Proofs::default());
-        if self.plan.case.is_some() {
-            return Ok(proofs);
-        }
-        // The methods take it that every call within a step returns.
-        let is_terminating = |function| self.terminating.contains_key(&function);
-        let mut symbols =
-            rules.iter().flat_map(|&rule| program[rule].clause.exprs()).flat_map(Expr::symbols);
-        let returns = symbols.all(|it| {
-            !matches!(Builtin::of(it), Some(Builtin::Apply | Builtin::Decode))
-                && (program.function(it).is_none() || is_terminating(it))
-        });
-        let open = OpenSystem::new(program, system);
-        proofs.termination = match open.as_ref().and_then(OpenSystem::order) {
-            _ if !returns => None,
-            None => rules_terminate(program, rules, &is_terminating, self.lab.budget)?,
-            order => order,
-        };
-        if let Some(open) = open {
-            self.join_critical_pairs(&open, returns, &mut proofs)?;
-        }
-        if proofs.confluence.is_none() {
-            let method = rules_are_confluent(program, rules, self.lab.budget)?;
-            proofs.confluence = method.map(|method| format!("by {method}"));
-            proofs.local_confluence =
-                proofs.local_confluence.or(method.map(|_| "it is confluent".into()));
-        }
-        Ok(proofs)
-    }
-
-    /// Adds what the critical pairs show. `returns` says whether every call within a step does.
-    fn join_critical_pairs(
-        &self,
-        open: &OpenSystem<'_>,
-        returns: bool,
-        proofs: &mut Proofs,
-    ) -> Result<(), Limit> {
-        let Some(overlaps) = open.overlaps(&self.laws, self.lab.budget)? else { return Ok(()) };
-        let (count, joined) = (overlaps.proper, overlaps.proper - overlaps.open.len());
-        let mut summary = match count {
-            0 => "it has no critical pairs but trivial ones".into(),
-            _ => format!("critical pairs joined: {joined} of {count}"),
-        };
-        if !overlaps.laws.is_empty() {
-            summary += &format!(
-                ", given {}",
-                overlaps.laws.iter().map(|it| &**it).collect::<Vec<_>>().join(" and ")
-            );
-        }
-        let is_parametric = open.rules.iter().all(|rule| open.is_parametric(rule));
-        if returns && is_parametric && joined == count && overlaps.laws.is_empty() {
-            proofs.local_confluence = Some(summary);
-            proofs.confluence = match count {
-                0 => Some("it is weakly orthogonal".into()),
-                _ => {
-                    proofs.termination.map(|_| "it terminates, and its critical pairs join".into())
-                }
-            };
-        } else {
-            proofs.remark = Some(summary).filter(|_| count > 0);
-        }
-        proofs.peaks = overlaps.open;
-        Ok(())
-    }
-
-    /// A game's positions if the system expands them, or else all terms of the outermost types.
-    fn usual_domains(&self, rules: &[RuleId]) -> Vec<Domain<'p>> {
-        let (program, signature) = (self.lab.program, self.lab.signature());
-        if let Some(game) = self.plan.conventions.game {
-            let mut patterns = rules.iter().flat_map(|&rule| program[rule].clause.all_patterns());
-            let expands =
-                |part: &Pattern| matches!(part, Pattern::App(symbol, _) if *symbol == game.pos);
-            if patterns.any(|pattern| pattern.descendants().any(expands)) {
-                let (ty, shape) = (
-                    grounded(&signature[game.pos].result),
-                    Open::App(game.pos, vec![Open::Var(0)]),
-                );
-                return vec![Domain { ty, shape, guards: None, is_game: true }];
-            }
-        }
-        let types: IndexSet<_> = rules.iter().map(|&rule| grounded(&program[rule].ty)).collect();
-        let holds = |outer: usize, inner: usize| {
-            can_hold(signature, &types[outer], |ty| *ty == types[inner])
-        };
-        let is_inside = |inner| {
-            (0..types.len())
-                .any(|outer| holds(outer, inner) && (outer < inner || !holds(inner, outer)))
-        };
-        (0..types.len())
-            .filter(|&index| !is_inside(index))
-            .map(|index| Domain::all(types[index].clone()))
-            .collect()
-    }
-
-    fn claimed_domains(&self, claim: &'p SystemClaim, usual: &[Domain<'p>]) -> Vec<Domain<'p>> {
-        let types = match &claim.ty {
-            // The rules may settle what the claim leaves open.
-            Some(ty) => {
-                let fitting = usual.iter().find(|it| it.ty.is_instance_of(ty));
-                vec![fitting.cloned().unwrap_or_else(|| Domain::all(grounded(ty)))]
-            }
-            None => usual.to_vec(),
-        };
-        let Some(clause) = &claim.domain else { return types };
-        let shape = match is_small(clause) {
-            true => Open::of_patterns(clause, &mut clause.variables.len()).remove(0),
-            false => Open::Var(0),
-        };
-        let narrow = |it: Domain<'p>| Domain {
-            ty: it.ty,
-            shape: shape.clone(),
-            guards: Some(clause),
-            is_game: false,
-        };
-        types.into_iter().map(narrow).collect()
-    }
-
     fn inquiries(&self, system: SystemId, rules: &[RuleId]) -> Vec<Inquiry<'p>> {
         let usual = self.usual_domains(rules);
         let inquiry = |question, domains, is_denial, finding| Inquiry {
             question,
             domains,
             is_denial,
-            was_exhaustive: true,
+            extent: Extent::Whole,
             was_dropped: false,
             finding,
         };
@@ -253,12 +111,7 @@ impl<'p> Checker<'_, '_, 'p> {
             };
             let finding = Finding { is_claim: true, ..Finding::new(&claim.name, Weight::Required) };
             let is_denial = matches!(about.demand, Demand::Lacks(_));
-            claimed.push(inquiry(
-                question,
-                self.claimed_domains(about, &usual),
-                is_denial,
-                finding,
-            ));
+            claimed.push(inquiry(question, self.claimed_domains(about), is_denial, finding));
         }
         let progress =
             match self.plan.conventions.game.filter(|_| usual.iter().any(|it| it.is_game)) {
@@ -274,7 +127,16 @@ impl<'p> Checker<'_, '_, 'p> {
             .filter(|it| !self.plan.claims_only && !usual.is_empty() && is_open(it.1));
         let mut all: Vec<_> = asked
             .map(|(name, question, weight)| {
-                inquiry(question, usual.clone(), false, Finding::new(name, weight))
+                // Only a game has to end in a value.
+                let is_asked = |it: &&Domain<'_>| {
+                    it.is_game || !matches!(question, Question::Progress(Some(_)))
+                };
+                inquiry(
+                    question,
+                    usual.iter().filter(is_asked).cloned().collect(),
+                    false,
+                    Finding::new(name, weight),
+                )
             })
             .collect();
         all.append(&mut claimed);
@@ -316,7 +178,7 @@ impl<'p> Checker<'_, '_, 'p> {
         let carriers =
             if domain.is_game { self.carriers.clone() } else { self.carriers.unambiguous(lab) };
         let mut generator = self.generator(carriers, &clauses);
-        generator.aim_at(proofs.peaks.iter().cloned());
+        generator.aim_at(proofs.suspects.iter().cloned());
         let aims = if matches!(domain.shape, Open::Var(_)) {
             generator.aims(ty).to_vec()
         } else {
@@ -363,8 +225,15 @@ impl<'p> Checker<'_, '_, 'p> {
             }
         };
 
+        let extent = match (was_exhaustive, domain.is_instance) {
+            (false, _) => {
+                Extent::Sample(if self.plan.case.is_some() { 1 } else { effort.fewest() })
+            }
+            (true, true) => Extent::Instances,
+            (true, false) => Extent::Whole,
+        };
         for (inquiry, failure) in inquiries.iter_mut().zip(failures) {
-            inquiry.was_exhaustive &= was_exhaustive;
+            inquiry.extent = inquiry.extent.min(extent);
             let Some(failure) = failure else { continue };
             let fails = |values: &[Term]| {
                 let Some(graph) = self.graph(system, domain, &instance(values))? else {
@@ -383,7 +252,7 @@ impl<'p> Checker<'_, '_, 'p> {
     }
 
     fn conclude(&self, inquiry: Inquiry<'_>, proofs: &Proofs) -> Option<Finding> {
-        let Inquiry { question, is_denial, was_exhaustive, was_dropped, mut finding, .. } = inquiry;
+        let Inquiry { question, is_denial, extent, was_dropped, mut finding, .. } = inquiry;
         let proof = match question {
             Question::Has(Property::Termination) => proofs.termination,
             Question::Has(Property::Confluence | Property::UniqueNormalForms) => {
@@ -406,7 +275,7 @@ impl<'p> Checker<'_, '_, 'p> {
         } else if let Some(proof) = proof.filter(|_| !is_refuted) {
             finding.prove(proof);
         }
-        finding.conclude(was_exhaustive);
+        finding.conclude(extent);
         if question == Question::Has(Property::LocalConfluence) && finding.reason.is_none() {
             finding.reason.clone_from(&proofs.remark);
         }
@@ -421,11 +290,5 @@ impl<'p> Checker<'_, '_, 'p> {
             };
         }
         Some(finding)
-    }
-}
-
-impl Domain<'_> {
-    fn all(ty: Type) -> Self {
-        Self { ty, shape: Open::Var(0), guards: None, is_game: false }
     }
 }

@@ -7,9 +7,8 @@ pub(crate) mod orders;
 mod plain;
 pub(crate) mod provers;
 pub(crate) mod recursion;
-pub(crate) mod rules;
 mod simulation;
-mod size_change;
+pub(crate) mod size_change;
 pub(crate) mod unify;
 
 pub(crate) use equality::Law;

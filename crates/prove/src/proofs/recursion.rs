@@ -1,5 +1,7 @@
 //! Which functions return, from the callees up.
 
+use std::cell::RefCell;
+
 use lopper_heap::Symbol;
 use lopper_limits::{Budget, Limit};
 use lopper_program::{CallGraph, Clause, Expr, Program};
@@ -7,14 +9,16 @@ use lopper_term::{Builtin, TypeHead};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::provers::functions_terminate;
-use super::size_change::{descends, mentions};
+use super::size_change::descends;
+use crate::open::mentions;
 
 /// Among `roots` and all that they call, the functions that return on all values, given that the
-/// functions passed to them do. Each comes with the reason.
+/// functions passed to them do. Each comes with the reason. With no budget, the termination prover
+/// is not asked.
 pub(crate) fn terminating(
     program: &Program,
     mut roots: Vec<Symbol>,
-    budget: &Budget,
+    budget: Option<&Budget>,
 ) -> Result<FxHashMap<Symbol, &'static str>, Limit> {
     let (graph, mut wanted) = (CallGraph::new(program), FxHashSet::default());
     while let Some(symbol) = roots.pop() {
@@ -41,12 +45,25 @@ pub(crate) fn terminating(
             Some("it does not recur")
         } else if descends(program, &graph, component) {
             Some("by size-change descent")
-        } else {
+        } else if let Some(budget) = budget {
             functions_terminate(program, component, &|it| proved.contains_key(&it), budget)?
+        } else {
+            None
         };
         proved.extend(component.iter().filter_map(|&it| Some((it, reason?))));
     }
     Ok(proved)
+}
+
+/// Says whether size-change descent shows that a function returns. It works each out on demand.
+pub fn descending(program: &Program) -> impl Fn(Symbol) -> bool {
+    let known = RefCell::new(FxHashMap::default());
+    move |function| {
+        let prove = || {
+            terminating(program, vec![function], None).is_ok_and(|it| it.contains_key(&function))
+        };
+        *known.borrow_mut().entry(function).or_insert_with(prove)
+    }
 }
 
 /// With a function inside a constructor, a term can be applied to itself and loop with no recursion.

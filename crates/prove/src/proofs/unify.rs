@@ -11,23 +11,6 @@ use crate::open::{Bindings, Open};
 /// Beyond this many attempts the search is given up.
 const MAX_WORK: usize = 20_000;
 
-/// With each later occurrence of a variable renamed. `copies` gets each old and new name.
-pub(crate) fn linear(
-    patterns: &[Open],
-    next: &mut usize,
-    copies: &mut Vec<(usize, usize)>,
-) -> Vec<Open> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    let mut rename = |var| {
-        if seen.insert(var) {
-            return Open::Var(var);
-        }
-        copies.push((var, *next));
-        Open::fresh(next)
-    };
-    patterns.iter().map(|pattern| pattern.map_variables(&mut rename)).collect()
-}
-
 /// Bindings whose terms may hold variables that are themselves bound.
 #[derive(Clone, Default)]
 pub(crate) struct Unifier(Bindings);

@@ -10,11 +10,11 @@ use rustc_hash::FxHashSet;
 
 use super::enumerate::MAX_SIZE;
 use super::generate::Generator;
-use super::graph::size_up_to;
 use super::judge::Judgement;
 use super::shrink::complexity;
 use super::template::Template;
-use crate::finding::Finding;
+use crate::finding::{Extent, FEWEST_CASES, Finding};
+use crate::open::size_up_to;
 
 /// Random terms grow to about this many constructors, and mutants to this many nodes.
 const RANDOM_SIZE: usize = 16;
@@ -35,6 +35,13 @@ pub struct Effort {
     pub cases: u64,
     /// And for at most so long.
     pub time: Option<Duration>,
+}
+
+impl Effort {
+    /// The fewest cases that make a test, unless they are all there are.
+    pub(crate) fn fewest(self) -> u64 {
+        FEWEST_CASES.min(self.cases)
+    }
 }
 
 /// What a test made of a tuple.
@@ -130,10 +137,11 @@ impl Generator<'_, '_, '_> {
     }
 
     /// Searches for a tuple that `judge` faults, and shrinks it. `judge` passes over some with `None`.
+    /// `suspect` is tried if no other fails.
     pub fn examine(
         &mut self,
         types: &[Type],
-        aims: &[Template],
+        (aims, suspect): (&[Template], Option<Vec<Term>>),
         effort: Effort,
         finding: &mut Finding,
         judge: impl Fn(&[Term]) -> Result<Option<Judgement>, Limit>,
@@ -144,11 +152,18 @@ impl Generator<'_, '_, '_> {
             failure = judgement.count_in(finding).map(|fault| (tuple.to_vec(), fault));
             Ok(if failure.is_some() { Trial::Enough } else { Trial::Counted })
         })?;
+        let fails = |tuple: &[Term]| Ok(judge(tuple)?.and_then(Judgement::into_fault));
+        if let Some(tuple) = suspect.filter(|it| failure.is_none() && self.admits_all(types, it)) {
+            failure = fails(&tuple)?.map(|fault| (tuple, fault));
+        }
         if let Some(failure) = failure {
-            let fails = |tuple: &[Term]| Ok(judge(tuple)?.and_then(Judgement::into_fault));
             finding.refute(self.shrink(types, failure, fails)?);
         }
-        finding.conclude(was_exhaustive);
+        finding.conclude(if was_exhaustive {
+            Extent::Whole
+        } else {
+            Extent::Sample(effort.fewest())
+        });
         Ok(())
     }
 

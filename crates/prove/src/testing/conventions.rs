@@ -12,6 +12,8 @@ use crate::open::{argument_types, can_hold, elements};
 
 /// A position with more than this many below it is no use as a test.
 const MAX_POSITIONS: usize = 48;
+/// The same where the caller lists the values, and builds no reduction graph.
+const MAX_LISTED_POSITIONS: usize = 1000;
 const PLAYOUTS: usize = 100;
 const MAX_MOVES: usize = 500;
 /// Only this many positions at the end of a game have a reduction graph small enough to follow.
@@ -116,7 +118,7 @@ impl Carriers {
 
     fn is_playable(&self, lab: &Lab<'_, '_>, game: &Game, position: &Term) -> Result<bool, Stop> {
         let (mut pending, value) = (vec![position.clone()], &lab.signature()[game.val].params[0]);
-        for _ in 0..MAX_POSITIONS {
+        for _ in 0..if self.listed.is_some() { MAX_LISTED_POSITIONS } else { MAX_POSITIONS } {
             let Some(position) = pending.pop() else { return Ok(true) };
             let moves = lab.apply(game.succ, &position)?;
             if lab.stuck_call(&moves).is_some() {

@@ -17,6 +17,9 @@ use crate::open::{Open, argument_types, can_hold, is_small};
 /// The integers that come first, before those near the program's own.
 const SMALL_INTEGERS: [i64; 6] = [0, 1, -1, 2, 3, -2];
 const MAX_LITERALS: usize = 48;
+/// The same for a generator that ranges widely, and the most elements of its long lists.
+const MAX_WIDE_LITERALS: usize = 180;
+const MAX_LENGTH: i64 = 400;
 /// How often to try for a term that its carrier allows.
 const ATTEMPTS: usize = 6;
 /// After this many calls of `valid`, `succ` or `payoff` have run away, none is made.
@@ -46,6 +49,8 @@ pub(crate) struct Generator<'l, 'e, 'p> {
     pub(super) is_lossy: bool,
     /// Whether the term being drawn has one large part at each level.
     pub(super) is_narrow: bool,
+    /// Whether it also draws integers of every size, and lists longer than any literal.
+    is_wide: bool,
     overruns: usize,
     patterns: Vec<Open>,
     aims: FxHashMap<Type, Rc<[Template]>>,
@@ -55,17 +60,33 @@ pub(crate) struct Generator<'l, 'e, 'p> {
 impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
     /// It aims at the patterns of `clauses`, and uses their literals and those of what they call.
     pub fn new(lab: &'l Lab<'e, 'p>, carriers: Carriers, clauses: &[&Clause], seed: u64) -> Self {
+        Self::ranging(lab, carriers, clauses, seed, false)
+    }
+
+    /// With `is_wide`, for functions that are meant for values of any size.
+    pub(super) fn ranging(
+        lab: &'l Lab<'e, 'p>,
+        carriers: Carriers,
+        clauses: &[&Clause],
+        seed: u64,
+        is_wide: bool,
+    ) -> Self {
+        let most = if is_wide { MAX_WIDE_LITERALS } else { MAX_LITERALS };
         let mut integers: IndexSet<_> = SMALL_INTEGERS.map(Term::int).into();
         let mut strings: IndexSet<_> = ["", "a", "b", "ab"].map(Term::string).into();
         let valid = carriers.valid.as_ref().map(|valid| valid.1);
-        for literal in literals(lab, clauses, valid) {
+        for literal in literals(lab, clauses, valid, most) {
             match literal {
                 Literal::Str(_) => drop(strings.insert(literal.to_term())),
-                Literal::Int(n) => integers.extend([0, -1, 1].map(|by| Term::integer(n + by))),
+                Literal::Int(n) => {
+                    integers.extend([0, -1, 1].map(|by| Term::integer(n + by)));
+                    // A negative number may be written as a negation.
+                    integers.extend(is_wide.then(|| Term::integer(-n)));
+                }
             }
         }
-        integers.truncate(MAX_LITERALS);
-        strings.truncate(MAX_LITERALS);
+        integers.truncate(most);
+        strings.truncate(most);
         integers.extend((4..10).map(Term::int));
 
         let mut patterns = Vec::new();
@@ -83,6 +104,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
             tupled: FxHashMap::default(),
             is_lossy: false,
             is_narrow: false,
+            is_wide,
             overruns: 0,
             patterns,
             aims: FxHashMap::default(),
@@ -169,7 +191,19 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
     fn unchecked(&mut self, ty: &Type, size: usize) -> Option<Term> {
         match ty.symbol() {
             None => return self.one_of_the_smallest(ty),
+            Some(TypeSymbol::STRING) if self.is_wide && self.rng.bool() => {
+                let length = if self.rng.bool() { self.long_length() } else { self.rng.usize(..5) };
+                return Some(Term::string(String::from_iter(
+                    (0..length).map(|_| self.rng.char('a'..='c')),
+                )));
+            }
             Some(TypeSymbol::STRING) => return self.rng.choice(&self.strings).cloned(),
+            Some(TypeSymbol::INT) if self.is_wide && self.rng.u8(..3) > 0 => {
+                return Some(self.far_integer());
+            }
+            Some(TypeSymbol::LIST) if self.is_wide && size > 1 && self.rng.u8(..8) == 0 => {
+                return self.long_list(&ty.args()[0]);
+            }
             Some(TypeSymbol::INT) => {
                 return match self.rng.u8(..10) {
                     0..5 => Some(Term::int(self.rng.i64(0..=3))),
@@ -218,6 +252,34 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
         });
         let args: Vec<_> = args.collect::<Option<_>>()?;
         Some(self.lab.signature().app(*constructor, args))
+    }
+
+    /// A literal, a number between 0 and one, or a number of up to 70 bits.
+    fn far_integer(&mut self) -> Term {
+        let literal = self.integers[self.rng.usize(..self.integers.len())].clone();
+        match (self.rng.u8(..4), literal.as_small_int()) {
+            (0, _) => literal,
+            (1, Some(end)) => Term::int(self.rng.i64(end.min(0)..=end.max(0))),
+            (2, _) => Term::int(self.rng.i64(0..100)),
+            _ => Term::integer((self.rng.i128(-1 << 68..1 << 70) >> self.rng.u8(..64)).into()),
+        }
+    }
+
+    /// A little more than some literal.
+    fn long_length(&mut self) -> usize {
+        let lengths = self.integers.iter().filter_map(Term::as_small_int);
+        let lengths: Vec<_> = lengths.filter(|it| (4..=MAX_LENGTH).contains(it)).collect();
+        self.rng.choice(lengths).map_or(0, |it| it as usize) + self.rng.usize(..3)
+    }
+
+    /// Most of its elements are alike, so that the few others decide a fold. Those favour its end.
+    fn long_list(&mut self, element: &Type) -> Option<Term> {
+        let mut elements = vec![self.random(element, 1)?; self.long_length().max(1)];
+        for _ in 0..self.rng.usize(1..=3) {
+            let at = self.rng.usize(..2 * elements.len()).min(elements.len() - 1);
+            elements[at] = self.random(element, 1)?;
+        }
+        Some(list(elements.into_iter(), nil()))
     }
 
     fn recipes(&mut self, ty: &Type) -> Rc<[Recipe]> {
@@ -321,12 +383,13 @@ fn literals<'a, 'p: 'a>(
     lab: &Lab<'_, 'p>,
     clauses: &[&'a Clause],
     valid: Option<Symbol>,
+    most: usize,
 ) -> IndexSet<&'a Literal> {
     let equations = |symbol| lab.program.function(symbol).into_iter().flat_map(|it| &it.equations);
     let mut clauses: Vec<_> =
         valid.into_iter().flat_map(equations).chain(clauses.iter().copied()).collect();
     let (mut found, mut called, mut next) = (IndexSet::new(), IndexSet::new(), 0);
-    while let Some(&clause) = clauses.get(next).filter(|_| found.len() < MAX_LITERALS) {
+    while let Some(&clause) = clauses.get(next).filter(|_| found.len() < most) {
         for pattern in clause.all_patterns().flat_map(Pattern::descendants) {
             if let Pattern::Literal(literal) = pattern {
                 found.insert(literal);

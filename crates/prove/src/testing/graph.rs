@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lab::{Lab, Stop, within_limits};
 use crate::finding::Step;
+use crate::open::size_up_to;
 
 /// How much of a graph is built.
 #[derive(Clone, Copy)]
@@ -64,19 +65,6 @@ pub(crate) struct Graph {
     pub(super) runaway: Option<Vec<usize>>,
     /// A state in which a guard or a right side went over the limits.
     pub(super) overrun: Option<usize>,
-}
-
-/// The nodes of a term written out, unless they are more than `most`.
-pub(super) fn size_up_to(term: &Term, most: usize) -> Option<usize> {
-    let (mut size, mut pending) = (0, vec![term.borrowed()]);
-    while let Some(term) = pending.pop() {
-        size += 1 + term.literal_bytes() / 8;
-        if size > most {
-            return None;
-        }
-        pending.extend(term.args());
-    }
-    Some(size)
 }
 
 struct Builder<'a, 'e, 'p> {

@@ -351,19 +351,46 @@ impl<'a, 'e, 'p> Judge<'a, 'e, 'p> {
     }
 
     fn agreement(&self, other: SystemId) -> Result<Judgement, Limit> {
-        if !self.graph.is_complete {
-            return Ok(Judgement::Undecided);
-        }
-        let theirs = Graph::new(self.lab, other, self.ty, self.graph.term(0), Bounds::USUAL)?;
+        let graph =
+            |system, bounds| Graph::new(self.lab, system, self.ty, self.graph.term(0), bounds);
+        let theirs = graph(other, Bounds::USUAL)?;
+        // A long reduction is not an endless one, so it is followed further before it counts.
+        let is_running = |graph: &Graph| graph.runaway.is_some() || graph.overrun.is_some();
+        let longer = |system, own: &Graph, beside: &Graph| {
+            (is_running(own) && beside.is_complete)
+                .then(|| graph(system, Bounds::PATIENT))
+                .transpose()
+        };
+        let longer =
+            (longer(self.system, self.graph, &theirs)?, longer(other, &theirs, self.graph)?);
+        let (own, theirs) =
+            (longer.0.as_ref().unwrap_or(self.graph), longer.1.as_ref().unwrap_or(&theirs));
+
         let forms =
             |graph: &Graph| graph.ends().map(|end| graph.term(end).clone()).collect::<Vec<_>>();
-        let (own, others) = (forms(self.graph), forms(&theirs));
-        let differ = others.iter().any(|form| !own.contains(form))
-            || (theirs.is_complete && own.iter().any(|form| !others.contains(form)));
-        let shown =
-            [("normal_forms", Exhibit::Terms(own)), ("other_normal_forms", Exhibit::Terms(others))];
-        let fault =
-            differ.then(|| self.at(0, "the two systems reach different normal forms", shown));
-        Ok(self.unless(fault, theirs.is_complete))
+        let exceeds = |one: &Graph, other: &Graph| {
+            let known = forms(other);
+            other.is_complete && forms(one).iter().any(|form| !known.contains(form))
+        };
+        let example = |fault| {
+            let shown = [("normal_forms", own), ("other_normal_forms", theirs)];
+            self.at(0, fault, shown.map(|(key, graph)| (key, Exhibit::Terms(forms(graph)))))
+        };
+        let outlasts = |one: &Graph, other: &Graph| {
+            is_running(one) && one.ends().next().is_none() && other.ends().next().is_some()
+        };
+        Ok(if exceeds(own, theirs) || exceeds(theirs, own) {
+            Judgement::Fails(example("the two systems reach different normal forms"))
+        } else if own.is_complete && theirs.is_complete {
+            Judgement::Holds
+        } else if (outlasts(own, theirs) && theirs.is_complete)
+            || (outlasts(theirs, own) && own.is_complete)
+        {
+            Judgement::RunsAway(example(
+                "one system ends, and the other was still going at the limit",
+            ))
+        } else {
+            Judgement::Undecided
+        })
     }
 }

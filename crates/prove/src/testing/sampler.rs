@@ -36,7 +36,8 @@ pub struct Tally<T> {
     pub fault: Option<T>,
 }
 
-/// Makes terms that are aimed at the patterns and the literals of some clauses.
+/// Makes terms that are aimed at the patterns and the literals of some clauses. Their integers are
+/// of every size, and some of their lists are longer than those literals.
 pub struct Sampler<'l, 'e, 'p>(Generator<'l, 'e, 'p>);
 
 /// Sorts terms by their nodes, then by their literals, then by the order of their constructors.
@@ -47,7 +48,7 @@ pub fn simplest_first(terms: &mut [Term]) {
 impl<'l, 'e, 'p> Sampler<'l, 'e, 'p> {
     /// A sampler of all terms.
     pub fn new(lab: &'l Lab<'e, 'p>, clauses: &[&Clause], seed: u64) -> Self {
-        Self(Generator::new(lab, Carriers::default(), clauses, seed))
+        Self(Generator::ranging(lab, Carriers::default(), clauses, seed, true))
     }
 
     /// A sampler that keeps to a game's positions, and to `values` for the type `value`.
@@ -59,7 +60,12 @@ impl<'l, 'e, 'p> Sampler<'l, 'e, 'p> {
         seed: u64,
     ) -> Self {
         let carriers = Carriers::new(lab, conventions, seed).listing(value, values);
-        Self(Generator::new(lab, carriers, clauses, seed))
+        Self(Generator::ranging(lab, carriers, clauses, seed, true))
+    }
+
+    /// The integers at and beside the literals.
+    pub fn integers(&self) -> &[Term] {
+        &self.0.integers
     }
 
     /// The terms of one size, which is at least 1.

@@ -123,9 +123,13 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
         turn: Turn,
     ) -> Result<Vec<usize>, A::Error> {
         let mut ranked: Vec<(usize, A::Value)> = Vec::with_capacity(moves.len());
+        let mut unranked = Vec::new();
         for (index, step) in moves.iter().enumerate() {
             let child = self.arena.play(position, step)?;
-            let guess = self.arena.heuristic(&child)?;
+            let Some(guess) = self.arena.guess(&child)? else {
+                unranked.push(index);
+                continue;
+            };
             let (mut low, mut high) = (0, ranked.len());
             while low < high {
                 let middle = low.midpoint(high);
@@ -136,6 +140,6 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
             }
             ranked.insert(low, (index, guess));
         }
-        Ok(ranked.into_iter().map(|(index, _)| index).collect())
+        Ok(ranked.into_iter().map(|(index, _)| index).chain(unranked).collect())
     }
 }

@@ -247,7 +247,12 @@ impl<'a> Pass<'a, '_> {
                 (source.slice(heading.name), self.profile(id, declaration));
             let symbol = (self.signature.declare_function(name, Role::Function, params, result))
                 .map_err(|full| source.error(heading.name, full.to_string()))?;
-            let Names { files, functions, .. } = &mut self.names;
+            let Names { files, functions, valid_values, .. } = &mut self.names;
+            if let ("valid", [param]) = (name, &declaration.params[..])
+                && source.slice(param.span).rsplit('.').next() == Some("Value")
+            {
+                valid_values.push(symbol);
+            }
             let declared = functions.declare(files, name, entry(id, heading, symbol));
             if self.log.attempt(|| declared).is_some() && !site.faulty {
                 let type_variables = site.variables.into_iter().collect();

@@ -1,5 +1,6 @@
 //! Finds the names by which a program is a game.
 
+use indexmap::IndexSet;
 use lopper_heap::Symbol;
 use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Type, TypeSymbol};
@@ -45,10 +46,25 @@ pub struct Calculus {
     pub zero: Option<Symbol>,
     /// `one() -> Value`, likewise.
     pub one: Option<Symbol>,
-    /// `valid(Value) -> Bool`, likewise.
-    pub valid: Option<Symbol>,
+    /// See [`Self::valid`]: those of the files that define `plus` and `payoff`, and the main file's.
+    valid: [Option<Symbol>; 3],
     /// `heuristic(Position) -> Value`, if the game has it.
     pub heuristic: Option<Symbol>,
+    /// `invariant(Position) -> Bool`, if the game has it.
+    pub invariant: Option<Symbol>,
+}
+
+impl Calculus {
+    /// Each `valid(Value) -> Bool` of the algebra and of the game. A payoff must meet them all.
+    pub fn valid(&self) -> Vec<Symbol> {
+        self.valid.into_iter().flatten().collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    /// The same, without `zero()` or `one()` where `keeps` turns them down.
+    #[must_use]
+    pub fn with_neutrals(self, keeps: [bool; 2]) -> Self {
+        Self { zero: self.zero.filter(|_| keeps[0]), one: self.one.filter(|_| keeps[1]), ..self }
+    }
 }
 
 impl Environment<'_> {
@@ -102,18 +118,24 @@ impl Environment<'_> {
         };
         let terms = Type::list(term.clone());
         let node = |name| typed(constructors.own(module, name)?.meaning, &[&terms], Some(term));
-        let function = |name| functions.get(files, Scope::File(module), name);
+        let function = |name: &str| functions.get(files, Scope::File(module), name);
         let operation = |name| typed(function(name)?, &[value, value], Some(value));
         let plus = operation("plus")?;
-        // A game may have a `valid` or a `zero` of its own, which means something else.
-        let beside_plus = |name| {
-            let mut homes = functions.named("plus").iter().filter(|entry| entry.meaning == plus);
+        let beside = |neighbour: &str, name| {
+            let symbol = function(neighbour);
+            let mut homes =
+                functions.named(neighbour).iter().filter(|it| Some(it.meaning) == symbol);
             homes.find_map(|home| Some(functions.own(home.module, name)?.meaning))
         };
-        let constant = |name| typed(beside_plus(name)?, &[], Some(value));
+        // A game may have a `zero` or a `valid` of its own that means something else.
+        let constant = |name| typed(beside("plus", name)?, &[], Some(value));
+        let [game, main] =
+            [beside("payoff", "valid"), functions.own(files.main, "valid").map(|it| it.meaning)]
+                .map(|valid| valid.filter(|it| self.names.valid_values.contains(it)));
         let bool = Type::constant(TypeSymbol::BOOL);
         let player = |name| constructors.get(files, Scope::File(module), name);
-        let heuristic = self.names.function("heuristic");
+        let of_position =
+            |name, result| typed(self.names.function(name)?, &[position], Some(result));
         Some(Calculus {
             sum: node("Sum")?,
             prod: node("Prod")?,
@@ -124,8 +146,10 @@ impl Environment<'_> {
             players: player("P").zip(player("O")).map(Into::into),
             zero: constant("zero"),
             one: constant("one"),
-            valid: beside_plus("valid").and_then(|it| typed(it, &[value], Some(&bool))),
-            heuristic: heuristic.and_then(|it| typed(it, &[position], Some(value))),
+            valid: [beside("plus", "valid"), game, main]
+                .map(|it| typed(it?, &[value], Some(&bool))),
+            heuristic: of_position("heuristic", value),
+            invariant: of_position("invariant", &bool),
         })
     }
 

@@ -27,6 +27,8 @@ pub(crate) struct Names {
     pub(super) context_table: Vec<Context>,
     pub(super) aliases: Vec<Expanded>,
     pub(super) notations: Notations,
+    /// The functions `valid` whose parameter is written `Value`, which may stand for `Int`.
+    pub(super) valid_values: Vec<Symbol>,
 }
 
 /// The names of a program, for completion.
@@ -50,6 +52,7 @@ impl Names {
             contexts: Namespace::new("context"),
             context_table: Vec::new(),
             aliases: Vec::new(),
+            valid_values: Vec::new(),
         }
     }
 

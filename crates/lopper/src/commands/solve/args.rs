@@ -41,7 +41,7 @@ pub struct Solve {
 
 #[derive(Args)]
 pub struct Direct {
-    /// How to prune [default: as strongly as the algebra's laws allow, with a table]
+    /// How to prune [default: as strongly as the algebra's proved laws allow, with a table]
     #[arg(long, value_name = "METHOD")]
     pub search: Option<Search>,
     /// Prune even if the algebra's laws refute it
@@ -72,7 +72,7 @@ pub struct Direct {
     /// Print P's optimal strategy
     #[arg(long)]
     pub strategy: bool,
-    /// Run every method that is sound, and print a table of their costs
+    /// Run every method that no test refutes, print their costs, and fail if they disagree
     #[arg(long, conflicts_with_all = ["search", "force", "deepen", "line", "strategy"])]
     pub compare: bool,
 }

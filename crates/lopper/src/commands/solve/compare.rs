@@ -10,6 +10,8 @@ use super::args::{Direct, Search};
 use super::game::{Abort, Game, Ruling};
 use super::moves::plain;
 use super::plan::{Plan, shared, table_size};
+use crate::console::error_text;
+use crate::failure::Status;
 use crate::job::Job;
 use crate::report::Report;
 
@@ -34,12 +36,14 @@ fn print_row(
     writeln!(out, "{search:14}  {table:5}  {leaves:>12}  {positions:>12}  {seconds:>8}  {value}")
 }
 
+/// Fails the command if two methods give different values.
 pub fn compare<G: Game>(
     job: &Job<'_>,
     flags: &Direct,
     game: &G,
     report: &mut Report,
-) -> Result<(), Abort<G>> {
+) -> Result<Status, Abort<G>> {
+    let mut values = Vec::new();
     if !job.settings.json {
         print_row(job, ["search", "table", "leaves", "positions", "seconds", "value"])?;
     }
@@ -51,6 +55,7 @@ pub fn compare<G: Game>(
         let value = solution.map_err(Abort::Search)?.value;
         game.check_value(&value).map_err(Abort::Search)?;
         let value = game.show_value(&value)?;
+        values.push((plan, value.clone()));
         if !job.settings.json {
             let table = if plan.table > 0 { "yes" } else { "no" };
             let [leaves, positions] = [stats.leaves, stats.positions].map(|it| it.to_string());
@@ -70,5 +75,17 @@ pub fn compare<G: Game>(
             "seconds": seconds,
         }));
     }
-    Ok(())
+    // The last plan prunes and caches nothing.
+    let Some((_, exact)) = values.last() else { return Ok(Status::Done) };
+    let Some((plan, wrong)) = values.iter().find(|it| it.1 != *exact) else {
+        return Ok(Status::Done);
+    };
+    let cause =
+        format!("{} gives {}, but the value is {}", plan.describe(), plain(wrong), plain(exact));
+    let note = "note: a law that passed its tests is false, or a payoff is not valid".into();
+    job.console.message(&error_text(&format!("the methods disagree: {cause}"), [note]));
+    report.insert("value".into(), exact.clone());
+    report.insert("verdict".into(), "refuted".into());
+    report.insert("counterexample".into(), cause.into());
+    Ok(Status::Refuted)
 }

@@ -14,7 +14,10 @@ use crate::report::Report;
 /// Solves a game as the flags say. This is the body of a [`Job::perform`].
 pub fn search<G: Game>(job: &Job<'_>, flags: &Direct, game: &G, report: &mut Report) -> Outcome {
     let done = match flags.search {
-        _ if flags.compare => compare::compare(job, flags, game, report),
+        _ if flags.compare => match compare::compare(job, flags, game, report) {
+            Ok(status) => return Ok(status),
+            Err(abort) => Err(abort),
+        },
         Some(search) => {
             let plan = Plan::named(job, flags, search);
             if !admit(job, flags, game, &plan, report) {

@@ -2,10 +2,12 @@
 
 use lopper_game::{Fault, FaultKind, GameArena};
 use lopper_heap::Term;
+use lopper_laws::{Payoffs, Warrant};
 use lopper_program::{Expr, Query};
 use lopper_rewrite::{Engine, Stopped};
 use lopper_search::Arena;
-use lopper_syntax::{Document, Format, GameNames};
+use lopper_syntax::{Calculus, Document, Format, GameNames};
+use lopper_term::as_bool;
 
 use crate::failure::Failure;
 use crate::job::Job;
@@ -13,9 +15,10 @@ use crate::job::Job;
 /// A sample of payoffs comes from this many random plays, which may make this many calls in all.
 const PLAYS: usize = 6;
 const SAMPLE_CALLS: u64 = 5000;
-/// How much of a game is checked before it is pruned.
+/// How much of a game is looked through, where nothing is proved of its payoffs.
 const OPENING_POSITIONS: usize = 1000;
 const OPENING_CALLS: u64 = 20_000;
+const INVARIANT_CALLS: u64 = 1_000_000;
 
 /// The position that `from` gives, or else `start()`.
 pub fn root(document: &Document, names: &GameNames, from: Option<&str>) -> Result<Query, Failure> {
@@ -61,7 +64,7 @@ pub fn invalid(job: &Job<'_>, position: &Term, value: &Term, source: &str) -> Fa
 }
 
 fn has_carrier(names: &GameNames) -> bool {
-    names.calculus.is_some_and(|calculus| calculus.valid.is_some())
+    names.calculus.is_some_and(|calculus| !calculus.valid().is_empty())
 }
 
 /// Checks every payoff of a JSON tree, since a search may skip the one that makes it unsound.
@@ -70,41 +73,94 @@ pub fn check_tree(job: &Job<'_>, names: &GameNames) -> Result<(), Failure> {
     let Some(start) = names.start.filter(|_| is_checked) else { return Ok(()) };
     let engine = job.spare_engine(None);
     let root = engine.call_function(start, &[]).map_err(|it| job.stopped(it))?;
-    let found = first_invalid(&engine, names, root, usize::MAX).map_err(|it| job.stopped(it))?;
-    found.map_or(Ok(()), |(position, value)| Err(invalid(job, &position, &value, "payoff")))
+    match walk(&engine, names, root, usize::MAX).map_err(|it| job.stopped(it))? {
+        Walk::Invalid { position, value } => Err(invalid(job, &position, &value, "payoff")),
+        Walk::Whole | Walk::Unfinished => Ok(()),
+    }
 }
 
-/// Checks as many payoffs of any other game as a few calls reach: all of a small one's.
-pub fn check_opening(job: &Job<'_>, names: &GameNames, root: &Term) -> Result<(), Failure> {
-    if !has_carrier(names) || job.document.format() == Format::JsonTree {
-        return Ok(());
+/// What is known of the payoffs that a search may skip.
+pub enum Validity {
+    /// There is no `valid`.
+    Unasked,
+    /// Each has been read.
+    Checked,
+    Proved(Warrant),
+    /// Why it is not known that they are valid.
+    Open(&'static str),
+}
+
+/// Shows that no value that a search from `root` may skip is invalid, or fails on one that is.
+/// With `is_limited`, those are estimates too.
+pub fn validity(
+    job: &Job<'_>,
+    (names, calculus): (&GameNames, &Calculus),
+    root: &Term,
+    is_limited: bool,
+) -> Result<Validity, Failure> {
+    if !has_carrier(names) {
+        return Ok(Validity::Unasked);
+    } else if job.document.format() == Format::JsonTree
+        && calculus.heuristic.filter(|_| is_limited).is_none()
+    {
+        return Ok(Validity::Checked);
     }
     let engine = job.spare_engine(Some(OPENING_CALLS));
+    let holds_at_first = |&invariant: &_| {
+        let verdict = job
+            .spare_engine(Some(INVARIANT_CALLS))
+            .call_function(invariant, std::slice::from_ref(root));
+        verdict.is_ok_and(|it| as_bool(&it) == Some(true))
+    };
+    let payoffs = Payoffs {
+        position: &engine.program().signature()[names.pos].params[0],
+        root,
+        succ: calculus.succ,
+        payoff: names.payoff,
+        estimate: is_limited.then(|| calculus.heuristic.unwrap_or(names.payoff)),
+        valid: &calculus.valid(),
+        invariant: calculus.invariant.filter(holds_at_first),
+    };
+    if let Some(warrant) = payoffs.are_valid(engine.program()) {
+        return Ok(Validity::Proved(warrant));
+    }
     // A limit of the whole run stops the search too, which then reports it.
-    let found = first_invalid(&engine, names, root.clone(), OPENING_POSITIONS).unwrap_or_default();
-    found.map_or(Ok(()), |(position, value)| Err(invalid(job, &position, &value, "payoff")))
+    let most = if is_limited { 0 } else { OPENING_POSITIONS };
+    match walk(&engine, names, root.clone(), most).unwrap_or(Walk::Unfinished) {
+        Walk::Invalid { position, value } => Err(invalid(job, &position, &value, "payoff")),
+        Walk::Whole => Ok(Validity::Checked),
+        Walk::Unfinished => Ok(Validity::Open(match (calculus.invariant, payoffs.invariant) {
+            (None, _) => "the game has no `invariant` to prove it from",
+            (_, None) => "`invariant` is not true of the first position",
+            _ => "it is not proved that moves keep `invariant`, and that this implies it",
+        })),
+    }
 }
 
-/// The first leaf whose payoff is not valid, with that payoff, among the first `most` positions.
-fn first_invalid(
-    engine: &Engine<'_>,
-    names: &GameNames,
-    root: Term,
-    most: usize,
-) -> Result<Option<(Term, Term)>, Stopped> {
-    let Some(mut arena) = GameArena::new(engine, names) else { return Ok(None) };
-    let (mut pending, mut moves) = (vec![root], Vec::new());
+/// How a look through the positions of a game ends.
+enum Walk {
+    Invalid { position: Term, value: Term },
+    Whole,
+    Unfinished,
+}
+
+/// Reads the payoffs among the first `most` positions.
+fn walk(engine: &Engine<'_>, names: &GameNames, root: Term, most: usize) -> Result<Walk, Stopped> {
+    let Some(mut arena) = GameArena::new(engine, names) else { return Ok(Walk::Unfinished) };
+    let (mut pending, mut moves, mut end) = (vec![root], Vec::new(), Walk::Whole);
     for _ in 0..most {
-        let Some(position) = pending.pop() else { break };
+        let Some(position) = pending.pop() else { return Ok(end) };
         let checked = arena.poll().and_then(|()| arena.expand(&position, &mut moves));
         match checked.map_err(Fault::into_kind) {
             Err(FaultKind::Stopped(stopped)) => return Err(stopped),
-            Err(FaultKind::Invalid { value, .. }) => return Ok(Some((position, value))),
-            // What is stuck matters only if the search comes to it.
-            _ => pending.extend(moves.drain(..).rev()),
+            Err(FaultKind::Invalid { value, .. }) => return Ok(Walk::Invalid { position, value }),
+            // A search that skipped this would give a value to a game that has none.
+            Err(FaultKind::Stuck(_)) => end = Walk::Unfinished,
+            Ok(_) => {}
         }
+        pending.extend(moves.drain(..).rev());
     }
-    Ok(None)
+    Ok(Walk::Unfinished)
 }
 
 /// Some payoffs of the game, so that the algebra's laws are tested on values like its own.

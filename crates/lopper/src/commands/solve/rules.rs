@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use lopper_game::{Fault, FaultKind, GameAlgebra, GameArena};
-use lopper_heap::{Symbol, Term};
+use lopper_heap::Term;
 use lopper_laws::{Op, Verdict};
 use lopper_limits::{Budget, Interrupt, Limits, with_deep_stack};
 use lopper_program::Query;
@@ -37,16 +37,17 @@ pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
         payoffs::check_tree(job, &names)?;
         let root = job.engine.normalise(&query).map_err(|stopped| job.stopped(stopped))?;
         let prunes = args.direct.search != Some(Search::Exhaustive);
-        if prunes && args.direct.depth.is_none() {
-            payoffs::check_opening(job, &names, &root)?;
-        }
-        let laws = prunes.then(|| Laws::of(job, &names, &calculus, &root)).transpose()?;
-        let neutral = |name, op| neutral(job, &args.direct, laws.as_ref()?, name?, op);
-        let (zero, one) = (neutral(calculus.zero, Op::Plus), neutral(calculus.one, Op::Times));
+        let laws =
+            prunes.then(|| Laws::of(job, &args.direct, (&names, &calculus), &root)).transpose()?;
+        let is_usable = |op: Op| {
+            let is_defined = op.select(calculus.zero, calculus.one).is_some();
+            is_defined && laws.as_ref().is_some_and(|laws| is_neutral(job, &args.direct, laws, op))
+        };
         let recipe = Recipe {
             names,
-            calculus: Calculus { zero, one, ..calculus },
-            commutes: Op::BOTH.map(|op| laws.as_ref().is_some_and(|laws| laws.commutes(op))),
+            calculus: calculus.with_neutrals(Op::BOTH.map(is_usable)),
+            commutes: Op::BOTH
+                .map(|op| laws.as_ref().is_some_and(|laws| laws.commutes(op, args.direct.search))),
             root: &query,
             is_tree: job.document.format() == Format::JsonTree,
         };
@@ -61,9 +62,9 @@ pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
     })
 }
 
-/// `name`, if a search may start from it as the neutral element of `op`. A search that the user has
+/// Whether a search may start from the neutral element of `op`. A search that the user has
 /// named gets the benefit of the doubt.
-fn neutral(job: &Job<'_>, flags: &Direct, laws: &Laws<'_>, name: Symbol, op: Op) -> Option<Symbol> {
+fn is_neutral(job: &Job<'_>, flags: &Direct, laws: &Laws<'_>, op: Op) -> bool {
     match laws.neutrality(op) {
         Verdict::Refuted => {
             let (constant, operation) = (op.neutral_name(), op.name());
@@ -71,10 +72,10 @@ fn neutral(job: &Job<'_>, flags: &Direct, laws: &Laws<'_>, name: Symbol, op: Op)
                 "warning: `{constant}()` is not neutral for `{operation}`, so the search does without it\n  \
                  = help: if no game has the values for which it fails, rule them out with `valid`\n"
             ));
-            None
+            false
         }
-        Verdict::Unknown => flags.search.map(|_| name),
-        Verdict::Tested | Verdict::Proved => Some(name),
+        Verdict::Unknown | Verdict::Tested => flags.search.is_some(),
+        Verdict::Proved => true,
     }
 }
 

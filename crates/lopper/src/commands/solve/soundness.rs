@@ -2,20 +2,21 @@
 
 use lopper_heap::Term;
 use lopper_laws::{
-    Algebra, Analysis, Class, Domain, Effort, Kind, LAW_VARIABLES, Mistake, Obstacle, Op, Pruning,
-    Verdict, analyse,
+    Algebra, Analysis, Class, Effort, Kind, LAW_VARIABLES, Law, Mistake, Obstacle, Op, Pruning,
+    Verdict, Warrant, analyse,
 };
-use lopper_source::wording::{count, series};
+use lopper_source::wording::series;
 use lopper_syntax::{Calculus, GameNames, Printer};
 
-use super::args::Search;
+use super::args::{Direct, Search};
 use super::game::Ruling;
-use super::payoffs;
+use super::payoffs::{self, Validity};
 use crate::failure::Failure;
 use crate::job::Job;
 
 pub struct Laws<'a> {
     analysis: Analysis,
+    validity: Validity,
     printer: &'a Printer,
 }
 
@@ -35,55 +36,94 @@ fn needs(search: Search) -> Option<(Class, Option<Pruning>)> {
 impl<'a> Laws<'a> {
     pub fn of(
         job: &Job<'a>,
-        names: &GameNames,
-        calculus: &Calculus,
+        flags: &Direct,
+        (names, calculus): (&GameNames, &Calculus),
         root: &Term,
     ) -> Result<Self, Failure> {
-        let (program, &Calculus { plus, times, zero, one, valid, .. }) =
-            (job.engine.program(), calculus);
+        let validity = payoffs::validity(job, (names, calculus), root, flags.depth.is_some())?;
+        let (program, &Calculus { plus, times, zero, one, .. }) = (job.engine.program(), calculus);
         let value = program.signature()[names.val].params[0].clone();
         let payoffs = payoffs::sample(job, names, root);
-        let algebra = Algebra { value, plus, times, zero, one, valid, payoffs };
+        let algebra = Algebra { value, plus, times, zero, one, valid: calculus.valid(), payoffs };
+        let enough = match flags.search {
+            Some(search) => needs(search).map(|(class, _)| class),
+            None => (!flags.compare).then_some(Class::Tropical),
+        };
         let (options, budget) = (job.settings.evaluation(), job.engine.budget());
         let analysis =
-            analyse(program, &algebra, options, budget, Effort::QUICK).map_err(|limit| {
-                Failure::Limit(limit, Some("while checking the algebra's laws".into()))
-            })?;
-        Ok(Self { analysis, printer: job.document.printer() })
+            analyse(program, &algebra, options, budget, Effort { enough, ..Effort::QUICK })
+                .map_err(|limit| {
+                    Failure::Limit(limit, Some("while checking the algebra's laws".into()))
+                })?;
+        Ok(Self { analysis, validity, printer: job.document.printer() })
     }
 
     /// The verdict on `zero()` or `one()` being neutral.
     pub fn neutrality(&self, op: Op) -> Verdict {
-        let verdict = |kind: Kind| self.analysis.verdict(kind.of(op));
-        verdict(Kind::LeftNeutral).min(verdict(Kind::RightNeutral))
+        self.analysis.neutrality(op)
     }
 
-    pub fn commutes(&self, op: Op) -> bool {
-        [Kind::Associative, Kind::Commutative]
-            .into_iter()
-            .all(|kind| self.analysis.has(kind.of(op)))
+    /// Whether moves may change places. A law that is only tested counts if `named` needs it anyway.
+    pub fn commutes(&self, op: Op, named: Option<Search>) -> bool {
+        let trusted = named.and_then(needs).map(|(class, _)| class.laws()).unwrap_or_default();
+        [Kind::Associative, Kind::Commutative].map(|kind| kind.of(op)).into_iter().all(|law| {
+            self.analysis.verdict(law) == Verdict::Proved
+                || (self.analysis.has(law) && trusted.contains(&law))
+        })
     }
 
     fn is_in(&self, class: Class) -> bool {
         self.analysis.membership(class) >= Verdict::Tested
     }
 
+    /// The strongest method that rests on proofs alone, and why.
     pub fn strongest(&self) -> (Search, String) {
-        let lattice = Class::DistributiveLattice;
-        if self.is_in(lattice) {
-            let evidence = self.evidence(lattice);
-            (Search::AlphaBeta, format!("the algebra is a distributive lattice, {evidence}"))
-        } else if self.is_in(Class::Tropical) {
-            let evidence = self.evidence(Class::Tropical);
-            (Search::Gathered, format!("the algebra is tropical, {evidence}"))
-        } else if let Some(breach) = self.breach(Class::Tropical) {
-            (Search::Exhaustive, format!("the algebra is not tropical: {breach}"))
-        } else {
-            (
-                Search::Exhaustive,
-                format!("the algebra is not known to be tropical: {}", self.doubt()),
+        let classes = [
+            (Class::DistributiveLattice, "a distributive lattice", Search::AlphaBeta),
+            (Class::Tropical, "tropical", Search::Gathered),
+        ];
+        let first = |least| classes.into_iter().find(|it| self.analysis.membership(it.0) >= least);
+        let trust = |search: Search| format!("`--search {}` takes it on trust", search.name());
+        let reason = if let Some((_, kind, search)) = first(Verdict::Proved) {
+            let laws = format!("the algebra is proved to be {kind}");
+            let payoffs = match self.validity {
+                Validity::Unasked => return (search, laws),
+                Validity::Checked => "every payoff has been found valid",
+                Validity::Proved(Warrant::Everywhere) => "its payoffs valid in any position",
+                Validity::Proved(Warrant::Ranges) => {
+                    "its payoffs valid by the ranges of the game's integers"
+                }
+                Validity::Proved(Warrant::Invariant) => {
+                    "its payoffs valid under the game's invariant"
+                }
+                Validity::Open(cause) => {
+                    let doubt = "a payoff that pruning skips might not be valid";
+                    return (
+                        Search::Exhaustive,
+                        format!("{laws}, but {doubt}: {cause}; {}", trust(search)),
+                    );
+                }
+            };
+            return (search, format!("{laws}, and {payoffs}"));
+        } else if let Some((class, _, search)) = first(Verdict::Tested) {
+            let is_open = |law: &Law| self.analysis.verdict(*law) != Verdict::Proved;
+            let law = class.laws().into_iter().find(is_open).expect("the class is not proved");
+            let equation = law.equation().source(&LAW_VARIABLES);
+            format!(
+                "the law {}, {equation}, is tested but not proved; {}",
+                law.name(),
+                trust(search)
             )
-        }
+        } else if let Some(breach) = self.breach(Class::Tropical) {
+            format!("the algebra is not tropical: {breach}")
+        } else {
+            format!(
+                "the algebra is not known to be tropical: {}; {}",
+                self.doubt(),
+                trust(Search::Gathered)
+            )
+        };
+        (Search::Exhaustive, reason)
     }
 
     pub fn ruling(&self, search: Search, is_plain: bool) -> Ruling {
@@ -105,20 +145,18 @@ impl<'a> Laws<'a> {
         }
     }
 
-    fn evidence(&self, class: Class) -> String {
-        match (self.analysis.membership(class), self.analysis.domain) {
-            (Verdict::Proved, _) => "as is proved for all its values".into(),
-            (_, Domain::Whole { reachable: values, .. } | Domain::Sample(values)) => {
-                format!("as far as tests on {} show", count(values, "value"))
-            }
-        }
-    }
-
-    /// The first law of a class that is refuted, with the values that refute it.
+    /// What refutes a class: one of its laws with some values, or else a game that is pruned wrongly.
     fn breach(&self, class: Class) -> Option<String> {
         let wanted = class.laws();
         let mut findings = self.analysis.laws.iter().filter(|it| wanted.contains(&it.law));
-        let (law, breach) = findings.find_map(|it| Some((it.law, it.breach.as_ref()?)))?;
+        let Some((law, breach)) = findings.find_map(|it| Some((it.law, it.breach.as_ref()?)))
+        else {
+            let mut rules = [Pruning::Tropical, Pruning::AlphaBeta].into_iter();
+            let mistake = rules.find_map(|it| self.analysis.soundness(it).mistake.as_ref());
+            return mistake
+                .filter(|_| self.analysis.membership(class) == Verdict::Refuted)
+                .map(|it| self.mistake(it));
+        };
         let bind = |(name, value)| format!("{name} = {}", self.printer.brief(value));
         let values = series(LAW_VARIABLES.iter().zip(&breach.values).map(bind), "and");
         Some(format!("{} is false for {values}", law.equation().source(&LAW_VARIABLES)))

@@ -29,7 +29,7 @@ pub fn solve(
 ) -> Outcome {
     let names = document.game()?;
     let mut job = Job::new(document, settings, console, Some(watch(document, &names)));
-    if let Some(valid) = names.calculus.and_then(|calculus| calculus.valid) {
+    for valid in names.calculus.iter().flat_map(|calculus| calculus.valid()) {
         job.engine.vet_watched(valid);
     }
     let job = &job;

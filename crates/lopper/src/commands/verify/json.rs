@@ -83,6 +83,7 @@ fn rule(results: &Results<'_, '_>, finding: &RuleFinding) -> Result<Value, Failu
     let (method, cases) = match finding.method {
         Method::Definition => ("definition", 0),
         Method::Laws => ("laws", 0),
+        Method::Deduction => ("values", 0),
         Method::Values(cases) => ("values", cases),
         Method::Terms(cases) => ("terms", cases),
     };

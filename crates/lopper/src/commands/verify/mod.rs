@@ -57,9 +57,9 @@ pub(super) fn calculus(document: &Document) -> Result<Calculus, Failure> {
     };
     let (pos, val, payoff, start) = (names.pos, names.val, names.payoff, names.start);
     let value = document.program().signature()[val].params[0].clone();
-    let lopper_syntax::Calculus { plus, times, zero, one, valid, succ, turn, .. } = it;
+    let lopper_syntax::Calculus { plus, times, zero, one, succ, turn, .. } = it;
     Ok(Calculus {
-        algebra: Algebra { value, plus, times, zero, one, valid, payoffs: Vec::new() },
+        algebra: Algebra { value, plus, times, zero, one, valid: it.valid(), payoffs: Vec::new() },
         game: Game { pos, val, succ, payoff, start },
         turn,
         players,

@@ -79,7 +79,9 @@ impl<'a, 'j> Results<'a, 'j> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.required().map(|it| it.verdict).min().unwrap_or_else(|| self.systems[0].verdict())
+        let class = self.subject().map(|it| it.membership(Class::Tropical));
+        let verdicts = self.required().map(|it| it.verdict).chain(class);
+        verdicts.min().unwrap_or_else(|| self.systems[0].verdict())
     }
 
     /// The term that goes with the verdict. A law may fail without one.

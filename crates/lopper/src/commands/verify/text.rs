@@ -6,7 +6,7 @@ use lopper_laws::{
     Analysis, Class, Domain, LAW_VARIABLES, LawFinding, Method, Obstacle, RuleFinding,
     SystemFinding, Verdict,
 };
-use lopper_prove::Step;
+use lopper_prove::{FEWEST_CASES, Step};
 use lopper_source::wording::{count, series};
 use lopper_syntax::Printer;
 
@@ -116,8 +116,14 @@ fn rule(results: &Results<'_, '_>, finding: &RuleFinding) -> Vec<String> {
         (Method::Definition, _) => " by the definition of a position's value".into(),
         (Method::Laws, Verdict::Unknown) => ": no proof was found, and no counterexample".into(),
         (Method::Terms(0), _) => ": no step of it could be followed".into(),
+        (Method::Values(cases) | Method::Terms(cases), Verdict::Unknown)
+            if cases < FEWEST_CASES =>
+        {
+            format!(": only {} could be tried", count(cases as usize, "case"))
+        }
         (_, Verdict::Unknown) => ": some case has no value".into(),
         (Method::Laws, _) => String::new(),
+        (Method::Deduction, _) => " for all values".into(),
         (Method::Values(_), Verdict::Proved) => " by trying every case".into(),
         (Method::Values(cases), _) => format!(" on {}", count(cases as usize, "case")),
         (Method::Terms(terms), _) => format!(" on {}", count(terms as usize, "term")),

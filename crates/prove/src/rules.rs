@@ -1,11 +1,10 @@
-//! The rules of a system as open terms.
+//! The rules of a system as open terms, and their critical pairs.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use lopper_program::{Clause, Guard, Pattern, Program, Rule, RuleId, SystemId};
 use lopper_term::{Signature, TRUE, Type, TypeHead, TypeSymbol, mgu};
 
-use super::unify::linear;
-use crate::open::{Bindings, Open, can_hold, is_small};
+use crate::open::{Bindings, Open, can_hold, is_small, linear};
 
 /// `left => right when conditions`, where no variable repeats on the left.
 #[derive(Clone)]
@@ -56,6 +55,11 @@ impl OpenRule {
         let (right, mut types) = (Open::of_expr(&clause.body, &mut lets)?, IndexMap::new());
         left.type_variables(ty, program.signature(), &mut types);
         Some(Self { id, ty: ty.clone(), left, right, conditions, types, variables: next })
+    }
+
+    /// A term of another rule, with variables that this rule does not have.
+    pub fn apart(&self, term: &Open) -> Open {
+        term.map_variables(&mut |var| Open::Var(var + self.variables))
     }
 
     pub fn condition_variables(&self) -> impl Iterator<Item = usize> {
@@ -114,5 +118,41 @@ impl<'p> OpenSystem<'p> {
             .chain(calls.flat_map(Open::variables))
             .chain(spliced)
             .any(is_active)
+    }
+}
+
+/// A critical pair: a most general term on which two rules overlap, and what each makes of it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Pair {
+    pub ty: Type,
+    pub peak: Open,
+    pub sides: [Open; 2],
+    /// The guards of both rules.
+    pub conditions: Vec<(Open, Open)>,
+    /// Its variables are numbered below this, in the order in which they occur.
+    pub variables: usize,
+}
+
+impl Pair {
+    /// The pair in which `inner` rewrites a part of the left side of `outer` to give `rewritten`.
+    /// The variables of `inner` follow those of `outer`, and `unify` makes the two overlap.
+    pub fn new(
+        [outer, inner]: [&OpenRule; 2],
+        is_at_root: bool,
+        rewritten: &Open,
+        unify: impl Fn(&Open) -> Open,
+    ) -> Self {
+        let mut names = IndexSet::new();
+        let mut instance =
+            |term: &Open| unify(term).map_variables(&mut |var| Open::Var(names.insert_full(var).0));
+        let (peak, sides) = (instance(&outer.left), [instance(&outer.right), instance(rewritten)]);
+        let inner_conditions =
+            inner.conditions.iter().map(|(a, b)| (outer.apart(a), outer.apart(b)));
+        let conditions = outer.conditions.iter().cloned().chain(inner_conditions);
+        let conditions = conditions.map(|(a, b)| (instance(&a), instance(&b))).collect();
+        // The inner rule may be the more specific, and it is then that which types the peak.
+        let ty =
+            if is_at_root && inner.ty.is_instance_of(&outer.ty) { &inner.ty } else { &outer.ty };
+        Self { ty: ty.clone(), peak, sides, conditions, variables: names.len() }
     }
 }

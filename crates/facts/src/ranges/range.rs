@@ -1,5 +1,6 @@
 //! Interval arithmetic on the integers.
 
+use dashu_int::IBig;
 use lopper_term::Builtin;
 
 /// A bound this far from 0 is as good as none.
@@ -8,13 +9,14 @@ const LARGE: i128 = 1 << 62;
 const INFINITY: i128 = 1 << 63;
 
 /// The integers from `low` to `high`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Range {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Range {
     low: i128,
     high: i128,
 }
 
 impl Range {
+    /// Every integer.
     pub const ALL: Self = Self { low: -INFINITY, high: INFINITY };
 
     /// The least range that holds all the integers from `low` to `high`.
@@ -25,10 +27,12 @@ impl Range {
         }
     }
 
+    /// One integer.
     pub fn only(number: i64) -> Self {
         Self::new(number.into(), number.into())
     }
 
+    /// One integer, and all above it.
     pub fn at_least(number: i64) -> Self {
         Self::new(number.into(), INFINITY)
     }
@@ -38,8 +42,43 @@ impl Range {
         (self.low == self.high).then_some(self.low as i64)
     }
 
+    /// The least range that holds both.
     pub fn hull(self, other: Self) -> Self {
         Self::new(self.low.min(other.low), self.high.max(other.high))
+    }
+
+    /// The least range that holds an integer of any size.
+    pub(super) fn around(number: &IBig) -> Self {
+        let far = if *number < IBig::ZERO { -INFINITY } else { INFINITY };
+        let number = i64::try_from(number).map_or(far, i128::from);
+        Self::new(number, number)
+    }
+
+    fn unless_empty(low: i128, high: i128) -> Option<Self> {
+        (low <= high).then(|| Self::new(low, high))
+    }
+
+    /// Its members that exceed some member of `other` by at least `margin`.
+    pub(super) fn above(self, other: Self, margin: i128) -> Option<Self> {
+        Self::unless_empty(self.low.max(other.low + margin), self.high)
+    }
+
+    /// Its members that some member of `other` exceeds by at least `margin`.
+    pub(super) fn below(self, other: Self, margin: i128) -> Option<Self> {
+        self.negated().above(other.negated(), margin).map(Self::negated)
+    }
+
+    /// Its members that differ from some member of `other`.
+    pub(super) fn apart(self, other: Self) -> Option<Self> {
+        let is_lost = |end| i128::from(other.single().is_some() && other.low == end);
+        Self::unless_empty(self.low + is_lost(self.low), self.high - is_lost(self.high))
+    }
+
+    /// With each end moved out to one of `marks`, which are in order.
+    pub(super) fn widened(self, marks: &[i64]) -> Self {
+        let mut marks = marks.iter().map(|&it| i128::from(it));
+        let low = marks.clone().rfind(|&it| it <= self.low).unwrap_or(-INFINITY);
+        Self::new(low, marks.find(|&it| it >= self.high).unwrap_or(INFINITY))
     }
 
     /// Whether a member is less than one of `other`, if that is the same for all of them.
@@ -76,6 +115,7 @@ impl Range {
             .then(|| [Self::new(self.low, middle), Self::new(middle + 1, self.high)])
     }
 
+    /// The negatives of its members.
     pub fn negated(self) -> Self {
         Self::new(-self.high, -self.low)
     }
@@ -104,6 +144,11 @@ impl Range {
             (Builtin::Remainder, _) if self.low >= 0 && other.low > self.high => self,
             (Builtin::Remainder, _) if self.low > 0 && other.high < -self.high => {
                 self.apply(Builtin::Add, other)
+            }
+            (Builtin::Remainder, _) if other.low >= 0 => Self::new(0, (other.high - 1).max(0)),
+            (Builtin::Divide, _) if self.low >= 0 && other.low >= 0 => Self::new(0, self.high),
+            (Builtin::BitXor, _) if self.low >= 0 && other.low >= 0 => {
+                Self::new(0, self.high + other.high)
             }
             (Builtin::BitAnd, _) => {
                 natural.map(|it| it.high).min().map_or(Self::ALL, |most| Self::new(0, most))
@@ -134,7 +179,8 @@ mod tests {
                 [(Builtin::Divide, quotient), (Builtin::Remainder, a - b * quotient)]
             });
             let sums = [(Builtin::Add, a + b), (Builtin::Subtract, a - b)];
-            let bits = [(Builtin::BitAnd, a & b), (Builtin::BitOr, a | b)];
+            let bits =
+                [(Builtin::BitAnd, a & b), (Builtin::BitOr, a | b), (Builtin::BitXor, a ^ b)];
             let all = sums.into_iter().chain(bits).chain([(Builtin::Multiply, a * b)]);
             all.chain(divided.into_iter().flatten())
         };
@@ -142,6 +188,11 @@ mod tests {
             for (a, b) in members(one).flat_map(|a| members(other).map(move |b| (a, b))) {
                 assert!(one.less(other).is_none_or(|less| less == (a < b)));
                 assert!(one.equal(other).is_none_or(|equal| equal == (a == b)));
+                let has = |it: Option<Range>| it.is_some_and(|it| (it.low..=it.high).contains(&a));
+                assert!(a <= b || has(one.above(other, 1)));
+                assert!(a > b || has(one.below(other, 0)));
+                assert!(a == b || has(one.apart(other)));
+                assert!(has(Some(one.widened(&[-1, 0, 5]))));
                 for (operator, result) in results(a, b) {
                     let range = one.apply(operator, other);
                     assert!((range.low..=range.high).contains(&result), "{operator:?} {a} {b}");

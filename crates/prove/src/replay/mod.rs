@@ -1,0 +1,42 @@
+//! The checkers of the proofs that `check` reports. They search for nothing, and import no search.
+
+mod calls;
+mod order;
+mod overlaps;
+mod valleys;
+
+use indexmap::IndexSet;
+use lopper_heap::Symbol;
+use lopper_program::{CallGraph, Pattern, Program};
+
+pub(crate) use self::calls::{Call, calls};
+pub(crate) use self::order::Order;
+pub(crate) use self::valleys::{
+    Join, Joins, Rewrite, Valley, consequence, impossibility, totality,
+};
+
+/// Size-change graphs that sum up every sequence of some functions' calls.
+pub(crate) struct Descent(pub IndexSet<Call>);
+
+impl Descent {
+    /// Whether it does so for `component`, and none of them could be repeated for ever.
+    pub fn proves(&self, program: &Program, graph: &CallGraph, component: &[Symbol]) -> bool {
+        let Some(calls) = calls(program, graph, component) else { return false };
+        let is_closed = |path: &Call| {
+            calls.iter().filter(|it| it.from == path.to).all(|it| self.0.contains(&path.then(it)))
+        };
+        calls.is_subset(&self.0) && self.0.iter().all(|path| is_closed(path) && !path.may_repeat())
+    }
+}
+
+/// Whether two patterns ask for different roots at some place, so that no term matches both.
+pub(crate) fn clash(one: &Pattern, other: &Pattern) -> bool {
+    match (one, other) {
+        (Pattern::Literal(a), Pattern::Literal(b)) => a != b,
+        (Pattern::Unapplied(f), Pattern::Unapplied(g)) => f != g,
+        (Pattern::App(f, left), Pattern::App(g, right)) => {
+            f != g || left.iter().zip(right).any(|(a, b)| lopper_limits::deep(|| clash(a, b)))
+        }
+        _ => false,
+    }
+}
