@@ -47,7 +47,6 @@ fn play(game: &mut Reasoner) -> Option<Vec<String>> {
         }
         game.advance(&mut state, &joint).ok()?;
     }
-    render(&game.warnings());
     Some(said)
 }
 

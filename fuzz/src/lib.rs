@@ -16,11 +16,11 @@ pub use round_trip::{
     assert_ari_reads_back, assert_notation_reads_back, assert_reads_back, check_rewrite_system,
 };
 
-/// The text of a file, as `Source::read` would have it. Its folder does not exist, so relative
+/// The text of a file, as `Source::read_code` would have it. Its folder does not exist, so relative
 /// imports and includes find nothing.
 pub fn decode(extension: &str, bytes: &[u8]) -> Option<Source> {
     let name = format!("no such folder/input.{extension}");
-    explained(Source::decode(&name, bytes.into()).map_err(Into::into))
+    explained(Source::decode(&name, bytes, lopper_syntax::comments).map_err(Into::into))
 }
 
 /// The checked program. The default options never run a `META` block.

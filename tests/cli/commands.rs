@@ -169,3 +169,11 @@ fn a_cache_hides_no_visited_leaf() {
     let eager = format!("solve '{path}' --rules twice.lop --system twice --engine eager");
     assert_eq!(crate::json(&eager), ran);
 }
+
+#[test]
+fn explore_tells_a_verbatim_from_what_it_holds() {
+    let ran = crate::lopper("explore wrapped.lop Red --json").output().unwrap();
+    let found: serde_json::Value = serde_json::from_slice(&ran.stdout).unwrap();
+    assert_eq!(found["normal_forms"], serde_json::json!(["Green"]));
+    assert_eq!(found["stuck"], serde_json::json!(["<|Green|>"]));
+}

@@ -29,6 +29,61 @@ fn memory() {
     ]));
 }
 
+/// A command under a `ulimit`.
+#[cfg(target_os = "linux")]
+fn confined(ulimit: &str, line: &str) -> std::process::Output {
+    let plain = lopper(line);
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!(r#"ulimit {ulimit} && exec "$0" "$@""#)]);
+    shell.arg(plain.get_program()).args(plain.get_args());
+    shell.current_dir(plain.get_current_dir().unwrap()).output().unwrap()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_system_is_blamed_for_its_own_limits() {
+    for (ulimit, cause) in
+        [("-v 163840", "160 MiB on address space"), ("-d 81920", "80 MiB on data")]
+    {
+        let cure = format!("raise `ulimit {}`\n", &ulimit[..2]);
+        for (line, found) in [
+            ("run endless.lop -e 1 -e 'stream(0)'", "1\n"),
+            ("run endless.lop -e 1 -e 'nest(0)' --json", r#"{"results":["1"],"#),
+            ("run endless.lop -e 'ask(0)' --engine reference", ""),
+            ("run endless.lop -e 'tower(Z)'", ""),
+            ("explore endless.lop 0 --system count", "states: "),
+            ("solve descent.lop --search alpha-beta --threads 3 --json", "{"),
+        ] {
+            let ran = confined(ulimit, line);
+            let (report, errors) = (describe(&ran), String::from_utf8_lossy(&ran.stderr));
+            let is_true = errors.contains(cause) && errors.ends_with(&cure);
+            assert!(ran.status.code() == Some(3) && is_true, "{ulimit}: {line}\n{report}");
+            assert!(ran.stdout.starts_with(found.as_bytes()), "{ulimit}: {line}\n{report}");
+        }
+        assert!(confined(ulimit, "run peano.lop --engine eager").status.success(), "{ulimit}");
+        let ran = confined(ulimit, "run endless.lop -e 'stream(0)' --max-memory 8");
+        assert!(ran.stderr.ends_with(b"raise --max-memory\n"), "{}", describe(&ran));
+    }
+}
+
+/// A word holds fewer than 2^43 successors.
+#[test]
+fn numerals_go_on_past_what_a_word_holds() {
+    for engine in ["compiled", "eager"] {
+        let ran = lopper(&format!("run tall.lop --engine {engine}")).output().unwrap();
+        assert_eq!(describe(&ran), "? 0\n", "{engine}");
+    }
+}
+
+#[test]
+fn what_was_found_before_a_limit_is_given() {
+    assert_snapshot!(transcript(&[
+        "perft game/tic_tac_toe --depth 9 --max-steps 3000",
+        "perft game/tic_tac_toe --depth 9 --max-steps 3000 --json",
+        "latex endless.lop 0 --system count --max-steps 2",
+    ]));
+}
+
 #[test]
 fn an_endless_tower_meets_the_default_memory_limit() {
     assert_snapshot!(transcript(&["run endless.lop -e 'tower(Z)'"]));
@@ -81,6 +136,15 @@ fn work_that_makes_no_calls_is_stopped_too() {
         let report = describe(&ran);
         assert!(ran.status.code() == Some(3) && report.contains(cause), "{line}\n{report}");
     }
+}
+
+#[test]
+fn a_sudden_end_keeps_the_results_so_far() {
+    let ran =
+        lopper("run endless.lop -e 1 -e 2 -e 'square(3)' --timeout 1 --json").output().unwrap();
+    let found: serde_json::Value = serde_json::from_slice(&ran.stdout).unwrap();
+    assert_eq!(found["results"], serde_json::json!(["1", "2"]));
+    assert!(found["stopped"].as_str().unwrap().starts_with("reached the time limit"));
 }
 
 #[cfg(unix)]

@@ -70,14 +70,20 @@ fn a_completion_is_a_file_for_the_other_commands() {
 }
 
 #[test]
-fn laws_that_lose_their_types_draw_a_note() {
-    let laws = |ty| format!("fun f({ty}) -> {ty}  law unit(x: Int): f(x) == x");
-    let messages = |ty| String::from_utf8(run("complete -", &laws(ty)).stderr).unwrap();
-    assert_eq!(messages("Int"), "");
-    assert_eq!(
-        messages("a"),
-        "note: the types are left out, so each law is taken to hold at every type\n"
-    );
+fn laws_keep_their_types() {
+    insta::assert_snapshot!(transcript(&[
+        ("complete -", "fun f(a) -> a\nlaw unit(x: Int): f(x) == x"),
+        (
+            "complete -",
+            "fun f(List(Int)) -> List(Int)\nlaw drop(x: Int, xs: List(Int)): f([x, ..xs]) == f(xs)\nlaw none(): f([]) == []"
+        ),
+        (
+            "complete -",
+            "fun f(List(Int)) -> Int\nfun g(List(Bool)) -> Int\nlaw zero(): f([]) == g([])"
+        ),
+        ("complete -", "data One = One\nlaw alike(x: One, y: One): x == y"),
+        ("complete -", "law twice(n: Int): n + n == 2 * n"),
+    ]));
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn a_symbol_with_too_many_arguments_is_located() {
 }
 
 #[test]
-fn roles_that_depend_on_the_state_keep_their_moves() {
+fn roles_cannot_depend_on_the_state() {
     let sheet = "(role a) (legal a go) (<= (role b) (true on))";
     insta::assert_snapshot!(run("perft", ("a.kif", sheet), &["--depth", "1"]));
 }

@@ -47,3 +47,43 @@ fn a_closed_pipe_ends_each_command_quietly() {
         assert!(ran.status.success() && ran.stderr.is_empty(), "{}: {ran:?}", sample.name);
     }
 }
+
+#[test]
+fn a_bad_byte_in_a_comment_is_harmless() {
+    for sample in SAMPLES {
+        let (before, after) = match Path::new(sample.name).extension().unwrap().to_str().unwrap() {
+            "json" => continue,
+            "lop" => ("// \"", "`"),
+            "rec" | "bnf" => ("# '", ""),
+            "trs" => ("(COMMENT (a) ", ")"),
+            _ => ("; |", "\""),
+        };
+        let comment = [before.as_bytes(), b"Ren\xe9", after.as_bytes(), b"\n"].concat();
+        let bytes = [&comment, sample.text().as_bytes(), &comment].concat();
+        let clean = sample.command(&sample.path()).output().unwrap();
+        assert_eq!(sample.run_on("", &bytes, &[]), clean, "{}", sample.name);
+    }
+}
+
+#[test]
+fn a_bad_byte_anywhere_else_is_an_error_at_its_place() {
+    // Each `%` is the byte, after what only looks like the start of a comment.
+    let texts = [
+        "\neval \"// %\"",
+        "REC-SPEC A # b\nSORTS   A%",
+        "[1,\n\"2 // 3 %\"]",
+        "(format TRS)\n(fun |a; %| 0)",
+        "(COMMENT)\n(VAR x y %)",
+        "; a\n(role a %)",
+        "# a\ns ::= '# %'",
+    ];
+    for (sample, text) in SAMPLES.iter().zip(texts) {
+        let bytes: Vec<u8> = text.bytes().map(|it| if it == b'%' { 0xe9 } else { it }).collect();
+        let ran = sample.run_on("", &bytes, &[]);
+        let message = String::from_utf8(ran.stderr).unwrap();
+        let place =
+            format!("{}:2:{}", sample.name, text.lines().nth(1).unwrap().find('%').unwrap() + 1);
+        let is_explained = message.contains(&place) && message.contains("save the file as UTF-8");
+        assert!(ran.status.code() == Some(2) && is_explained, "{message}");
+    }
+}

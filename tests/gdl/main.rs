@@ -152,3 +152,72 @@ fn a_step_of_a_search_is_a_position() {
     assert!(ending.ends_with("? 3\n"), "{ending}");
     assert_eq!(report(&format!("{line} --max-steps 1000"))["value"], "100");
 }
+
+/// A role who goes left or right once, with these further rules.
+fn fork(rules: &str) -> String {
+    let moves = "(role a) (init here) (legal a left) (legal a right)";
+    format!("{moves}\n(<= (next ?way) (does a ?way)) (<= terminal (not (true here)))\n{rules}")
+}
+
+#[test]
+fn a_sheet_that_cannot_be_valued_is_refused_by_name() {
+    let sheets = [
+        fork("(goal a 9)\n(sees a nothing)"),
+        fork(
+            "(goal a 9) (side Random) (legal random toss) (goal random 0)\n(<= (role ?r) (side ?r))",
+        ),
+        fork("(<= (goal a 9) (not went))\n(<= went (does a left))"),
+        // Pruning would stop at the first move.
+        fork(
+            "(<= (goal a 100) (true left)) (<= (goal a 1) (true right)) (<= (goal a 2) (true right))",
+        ),
+    ];
+    let mut said = String::new();
+    for sheet in sheets {
+        let refusal = run("solve -", &sheet);
+        for flags in ["--system alpha_beta", "--algebra min_plus", "--depth 1", "--threads 2"] {
+            assert_eq!(run(&format!("solve - {flags}"), &sheet), refusal, "{flags}");
+        }
+        assert_eq!(run("play - --players random --games 9", &sheet).1, refusal.1);
+        assert_eq!(run("perft - --depth 1", &sheet), ("2\n".into(), "? 0\n".into()));
+        let (goal, _) = run(r#"run - -e 'goal("right")'"#, &sheet);
+        assert!(goal.starts_with("fault("), "{goal}");
+        said += &(refusal.0 + &refusal.1);
+    }
+    insta::assert_snapshot!(said);
+}
+
+#[test]
+fn best_play_is_claimed_only_if_every_state_bears_it_out() {
+    // `a` picks a digit nine times, and `rare` holds after nine sevens.
+    let sheet = |rules: &str| {
+        let counts: String = (0..10).map(|n| format!("(after {n} {})", n + 1)).collect();
+        format!(
+            "(role a) (role b) (init (at 0)) (init rare) {counts} (legal b wait) (goal a 30)
+             (<= (legal a ?n) (after ?n ?m)) (<= (next (at ?m)) (true (at ?n)) (after ?n ?m))
+             (<= (next rare) (true rare) (does a 7)) (<= terminal (true (at 9))) {rules}"
+        )
+    };
+    for (rules, flags, meaning) in [
+        ("(goal b 70)", "", "under best play"),
+        ("(<= (goal b 70) (not (true rare))) (<= (goal b 0) (true rare))", "", "no constant sum"),
+        ("(goal b 70) (<= (legal b act) (true rare) (true (at 8)))", "", "move at once"),
+        (
+            "(goal b 70) (<= (legal b act) (true rare) (true (at 8)))",
+            "--depth 8",
+            "under best play",
+        ),
+        // The state holds all the moves, and the first play is as good as can be.
+        (
+            "(goal b 0) (<= (next (did ?n ?m)) (true (at ?n)) (does a ?m))
+             (<= (next (did ?n ?m)) (true (did ?n ?m)))",
+            "--timeout 2",
+            "too large to check",
+        ),
+    ] {
+        let sheet = sheet(rules);
+        let sheet = if meaning.contains("large") { sheet.replace("a 30", "a 100") } else { sheet };
+        let (out, _) = run(&format!("solve - {flags}"), &sheet);
+        assert!(out.contains(meaning), "{rules}\n{out}");
+    }
+}

@@ -21,6 +21,6 @@ pub use game::{Searched, search};
 pub use grammar::{Grammar, Lexeme, Nonterminal, Symbol, Terminal};
 pub use lexer::Lexer;
 pub use problem::{Measure, Problem, Token, Wanted};
-pub use reader::{GrammarFile, read};
+pub use reader::{GrammarFile, comments, read};
 pub use show::repair;
 pub use tree::{Fault, Optimum, Parse, Step};

@@ -204,3 +204,9 @@ fn syntax_error(source: &Source, error: pest::error::Error<Rule>) -> Diagnostic 
     };
     stop.error(source, source.text().len(), describe).help(cure)
 }
+
+/// The comments of a grammar.
+pub fn comments(source: &Source) -> Vec<Span> {
+    let literal = |text: &str| lopper_source::quotation(text, &['"', '\''], Some('\\'));
+    lopper_source::line_comments(source, &["//", "#"], literal)
+}

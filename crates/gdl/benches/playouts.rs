@@ -46,7 +46,8 @@ fn main() -> ExitCode {
 
 fn measure(path: &Path) -> Result<String, String> {
     let (started, budget) = (Instant::now(), Budget::default());
-    let source = Source::read(path).map_err(|error| Diagnostics::from(error).to_string())?;
+    let source = Source::read_code(path, lopper_gdl::comments)
+        .map_err(|error| Diagnostics::from(error).to_string())?;
     let sheet = Arc::new(Sheet::read(&source).map_err(|errors| errors.to_string())?);
     let figures = || {
         let mut fastest = Reasoner::new(&sheet, &budget)?;

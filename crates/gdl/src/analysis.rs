@@ -27,7 +27,7 @@ fn callees(rule: &Rule) -> impl Iterator<Item = Symbol> {
 }
 
 /// The sets of mutually recursive relations, each after those that it uses.
-fn strata(rules: &Rules) -> Vec<Vec<usize>> {
+pub(crate) fn strata(rules: &Rules) -> Vec<Vec<usize>> {
     let edges = rules
         .all()
         .flat_map(|rule| callees(rule).map(|callee| (rule.head.relation.index(), callee.index())));
@@ -106,15 +106,25 @@ pub(crate) fn negation_cycles(rules: &Rules) -> Vec<(&Rule, &Atom)> {
         let own: Vec<&Rule> = stratum.iter().flat_map(|&it| &rules.relations[it].rules).collect();
         let members: FxHashSet<usize> = stratum.into_iter().collect();
         let negates_member = |literal: &Literal| matches!(literal, Literal::Fails(atom) if members.contains(&atom.relation.index()));
-        own.iter()
-            .flat_map(|rule| &rule.body)
-            .any(negates_member)
-            .then(|| cycle_among(rules, &own))?
+        own.iter().flat_map(|rule| &rule.body).any(negates_member).then(|| {
+            cycles_among(rules, &own).into_iter().flatten().find_map(|call| match call.literal {
+                Literal::Fails(atom) => Some((call.rule, atom)),
+                _ => None,
+            })
+        })?
     };
     strata(rules).into_iter().filter_map(of_stratum).collect()
 }
 
-fn cycle_among<'r>(rules: &Rules, own: &[&'r Rule]) -> Option<(&'r Rule, &'r Atom)> {
+/// A condition of a rule, from which the rules lead back to that one.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'r> {
+    pub rule: &'r Rule,
+    pub literal: &'r Literal,
+}
+
+/// The calls within each set of rules that depend on each other, in the order of `own`.
+pub(crate) fn cycles_among<'r>(rules: &Rules, own: &[&'r Rule]) -> Vec<Vec<Call<'r>>> {
     let mut edges = Vec::new();
     for (caller, rule) in own.iter().enumerate() {
         for (literal, atom) in rule.body.iter().filter_map(|it| Some((it, it.atom()?))) {
@@ -130,8 +140,11 @@ fn cycle_among<'r>(rules: &Rules, own: &[&'r Rule]) -> Option<(&'r Rule, &'r Ato
     for (number, members) in found.iter().enumerate() {
         members.iter().for_each(|&member| component[member] = number);
     }
-    edges.into_iter().find_map(|(caller, callee, literal)| match literal {
-        Literal::Fails(atom) if component[caller] == component[callee] => Some((own[caller], atom)),
-        _ => None,
-    })
+    edges.retain(|&(caller, callee, _)| component[caller] == component[callee]);
+    edges.dedup_by(|a, b| std::ptr::eq(a.2, b.2));
+    let mut cycles = vec![Vec::new(); found.len()];
+    for (caller, _, literal) in edges {
+        cycles[component[caller]].push(Call { rule: own[caller], literal });
+    }
+    cycles
 }

@@ -1,13 +1,14 @@
 //! The restrictions of GDL. Breaking one is an error only if it leaves the game without a meaning.
 
 use lopper_source::wording::quote;
-use lopper_source::{Diagnostic, Diagnostics, Source};
+use lopper_source::{Diagnostic, Diagnostics, Source, Span};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{negation_cycles, unsafe_variable};
 use crate::pattern::Var;
-use crate::rules::{Literal, Origin, Phase, Rule, Rules};
-use crate::term::Symbol;
+use crate::recursion::endless_recursions;
+use crate::rules::{Literal, Origin, Phase, Rules};
+use crate::term::{Symbol, Term};
 
 pub(crate) fn errors(source: &Source, rules: &Rules) -> Result<(), Diagnostics> {
     let (mut log, role) = (Diagnostics::default(), &rules[Symbol::ROLE]);
@@ -22,7 +23,43 @@ pub(crate) fn errors(source: &Source, rules: &Rules) -> Result<(), Diagnostics> 
             error.note(format!("it negates {name}, which can be derived by way of this rule")),
         );
     }
+    for (rule, variable) in endless_recursions(rules) {
+        let name = quote(&rule.origin.variables[variable.0].0);
+        let error = source.error(rule.origin.span, "this recursion can build ever larger terms");
+        let note = "GDL's recursion restriction wants each argument of a recursive condition to be \
+                    ground, an argument of the head, or bound outside the recursion";
+        log.push(error.note(note).help(format!("add a condition that lists the values of {name}")));
+    }
+    let keywords = [Symbol::ROLE, Symbol::INIT, Symbol::LEGAL, Symbol::TERMINAL];
+    keywords.iter().filter_map(|&it| early_question(source, rules, it)).for_each(|it| log.push(it));
     log.checkpoint()
+}
+
+/// What leaves the moves as they are, but the goals without a meaning for a search.
+pub(crate) fn value(source: &Source, rules: &Rules, roles: &[String]) -> Result<(), Diagnostics> {
+    let mut log = Diagnostics::default();
+    if let Some(span) = place(rules, Symbol::SEES, |_| true) {
+        let error = source.error(span, "a game with hidden information cannot be valued or played");
+        let note = "`sees` makes this GDL-II, and Lopper would let each role see the whole state";
+        log.push(error.note(note).help("if `sees` is an ordinary relation, rename it"));
+    }
+    let is_chance = |role: &str| role.eq_ignore_ascii_case("random");
+    if roles.iter().any(|role| is_chance(role)) {
+        let is_it = |fact| is_chance(&rules.terms.show(rules.terms.args(fact)[0]));
+        let span = place(rules, Symbol::ROLE, is_it).unwrap_or_default();
+        let error = source.error(span, "a game of chance cannot be valued or played");
+        let note = "the role `random` stands for chance, and Lopper would take it for a player";
+        log.push(error.note(note).help("if `random` is an ordinary player, rename it"));
+    }
+    early_question(source, rules, Symbol::GOAL).into_iter().for_each(|error| log.push(error));
+    log.checkpoint()
+}
+
+/// Where the first `wanted` fact of a relation stands, or else its first rule.
+fn place(rules: &Rules, relation: Symbol, wanted: impl Fn(Term) -> bool) -> Option<Span> {
+    let relation = &rules[relation];
+    let fact = relation.facts.iter().position(|&fact| wanted(fact));
+    fact.map(|it| relation.fact_spans[it]).or_else(|| Some(relation.rules.first()?.origin.span))
 }
 
 pub(crate) fn unsafe_rule(source: &Source, origin: &Origin, variable: Var) -> Diagnostic {
@@ -35,29 +72,27 @@ pub(crate) fn unsafe_rule(source: &Source, origin: &Origin, variable: Var) -> Di
 
 /// For rules that are known to be runnable.
 pub(crate) fn warnings(source: &Source, rules: &Rules) -> Vec<Diagnostic> {
-    let mut found = early_questions(source, rules);
-    found.extend(harmless_unsafe_rules(source, rules));
-    found.extend(hidden_information(source, rules));
-    found.into_iter().map(Diagnostic::into_warning).collect()
+    harmless_unsafe_rules(source, rules).map(Diagnostic::into_warning).collect()
 }
 
-/// Keywords that depend on what is not yet known when they are asked about.
-fn early_questions(source: &Source, rules: &Rules) -> Vec<Diagnostic> {
-    let question = |keyword: Symbol| {
-        let (latest, cause) = match keyword {
-            Symbol::ROLE | Symbol::INIT => (Phase::Static, "the state or the move"),
-            _ => (Phase::State, "the move"),
-        };
-        let is_early = |rule: &&Rule| {
-            rule.body.iter().filter_map(Literal::atom).any(|it| rules[it.relation].phase > latest)
-        };
-        let rule = rules[keyword].rules.iter().find(is_early)?;
-        let cause = format!("`{}` depends on {cause}", rules.terms.name(keyword));
-        let note = "this is not valid GDL; what is not yet known is taken to be false";
-        Some(source.error(rule.origin.span, cause).note(note))
+/// The error if a keyword depends on what is not yet known when it is asked about.
+fn early_question(source: &Source, rules: &Rules, keyword: Symbol) -> Option<Diagnostic> {
+    let (latest, cure) = match keyword {
+        Symbol::ROLE | Symbol::INIT => {
+            (Phase::Static, "it must follow from the sheet's facts alone")
+        }
+        _ => (Phase::State, "record the move with `next`, and ask about that with `true`"),
     };
-    let keywords = [Symbol::ROLE, Symbol::INIT, Symbol::LEGAL, Symbol::GOAL, Symbol::TERMINAL];
-    keywords.into_iter().filter_map(question).collect()
+    let (rule, early) = rules[keyword].rules.iter().find_map(|rule| {
+        let mut relations = rule.body.iter().filter_map(Literal::atom).map(|it| it.relation);
+        Some((rule, relations.find(|&it| rules[it].phase > latest)?))
+    })?;
+    let root = if rules[early].phase == Phase::Move { Symbol::DOES } else { Symbol::TRUE };
+    let name = |symbol| quote(rules.terms.name(symbol));
+    let is_named = early != root && !rules.terms.is_fresh(early);
+    let way = if is_named { format!(", by way of {}", name(early)) } else { String::new() };
+    let cause = format!("{} depends on {}{way}", name(keyword), name(root));
+    Some(source.error(rule.origin.span, cause).help(cure))
 }
 
 fn harmless_unsafe_rules(source: &Source, rules: &Rules) -> impl Iterator<Item = Diagnostic> {
@@ -69,10 +104,4 @@ fn harmless_unsafe_rules(source: &Source, rules: &Rules) -> impl Iterator<Item =
         let is_first = seen.insert(rule.origin.span.start());
         is_first.then(|| unsafe_rule(source, &rule.origin, variable).note(note))
     })
-}
-
-fn hidden_information(source: &Source, rules: &Rules) -> Option<Diagnostic> {
-    let rule = rules[Symbol::SEES].rules.first()?;
-    let warning = source.error(rule.origin.span, "`sees` has no special meaning here");
-    Some(warning.note("GDL-II is not supported: each role sees the whole state"))
 }

@@ -17,6 +17,8 @@ const FIRST: Role = Role(0);
 #[derive(Debug)]
 pub struct Dialogue {
     game: Reasoner,
+    /// Whether goals may be given, from which the calculus makes a value.
+    has_value: bool,
     /// The state last asked about, since several questions in a row are about the same one.
     last: Option<(String, State)>,
 }
@@ -24,7 +26,8 @@ pub struct Dialogue {
 impl Dialogue {
     /// Makes a reasoner for `sheet`.
     pub fn new(sheet: &Arc<Sheet>, budget: &Budget) -> Result<Self, Fault> {
-        Ok(Self { game: Reasoner::new(sheet, budget)?, last: None })
+        let game = Reasoner::new(sheet, budget)?;
+        Ok(Self { has_value: sheet.check_value(game.roles()).is_ok(), game, last: None })
     }
 
     /// Puts other limits in force.
@@ -68,6 +71,11 @@ impl Dialogue {
     /// The first role's goal.
     pub fn goal(&mut self, facts: &str) -> Result<Goal, Fault> {
         let state = self.state(facts)?;
+        if !self.has_value {
+            return Err(self
+                .game
+                .fault(&state, "the sheet cannot be valued: `lopper solve` says why"));
+        }
         self.game.goal(&state, FIRST)
     }
 

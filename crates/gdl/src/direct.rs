@@ -32,7 +32,7 @@ pub(crate) struct Direct {
 
 impl Direct {
     pub fn new(sheet: &Arc<Sheet>, budget: &Budget) -> Result<Self, Limit> {
-        let meter = Meter::new(budget.clone(), u64::MAX);
+        let meter = Meter::new(budget, u64::MAX);
         let mut solver = Solver::new(&sheet.rules, &sheet.plan, meter);
         let (mut roles, mut initial, current, found) = Default::default();
         solver.ask(&sheet.plan, sheet.entries.role, &[], &mut roles)?;
@@ -94,8 +94,6 @@ impl Direct {
 
     pub fn advance(&mut self, state: &mut State, joint: &[Move]) -> Result<(), Limit> {
         self.enter(state);
-        // An invalid sheet may have asked about the move before it was made.
-        self.solver.forget_move();
         for (&role, chosen) in self.roles.iter().zip(joint) {
             let atom = self.solver.terms.app(Symbol::DOES, &[role, Term(chosen.0)]);
             self.solver.store(atom);

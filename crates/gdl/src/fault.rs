@@ -26,12 +26,15 @@ pub struct Flaw {
     pub(crate) sheet: String,
     pub(crate) cause: String,
     pub(crate) state: String,
+    pub(crate) cure: Option<&'static str>,
 }
 
 impl Flaw {
     /// The flaw as an error.
     pub fn diagnostic(&self) -> Diagnostic {
-        Diagnostic::error(format!("in {}, {}", self.sheet, self.cause)).note(self.place())
+        Diagnostic::error(format!("in {}, {}", self.sheet, self.cause))
+            .note(self.place())
+            .maybe_help(self.cure)
     }
 
     fn place(&self) -> String {

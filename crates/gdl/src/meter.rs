@@ -14,8 +14,12 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub fn new(budget: Budget, allowance: u64) -> Self {
-        Self { budget, work: 0, next_check: 0, allowance }
+    pub fn new(budget: &Budget, allowance: u64) -> Self {
+        Self { budget: budget.for_tables(), work: 0, next_check: 0, allowance }
+    }
+
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     #[inline]

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use lopper_limits::Budget;
 use lopper_play::{Board, Game, Goal, Move, Role};
+use lopper_source::Source;
 use lopper_source::wording::{quote, series};
-use lopper_source::{Diagnostics, Source};
 
 use crate::board::Grid;
 use crate::direct::Direct;
@@ -33,8 +33,6 @@ pub struct Reasoner {
     initial: Vec<Term>,
     goal_range: RangeInclusive<Goal>,
     grid: OnceCell<Option<Grid>>,
-    /// The first state that was met with several goals for a role.
-    ambiguity: Option<Flaw>,
     goals: Vec<Term>,
 }
 
@@ -60,7 +58,6 @@ impl Reasoner {
             method: Method::Direct(Box::new(direct)),
             goal_range: sheet.goal_range(),
             grid: OnceCell::new(),
-            ambiguity: None,
             goals: Vec::new(),
         };
         if reasoner.roles.is_empty() {
@@ -77,15 +74,16 @@ impl Reasoner {
     /// Puts other limits in force.
     pub fn set_budget(&mut self, budget: &Budget) {
         if let Method::Direct(direct) = &mut self.method {
-            direct.solver.meter.budget.clone_from(budget);
+            direct.solver.meter.budget = budget.for_tables();
         }
     }
 
-    /// What play has shown to be doubtful in the rules.
-    pub fn warnings(&self) -> Diagnostics {
-        let warning =
-            |flaw: &Flaw| flaw.diagnostic().note("the highest counts").into_warning().into();
-        self.ambiguity.as_ref().map_or_else(Diagnostics::default, warning)
+    /// A clock that does not depend on the machine. Every move advances it.
+    pub(crate) fn effort(&self) -> u64 {
+        match &self.method {
+            Method::Ground(ground) => ground.effort(),
+            Method::Direct(direct) => direct.solver.meter.work(),
+        }
     }
 
     /// Reads a state as [`Game::state_name`] writes it.
@@ -101,7 +99,7 @@ impl Reasoner {
             Err(_) => "a state must be a series of facts without variables".into(),
         };
         let sheet = self.sheet.source.name().into();
-        Err(Fault::Rules(Box::new(Flaw { sheet, cause, state: text.into() })))
+        Err(Fault::Rules(Box::new(Flaw { sheet, cause, state: text.into(), cure: None })))
     }
 
     /// A move has the same name in every state.
@@ -136,11 +134,11 @@ impl Reasoner {
 
     fn flaw(&self, state: &State, cause: &str) -> Flaw {
         let state = self.terms().show_all(&self.fluents(state));
-        Flaw { sheet: self.sheet.source.name().into(), cause: cause.into(), state }
+        Flaw { sheet: self.sheet.source.name().into(), cause: cause.into(), state, cure: None }
     }
 
     #[cold]
-    fn fault(&self, state: &State, cause: &str) -> Fault {
+    pub(crate) fn fault(&self, state: &State, cause: &str) -> Fault {
         Fault::Rules(Box::new(self.flaw(state, cause)))
     }
 
@@ -161,11 +159,16 @@ impl Reasoner {
         })
     }
 
+    /// Why the goals that were last found are not just one.
     #[cold]
-    fn note_ambiguity(&mut self, state: &State, role: Role) {
+    fn goal_fault(&self, state: &State, role: Role) -> Fault {
+        if self.goals.is_empty() {
+            return self.role_fault(state, role, "has no goal in a terminal state");
+        }
         let goals = series(self.goals.iter().map(|&goal| self.terms().show(goal)), "and");
         let cause = format!("{} has the goals {goals} at once", quote(&self.roles[role.0]));
-        self.ambiguity = Some(self.flaw(state, &cause));
+        let cure = Some("make the conditions of the rules for `goal` exclude each other");
+        Fault::Rules(Box::new(Flaw { cure, ..self.flaw(state, &cause) }))
     }
 }
 
@@ -226,14 +229,15 @@ impl Game for Reasoner {
             Method::Ground(ground) => ground.goals(state, role, &mut self.goals),
             Method::Direct(direct) => direct.goals(state, role, &mut self.goals)?,
         }
-        if self.goals.len() > 1 && self.ambiguity.is_none() {
-            self.note_ambiguity(state, role);
-        }
-        let mut highest = None;
+        let mut value = None;
         for &goal in &self.goals {
-            highest = highest.max(Some(self.value(state, role, goal)?));
+            let other = self.value(state, role, goal)?;
+            // `0` and `00` are two terms, but one goal.
+            if *value.get_or_insert(other) != other {
+                return Err(self.goal_fault(state, role));
+            }
         }
-        highest.ok_or_else(|| self.role_fault(state, role, "has no goal in a terminal state"))
+        value.ok_or_else(|| self.goal_fault(state, role))
     }
 
     fn goal_range(&self) -> Option<RangeInclusive<Goal>> {

@@ -96,6 +96,8 @@ pub(crate) enum Phase {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Relation {
     pub facts: Vec<Term>,
+    /// Where each fact is first stated.
+    pub fact_spans: Vec<Span>,
     pub rules: Vec<Rule>,
     pub phase: Phase,
     /// Whether a rule is unsafe, so that the caller must give some arguments.
@@ -119,7 +121,11 @@ impl Rules {
         for rule in rules {
             let relation = &mut relations[rule.head.relation.index()];
             match rule.head.pattern.as_ground().filter(|_| rule.body.is_empty()) {
-                Some(fact) => relation.facts.extend(seen.insert(fact).then_some(fact)),
+                Some(fact) if !seen.insert(fact) => {}
+                Some(fact) => {
+                    relation.facts.push(fact);
+                    relation.fact_spans.push(rule.origin.span);
+                }
                 None => relation.rules.push(rule),
             }
         }

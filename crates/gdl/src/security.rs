@@ -15,6 +15,9 @@ use crate::fault::Fault;
 use crate::reasoner::Reasoner;
 use crate::state::State;
 
+/// What each role gets from a game that is not over at the depth limit.
+pub(crate) const UNFINISHED: Goal = 50;
+
 /// A state, and the role's move if the others have yet to reply to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
@@ -150,7 +153,7 @@ impl Arena for Security {
     /// Many sheets define no goal before the end, so a game that is not over counts as a draw.
     fn heuristic(&mut self, at: &Position) -> Result<Goal, Fault> {
         let is_over = self.game.borrow_mut().is_terminal(&at.state)?;
-        if is_over { self.payoff(at) } else { Ok(self.oriented(50)) }
+        if is_over { self.payoff(at) } else { Ok(self.oriented(UNFINISHED)) }
     }
 
     fn is_worth_caching(&self, at: &Position) -> bool {
@@ -158,7 +161,8 @@ impl Arena for Security {
     }
 
     fn poll(&mut self) -> Result<(), Fault> {
-        Ok(self.budget.check()?)
+        // Freeing a search's table may take longer than a limit may go unheeded.
+        Ok(self.budget.check().inspect_err(|_| self.budget.heed())?)
     }
 }
 

@@ -52,6 +52,11 @@ impl Sheet {
         &self.warnings
     }
 
+    /// Refuses a game of these roles whose moves can be counted, but that cannot be valued or played.
+    pub fn check_value(&self, roles: &[String]) -> Result<(), Diagnostics> {
+        check::value(&self.source, &self.rules, roles)
+    }
+
     /// From 0 to 100, as GDL has it, and on to any goal that the sheet spells out.
     pub(crate) fn goal_range(&self) -> RangeInclusive<Goal> {
         let (terms, goal) = (&self.rules.terms, &self.rules[Symbol::GOAL]);

@@ -104,7 +104,9 @@ pub extern "C" fn refill(arity: usize) {
 }
 
 fn new_chunk(class: usize, size: usize) -> Chunk {
-    let align = if size == LARGEST_CHUNK { size } else { 8 };
+    // Aligning a chunk maps twice its size, which a ceiling would count.
+    let is_huge = size == LARGEST_CHUNK && lopper_limits::Room::now().is_none();
+    let align = if is_huge { size } else { 8 };
     let layout = Layout::from_size_align(size, align).expect("a chunk is small and aligned");
     // SAFETY: the size is not zero.
     let start = unsafe { alloc(layout) };
@@ -112,7 +114,7 @@ fn new_chunk(class: usize, size: usize) -> Chunk {
         handle_alloc_error(layout);
     }
     #[cfg(target_os = "linux")]
-    if size == LARGEST_CHUNK {
+    if is_huge {
         // SAFETY: the range is ours, and the advice changes none of its bytes.
         unsafe { libc::madvise(start.cast(), size, libc::MADV_HUGEPAGE) };
     }

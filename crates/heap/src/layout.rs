@@ -33,6 +33,8 @@ pub const SYMBOL_MASK: u32 = (1 << SYMBOL_BITS) - 1;
 pub const HEIGHT_SHIFT: u32 = TAG_BITS + SYMBOL_BITS;
 /// What one successor adds to a tower.
 pub const STOREY: u64 = 1 << HEIGHT_SHIFT;
+/// The height of the tallest tower. Further successors are cells.
+pub const MAX_HEIGHT: u64 = i64::MAX as u64 >> HEIGHT_SHIFT;
 /// Selects the kind of a head.
 pub const KIND_MASK: u32 = 3 << SYMBOL_BITS;
 /// Where the arity starts in a head.

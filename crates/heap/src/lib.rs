@@ -21,6 +21,7 @@ mod lists;
 mod literal;
 mod marks;
 mod packed;
+mod system;
 mod term;
 
 pub use alloc::{abandon, free_list, live_cells, refill, release, set_stress, trim};
@@ -30,4 +31,5 @@ pub use head::{Head, Kind, Symbol};
 pub use intern::Interner;
 pub use marks::{Mark, MarkOwner};
 pub use packed::Packed;
+pub use system::{Allocator, quit, spare_address_space};
 pub use term::{Term, TermRef, View};

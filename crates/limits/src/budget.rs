@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::ceiling::{Ceiling, Room};
+
 /// An amount of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mebibytes(pub usize);
@@ -71,8 +73,17 @@ pub enum Limit {
     Steps(u64),
     /// [`Limits::max_memory`].
     Memory(Mebibytes),
+    /// The system's own bound on memory.
+    System(Ceiling),
     /// [`Limits::interrupt`].
     Interrupt,
+}
+
+impl Limit {
+    /// Whether memory has run out, by either bound.
+    pub fn is_memory(self) -> bool {
+        matches!(self, Self::Memory(_) | Self::System(_))
+    }
 }
 
 impl fmt::Display for Limit {
@@ -82,6 +93,7 @@ impl fmt::Display for Limit {
             Self::Steps(1) => write!(f, "reached the limit of 1 step"),
             Self::Steps(steps) => write!(f, "reached the limit of {steps} steps"),
             Self::Memory(memory) => write!(f, "reached the memory limit of {} MiB", memory.0),
+            Self::System(ceiling) => write!(f, "reached {ceiling}"),
             Self::Interrupt => write!(f, "interrupted"),
         }
     }
@@ -97,12 +109,19 @@ pub fn resident_bytes() -> usize {
 /// Reading the memory in use costs a system call, so it is done no more often than this.
 const MEMORY_PERIOD: Duration = Duration::from_millis(2);
 
+/// A run stops this part of a ceiling short of it, which leaves room to say what it has found.
+const MARGIN_PARTS: usize = 12;
+
 /// [`Limits`] in force since a given moment. A clone keeps the same deadline.
 #[derive(Clone, Debug)]
 pub struct Budget {
     limits: Limits,
     started: Instant,
     baseline: usize,
+    /// What the system left at the start, if that was less than the limit on memory.
+    room: Option<Room>,
+    /// Whether the memory in use may double at a stroke.
+    doubles: bool,
     next_reading: Cell<Duration>,
     peak: Cell<usize>,
     heeded: Arc<AtomicBool>,
@@ -113,18 +132,36 @@ impl Budget {
     pub fn start(limits: Limits) -> Self {
         let baseline = resident_bytes();
         Self {
+            room: Room::now().filter(|room| room.bytes < limits.max_memory.bytes()),
             limits,
             started: Instant::now(),
             baseline,
+            doubles: false,
             next_reading: Cell::new(MEMORY_PERIOD),
             peak: Cell::new(baseline),
             heeded: Arc::default(),
         }
     }
 
+    /// The same budget, for work whose memory is in tables that double as they grow. It stops while
+    /// the system still has room for that, since a refusal would lose all that was found.
+    pub fn for_tables(&self) -> Self {
+        Self { doubles: true, ..self.clone() }
+    }
+
     /// The limits in force.
     pub fn limits(&self) -> &Limits {
         &self.limits
+    }
+
+    /// The memory that the run may take: what its limit allows, or the system if that allows less.
+    pub fn memory_bytes(&self) -> usize {
+        self.room.map_or(self.limits.max_memory.bytes(), |room| room.bytes)
+    }
+
+    /// The limit that [`Self::memory_bytes`] comes from.
+    pub fn memory_limit(&self) -> Limit {
+        self.room.map_or(Limit::Memory(self.limits.max_memory), |room| Limit::System(room.ceiling))
     }
 
     /// The time since the start.
@@ -169,9 +206,21 @@ impl Budget {
         self.peak.set(self.peak.get().max(resident));
         let used = resident.saturating_sub(self.baseline);
         if used.saturating_add(bytes) > self.limits.max_memory.bytes() {
-            return Err(Limit::Memory(self.limits.max_memory));
+            return Err(self.memory_limit());
         }
-        Ok(())
+        self.reserve_room(bytes, used)
+    }
+
+    /// Checks that the system would map `bytes` more, for a table that fills only as it is used.
+    pub fn reserve_mapping(&self, bytes: usize) -> Result<(), Limit> {
+        self.reserve_room(bytes, resident_bytes().saturating_sub(self.baseline))
+    }
+
+    /// A run that has `used` little needs little margin, however near the ceiling it began.
+    fn reserve_room(&self, bytes: usize, used: usize) -> Result<(), Limit> {
+        let Some(Room { ceiling, bytes: left }) = Room::now() else { return Ok(()) };
+        let margin = if self.doubles { used } else { used.min(ceiling.bytes() / MARGIN_PARTS) };
+        if bytes.saturating_add(margin) > left { Err(Limit::System(ceiling)) } else { Ok(()) }
     }
 }
 

@@ -3,9 +3,11 @@
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 mod budget;
+mod ceiling;
 mod children;
 mod stack;
 
 pub use budget::{Budget, Interrupt, Limit, Limits, Mebibytes, resident_bytes};
+pub use ceiling::{Ceiling, Room};
 pub use children::Children;
-pub use stack::{deep, remaining_stack, with_deep_stack};
+pub use stack::{deep, remaining_stack, stack_ceiling, with_deep_stack};

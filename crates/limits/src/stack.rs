@@ -1,9 +1,23 @@
 //! Recursion on the shape of user data.
 
-use crate::Mebibytes;
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use memmap2::MmapMut;
+
+use crate::{Ceiling, Mebibytes, Room};
 
 const RED_ZONE: usize = 256 << 10;
 const SEGMENT: usize = 16 << 20;
+/// The smallest deep stack. Its size tells it from a segment.
+const SMALLEST: usize = SEGMENT + SEGMENT / 2;
+
+/// How many deep stacks there are, on all threads.
+static DEEP_STACKS: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    static CUT_BY: Cell<Option<Ceiling>> = const { Cell::new(None) };
+}
 
 /// Runs one level of a recursion, on a new stack segment if this one is nearly full.
 #[inline]
@@ -25,16 +39,36 @@ pub fn with_deep_stack<R>(size: Mebibytes, work: impl FnOnce() -> R) -> R {
     if remaining_stack() > SEGMENT {
         return work();
     }
-    // Ask for twice the size, so that a cap on address space leaves as much for the heap.
-    let granted = |bytes: usize| {
-        let mut probe = Vec::<u8>::new();
-        let reserved = probe.try_reserve_exact(bytes.saturating_mul(2)).is_ok();
-        std::hint::black_box(&mut probe);
-        reserved
-    };
-    let mut bytes = size.bytes().max(4 * SEGMENT);
-    while bytes > 2 * SEGMENT && !granted(bytes) {
+    on_new_stack(size.bytes().max(4 * SEGMENT), work)
+}
+
+/// The ceiling that has made this thread's deep stack smaller than was asked, if one has.
+pub fn stack_ceiling() -> Option<Ceiling> {
+    CUT_BY.get()
+}
+
+#[cold]
+fn on_new_stack<R>(wanted: usize, work: impl FnOnce() -> R) -> R {
+    // Under a ceiling, what a stack takes is lost to the heap. Those of helpers take less.
+    let parts = if DEEP_STACKS.fetch_add(1, Ordering::Relaxed) == 0 { 3 } else { 24 };
+    let room = Room::now().filter(|room| room.bytes / parts < wanted);
+    let _tenancy = Tenancy { outer: CUT_BY.replace(room.map(|room| room.ceiling)) };
+    let mut bytes = room.map_or(wanted, |room| room.bytes / parts);
+    // Even with no ceiling, a system may refuse to map far more than it has.
+    while room.is_none() && bytes > SMALLEST && MmapMut::map_anon(bytes).is_err() {
         bytes /= 2;
     }
-    stacker::grow(bytes, work)
+    stacker::grow(bytes.max(SMALLEST), work)
+}
+
+/// Takes a deep stack off the records when dropped.
+struct Tenancy {
+    outer: Option<Ceiling>,
+}
+
+impl Drop for Tenancy {
+    fn drop(&mut self) {
+        DEEP_STACKS.fetch_sub(1, Ordering::Relaxed);
+        CUT_BY.set(self.outer);
+    }
 }

@@ -13,7 +13,7 @@ use crate::console::Console;
 use crate::failure::{Outcome, Status};
 use crate::settings::Settings;
 use crate::streams::{Progress, Streams};
-use crate::{repl, watchdog};
+use crate::{exhaustion, repl, watchdog};
 
 const AFTER_HELP: &str = "\
 A file may be the name of a bundled one, which `lopper examples` lists, or - for standard input.
@@ -66,6 +66,7 @@ fn completions(shell: Shell, mut console: &Console) -> Outcome {
 /// The whole of the `lopper` binary. It is no part of the library's interface.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
+    exhaustion::prepare();
     let flags = Cli::command().get_matches();
     let Cli { mode, settings } = Cli::from_arg_matches(&flags).unwrap_or_else(|error| error.exit());
     let status = match mode {
@@ -87,7 +88,8 @@ fn once(settings: &Settings, command: impl FnOnce(&Console) -> Outcome) -> Statu
     let names_stdin = |arg: &str| matches!(arg.rsplit('=').next(), Some("-" | "/dev/stdin"));
     let is_typed = io::stdin().is_terminal()
         && std::env::args_os().any(|arg| arg.to_str().is_some_and(names_stdin));
-    let streams = Streams::open(if is_typed { Progress::Hidden } else { Progress::Shown });
+    let streams =
+        Streams::open(if is_typed { Progress::Hidden } else { Progress::Shown }, settings.json);
     watchdog::start(&budget, &streams);
     let console = Console::new(budget.clone(), streams);
     let outcome = with_deep_stack(budget.limits().max_memory, || command(&console));

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 
-use lopper_limits::Budget;
+use lopper_limits::{Budget, Limit};
 use lopper_rewrite::Stats;
 use lopper_syntax::Diagnostics;
 use serde_json::{Map, Value};
@@ -42,6 +42,11 @@ pub fn error_text(message: &str, notes: impl IntoIterator<Item = String>) -> Str
         .fold(format!("{label}: {message}\n"), |text, note| format!("{text}  = {note}\n"))
 }
 
+/// The error of a run that a limit has stopped at some place.
+pub fn limit_text(limit: Limit, place: Option<&str>) -> String {
+    error_text(&describe(limit, place), cure(limit).map(|cure| cure.to_string()))
+}
+
 impl Console {
     pub fn new(budget: Budget, streams: Streams) -> Self {
         Self { budget, audience: Audience::User(streams), unchecked: Cell::new(0) }
@@ -69,6 +74,13 @@ impl Console {
         let mut out = self;
         serde_json::to_writer(&mut out, &object)?;
         out.write_all(b"\n")
+    }
+
+    /// Adds to the list that the JSON object will have under `key`. It is given even if a limit
+    /// ends the process.
+    pub fn gather(&self, key: &str, list: &mut Vec<Value>, item: Value) {
+        self.streams().inspect(|streams| streams.keep(key, &item));
+        list.push(item);
     }
 
     pub fn into_published(self) -> Map<String, Value> {
@@ -114,7 +126,7 @@ impl Console {
             }
             Err(Failure::Usage(message, notes)) => (error_text(&message, notes), Status::BadInput),
             Err(Failure::Limit(limit, place)) => {
-                (error_text(&describe(limit, place.as_deref()), cure(limit)), Status::Limited)
+                (limit_text(limit, place.as_deref()), Status::Limited)
             }
         };
         self.message(&text);

@@ -1,9 +1,9 @@
 //! The ways in which a command can fall short, and their exit statuses.
 
-use std::io;
 use std::process::ExitCode;
+use std::{fmt, io};
 
-use lopper_limits::Limit;
+use lopper_limits::{Ceiling, Limit};
 use lopper_prove::Verdict;
 use lopper_rewrite::Stopped;
 use lopper_syntax::{Diagnostics, Document};
@@ -75,13 +75,15 @@ pub fn describe(limit: Limit, place: Option<&str>) -> String {
     place.map_or_else(|| limit.to_string(), |place| format!("{limit} {place}"))
 }
 
-/// The flag that moves a limit.
-pub fn cure(limit: Limit) -> Option<String> {
-    let flag = match limit {
+/// How to move a limit.
+pub fn cure(limit: Limit) -> Option<impl fmt::Display> {
+    let setting = match limit {
         Limit::Time(_) => "--timeout",
         Limit::Steps(_) => "--max-steps",
         Limit::Memory(_) => "--max-memory",
+        Limit::System(Ceiling::AddressSpace(_)) => "`ulimit -v`",
+        Limit::System(Ceiling::Data(_)) => "`ulimit -d`",
         Limit::Interrupt => return None,
     };
-    Some(format!("help: if the run should end, raise {flag}"))
+    Some(fmt::from_fn(move |f| write!(f, "help: if the run should end, raise {setting}")))
 }

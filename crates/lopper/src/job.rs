@@ -127,6 +127,10 @@ impl<'a> Job<'a> {
         impl Write for Checked<'_> {
             fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
                 self.1.account_for(bytes.len())?;
+                let room = self.0.capacity();
+                if self.0.len() + bytes.len() > room && room > 1 << 20 {
+                    self.1.budget().reserve_mapping(room).map_err(io::Error::other)?;
+                }
                 self.0.write(bytes)
             }
             fn flush(&mut self) -> io::Result<()> {

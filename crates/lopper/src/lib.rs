@@ -28,6 +28,7 @@ mod api;
 mod cli;
 mod commands;
 mod console;
+mod exhaustion;
 mod failure;
 mod job;
 mod picture_file;
@@ -44,6 +45,8 @@ pub use api::{
 };
 #[doc(hidden)]
 pub use cli::main;
+#[doc(hidden)]
+pub use exhaustion::out_of_memory;
 #[doc(inline)]
 pub use lopper_search as search;
 

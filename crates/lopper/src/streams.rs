@@ -2,18 +2,26 @@
 //!
 //! A command need do nothing to show its progress, so one that is deep in a SAT solver shows it too.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
 use lopper_limits::resident_bytes;
+use serde_json::Value;
 
 /// While work goes on, results wait in the buffer no longer than this.
 const REFRESH: Duration = Duration::from_millis(100);
 /// Progress shows once there has been nothing else to show for this long.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+/// How much of an unfinished JSON object is kept for a sudden end.
+const MOST_KEPT: usize = 1 << 20;
+
+/// The streams that were opened last.
+static LATEST: Mutex<Weak<Mutex<State>>> = Mutex::new(Weak::new());
 
 /// What an engine has done so far.
 #[derive(Clone, Copy, Default)]
@@ -44,10 +52,16 @@ struct State {
     quiet_since: Option<Instant>,
     /// Progress would overwrite a line that has not ended, such as a prompt.
     is_mid_line: bool,
+    /// Whether a JSON object is expected, and has not been begun.
+    owes_object: bool,
+    /// The first items of that object's list, as `"key":[item,item`.
+    kept: String,
+    /// Whether an item has had no room there, so that later ones would leave a gap.
+    is_kept_full: bool,
 }
 
 impl Streams {
-    pub fn open(progress: Progress) -> Self {
+    pub fn open(progress: Progress, is_json: bool) -> Self {
         let state = Arc::new(Mutex::new(State {
             out: BufWriter::with_capacity(1 << 16, io::stdout()),
             progress: if io::stderr().is_terminal() { progress } else { Progress::Hidden },
@@ -56,8 +70,12 @@ impl Streams {
             started: Instant::now(),
             quiet_since: None,
             is_mid_line: false,
+            owes_object: is_json,
+            kept: String::new(),
+            is_kept_full: false,
         }));
         let weak = Arc::downgrade(&state);
+        LATEST.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&weak);
         // Without this thread, results still come out at the end.
         let _ = thread::Builder::new().stack_size(128 << 10).spawn(move || {
             thread::sleep(REFRESH);
@@ -68,6 +86,11 @@ impl Streams {
         Self(state)
     }
 
+    /// The streams in use, for code that cannot be handed them.
+    pub fn latest() -> Option<Self> {
+        LATEST.try_lock().ok()?.upgrade().map(Self)
+    }
+
     fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -76,6 +99,7 @@ impl Streams {
     pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
         let mut state = self.lock();
         state.make_way_for(bytes);
+        state.owes_object = false;
         state.out.write_all(bytes)
     }
 
@@ -99,6 +123,27 @@ impl Streams {
             state.make_way_for(text.as_bytes());
         }
         let _ = io::stderr().write_all(text.as_bytes());
+    }
+
+    /// Keeps an item of the JSON object's one list, in case the process is [cut short](Self::cut_short).
+    pub fn keep(&self, key: &str, item: &Value) {
+        let state = &mut *self.lock();
+        state.is_kept_full |= item.as_str().map_or(0, str::len) + state.kept.len() > MOST_KEPT;
+        if !state.is_kept_full {
+            let lead = if state.kept.is_empty() { &format!(r#""{key}":["#) } else { "," };
+            state.kept.extend([lead, &item.to_string()]);
+        }
+    }
+
+    /// Writes out the results so far, for a process that is about to end. It does not allocate.
+    pub fn cut_short(&self, cause: &impl Display) {
+        let Ok(mut state) = self.0.try_lock() else { return };
+        let State { out, kept, owes_object, .. } = &mut *state;
+        if *owes_object {
+            let close = if kept.is_empty() { "" } else { "]," };
+            let _ = writeln!(out, r#"{{{kept}{close}"stopped":"{cause}"}}"#);
+        }
+        let _ = out.flush();
     }
 
     pub fn count(&self, counts: Counts) {

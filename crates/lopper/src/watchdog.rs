@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use lopper_limits::{Budget, Interrupt, Limit};
 
-use crate::console::error_text;
-use crate::failure::{Status, cure};
+use crate::console::limit_text;
+use crate::failure::Status;
 use crate::streams::Streams;
 
 const PERIOD: Duration = Duration::from_millis(50);
@@ -49,7 +49,8 @@ fn watch(budget: &Budget, streams: &Streams) {
 }
 
 fn give_up(limit: Limit, streams: &Streams) -> ! {
-    streams.interject(&error_text(&limit.to_string(), cure(limit)));
+    streams.cut_short(&limit);
+    streams.interject(&limit_text(limit, None));
     std::process::exit(Status::Limited as i32);
 }
 

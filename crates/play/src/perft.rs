@@ -22,10 +22,15 @@ pub type Count = dashu_int::UBig;
 /// States, each with the number of sequences that reach it.
 type Layer<S> = FxHashMap<S, Count>;
 
-/// The number of sequences of 1, 2 and up to `depth` joint moves from the initial state. The list
-/// stops short where no play is that long.
-pub fn perft<G: Game>(game: &mut G, depth: usize, budget: &Budget) -> Result<Vec<Count>, G::Error> {
-    count_in_layers(game, depth, budget, LAYER_STATES)
+/// Adds to `counts` the number of sequences of 1, 2 and up to `depth` joint moves from the initial
+/// state. It stops short where no play is that long, and after an error has just those that are whole.
+pub fn perft<G: Game>(
+    game: &mut G,
+    depth: usize,
+    budget: &Budget,
+    counts: &mut Vec<Count>,
+) -> Result<(), G::Error> {
+    count_in_layers(game, depth, &budget.for_tables(), LAYER_STATES, counts)
 }
 
 fn count_in_layers<G: Game>(
@@ -33,11 +38,15 @@ fn count_in_layers<G: Game>(
     depth: usize,
     budget: &Budget,
     layer_states: usize,
-) -> Result<Vec<Count>, G::Error> {
+    counts: &mut Vec<Count>,
+) -> Result<(), G::Error> {
     let first = Layer::from_iter([(game.initial()?, Count::ONE)]);
-    let mut counter = Counter { game, budget, depth, layer_states, counts: Vec::new(), steps: 0 };
-    counter.count_from(first, 0)?;
-    Ok(counter.counts)
+    let mut counter =
+        Counter { game, budget, depth, layer_states, counts: Vec::new(), whole: 0, steps: 0 };
+    let counted = counter.count_from(first, 0, true);
+    let whole = if counted.is_ok() { depth } else { counter.whole };
+    counts.extend(counter.counts.into_iter().take(whole));
+    counted
 }
 
 struct Counter<'a, G> {
@@ -46,19 +55,23 @@ struct Counter<'a, G> {
     depth: usize,
     layer_states: usize,
     counts: Vec<Count>,
+    /// How many of the counts will grow no more.
+    whole: usize,
     /// The states that have been expanded, and the moves that have been played.
     steps: u64,
 }
 
 impl<G: Game> Counter<'_, G> {
-    /// Counts all that follows a layer of states, which `played` moves lead to.
+    /// Counts all that follows a layer of states, which `played` moves lead to. If it `is_last`,
+    /// no other layer waits.
     fn count_from(
         &mut self,
         mut layer: Layer<G::State>,
         mut played: usize,
+        is_last: bool,
     ) -> Result<(), G::Error> {
         while played < self.depth && !layer.is_empty() {
-            layer = self.expand(layer, played)?;
+            layer = self.expand(layer, played, is_last)?;
             played += 1;
         }
         Ok(())
@@ -69,16 +82,21 @@ impl<G: Game> Counter<'_, G> {
         &mut self,
         layer: Layer<G::State>,
         played: usize,
+        is_last: bool,
     ) -> Result<Layer<G::State>, G::Error> {
         let (mut choices, mut joint) = (Choices::default(), Joint::default());
         let mut following = Layer::default();
-        for (state, ways) in layer {
+        let states = layer.len();
+        for (place, (state, ways)) in (1..).zip(layer) {
             self.tick()?;
             if self.game.is_terminal(&state)? {
                 continue;
             }
             choices.fill(self.game, &state)?;
             self.record(played, choices.each().fold(ways.clone(), |n, moves| n * moves.len()));
+            if is_last && place == states {
+                self.whole = played + 1;
+            }
             choices.first_joint(&mut joint);
             let mut more = played + 1 < self.depth;
             while more {
@@ -92,11 +110,14 @@ impl<G: Game> Counter<'_, G> {
                 more = choices.next_joint(&mut joint);
             }
         }
+        if is_last {
+            self.whole = played + 1;
+        }
         Ok(following)
     }
 
     fn is_full(&self, states: usize) -> bool {
-        let half = self.budget.limits().max_memory.bytes() / 2;
+        let half = self.budget.memory_bytes() / 2;
         states >= self.layer_states
             || (states.is_multiple_of(MEMORY_PERIOD) && self.budget.reserve(half).is_err())
     }
@@ -106,7 +127,7 @@ impl<G: Game> Counter<'_, G> {
     fn count_early(&mut self, layer: Layer<G::State>, played: usize) -> Result<(), G::Error> {
         let room = self.layer_states;
         self.layer_states = room - room / 4;
-        let counted = lopper_limits::deep(|| self.count_from(layer, played));
+        let counted = lopper_limits::deep(|| self.count_from(layer, played, false));
         self.layer_states = room;
         counted
     }
@@ -124,7 +145,8 @@ impl<G: Game> Counter<'_, G> {
         }
         self.steps += 1;
         if self.steps.is_multiple_of(CHECK_PERIOD) {
-            self.budget.check()?;
+            // Freeing the layers may take longer than a limit may go unheeded.
+            self.budget.check().inspect_err(|_| self.budget.heed())?;
         }
         Ok(())
     }
@@ -133,6 +155,8 @@ impl<G: Game> Counter<'_, G> {
 #[cfg(test)]
 mod tests {
     use std::ops::RangeInclusive;
+
+    use lopper_limits::Limits;
 
     use super::*;
     use crate::game::{Goal, Move, Role};
@@ -188,8 +212,22 @@ mod tests {
         let expected: Vec<Count> = (1..=7).map(|length| sequences(13, length).into()).collect();
         for layer_states in [1, 2, 3, 5, LAYER_STATES] {
             let game = &mut Takers(Default::default(), 13);
-            let counts = count_in_layers(game, 9, &Budget::default(), layer_states);
-            assert_eq!(counts.unwrap(), expected);
+            let mut counts = Vec::new();
+            count_in_layers(game, 9, &Budget::default(), layer_states, &mut counts).unwrap();
+            assert_eq!(counts, expected);
+        }
+    }
+
+    #[test]
+    fn a_limit_leaves_only_counts_that_are_whole() {
+        let expected: Vec<Count> = (1..=7).map(|length| sequences(13, length).into()).collect();
+        for (layer_states, steps) in
+            [2, 3, LAYER_STATES].into_iter().flat_map(|it| (1..99).map(move |steps| (it, steps)))
+        {
+            let budget = Budget::start(Limits { max_steps: Some(steps), ..Limits::default() });
+            let (game, mut counts) = (&mut Takers(Default::default(), 13), Vec::new());
+            assert!(count_in_layers(game, 9, &budget, layer_states, &mut counts).is_err());
+            assert!(!counts.is_empty() && expected.starts_with(&counts), "{counts:?}");
         }
     }
 }

@@ -104,8 +104,7 @@ impl Cache {
 
 impl Caches {
     pub fn new(budget: &Budget, options: Options) -> Self {
-        let largest_bound =
-            if options.stress { 1 << 10 } else { budget.limits().max_memory.bytes() / 4 };
+        let largest_bound = if options.stress { 1 << 10 } else { budget.memory_bytes() / 4 };
         Self {
             by_function: FxHashMap::default(),
             interner: Interner::default(),

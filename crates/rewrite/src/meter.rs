@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use lopper_heap::Symbol;
-use lopper_limits::{Budget, Limit, remaining_stack};
+use lopper_limits::{Budget, Limit, remaining_stack, stack_ceiling};
 use lopper_native::Registers;
 use lopper_program::RuleId;
 
@@ -170,7 +170,7 @@ impl Meter {
         if room > frame * (self.slice as usize + 1) {
             return Ok(());
         } else if room <= frame {
-            return Err(self.out_of_memory(function));
+            return Err(self.out_of_stack(function));
         }
         self.set_fuel(self.registers.fuel.get().min((room / frame) as i64 - 1));
         Ok(())
@@ -191,8 +191,10 @@ impl Meter {
         }
     }
 
-    pub fn out_of_memory(&self, function: Option<Symbol>) -> Halt {
-        self.stop(Limit::Memory(self.budget.limits().max_memory), function)
+    #[cold]
+    fn out_of_stack(&self, function: Option<Symbol>) -> Halt {
+        let own = Limit::Memory(self.budget.limits().max_memory);
+        self.stop(stack_ceiling().map_or(own, Limit::System), function)
     }
 
     /// From now on every poll fails.

@@ -192,8 +192,8 @@ impl<'p> Engine<'p> {
         match request {
             Request::Poll(function) => {
                 // A loop that counts successors for ever stands for a term that grows for ever.
-                if number(&args[0]) > self.budget().limits().max_memory.bytes() / CELL_BYTES {
-                    return Err(self.meter.out_of_memory(*function));
+                if number(&args[0]) > self.budget().memory_bytes() / CELL_BYTES {
+                    return Err(self.meter.stop(self.budget().memory_limit(), *function));
                 }
                 self.poll(*function)?;
             }

@@ -5,6 +5,8 @@
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
+mod comments;
+mod decode;
 mod diagnostic;
 mod format;
 pub mod parsing;
@@ -12,6 +14,7 @@ mod read;
 mod source;
 pub mod wording;
 
+pub use comments::{Comments, line_comments, quotation};
 pub use diagnostic::{Diagnostic, Diagnostics, Fallible};
 pub use format::Format;
 pub use read::MAX_BYTES;

@@ -1,10 +1,11 @@
-//! The one place that reads files, decodes them and bounds their size.
+//! The one place that reads files, and bounds their size.
 
 use std::fs::File;
 use std::io;
 use std::io::Read;
 use std::path::Path;
 
+use crate::comments::Comments;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::source::Source;
 
@@ -45,8 +46,13 @@ impl Source {
         Ok(Self::normalised(name, text, typed_at, layers))
     }
 
-    /// Reads a file in UTF-8 or UTF-16. The path `-` is standard input.
+    /// Reads a file that has no comments. The path `-` is standard input.
     pub fn read(path: &Path) -> Fallible<Self> {
+        Self::read_code(path, |_| Vec::new())
+    }
+
+    /// Reads a file in whose `comments` a bad byte is harmless.
+    pub fn read_code(path: &Path, comments: Comments) -> Fallible<Self> {
         let name = if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() };
         let bytes = read_bounded(path).map_err(|error| {
             let cause = match error.kind() {
@@ -56,46 +62,11 @@ impl Source {
             };
             Diagnostic::error(format!("cannot read {name}: {cause}"))
         })?;
-        Self::decode(&name, bytes)
-    }
-
-    /// Text from bytes in UTF-8 or UTF-16.
-    pub fn decode(name: &str, bytes: Vec<u8>) -> Fallible<Self> {
-        if bytes.len() > MAX_BYTES {
-            return Err(too_large(name));
-        }
-        let decoded = match bytes[..] {
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => from_utf16(&bytes, u16::from_le_bytes),
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => from_utf16(&bytes, u16::from_be_bytes),
-            _ => String::from_utf8(bytes).or_else(|error| {
-                if may_be_latin_1(name) {
-                    return Ok(error.as_bytes().iter().copied().map(char::from).collect());
-                }
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                Err(String::from_utf8_lossy(valid).into_owned())
-            }),
-        };
-        let before = match decoded {
-            Ok(text) => match text.find('\0') {
-                None => return Self::new(name, text),
-                Some(at) => text[..at].into(),
-            },
-            Err(before) => before,
-        };
-        let source = Self::new(name, before + "\u{fffd}")?;
-        let at = source.char_at(source.text().len() - '\u{fffd}'.len_utf8());
-        Err(source.error(at, "this is not UTF-8 or UTF-16 text").help("save the file as UTF-8"))
+        Self::decode(&name, &bytes, comments)
     }
 }
 
-/// Old rule sheets and problems name their authors in Latin-1. These formats have no strings, and
-/// different bytes stay different names, so a wrong guess changes no answer.
-fn may_be_latin_1(name: &str) -> bool {
-    let extension = Path::new(name).extension().unwrap_or_default();
-    ["kif", "gdl", "ari", "trs"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}
-
-fn too_large(name: &str) -> Diagnostic {
+pub(crate) fn too_large(name: &str) -> Diagnostic {
     Diagnostic::error(format!("{name} is larger than the limit of {} MiB", MAX_BYTES >> 20))
 }
 
@@ -114,45 +85,4 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     bytes.reserve(file.metadata()?.len().min(limit) as usize + 1);
     file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// The text, or else the part before the first fault.
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
-    let (pairs, odd) = bytes.as_chunks();
-    let mut text = String::new();
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        match decoded {
-            Ok(character) => text.push(character),
-            Err(_) => return Err(text),
-        }
-    }
-    if odd.is_empty() { Ok(text) } else { Err(text) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_encoding_and_line_end_gives_the_same_text() {
-        for text in ["a\né𝄞\n", "\u{feff}a\r\né𝄞\r\n", "a\ré𝄞\r"] {
-            let wide = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-            for bytes in [text.into(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
-                assert_eq!(Source::decode("f", bytes).unwrap().text(), "a\né𝄞\n");
-            }
-        }
-    }
-
-    #[test]
-    fn an_old_rule_sheet_may_be_in_latin_1() {
-        assert_eq!(Source::decode("f.KIF", b"; caf\xe9".into()).unwrap().text(), "; café");
-    }
-
-    #[test]
-    fn a_bad_byte_is_located() {
-        for bytes in [&b"ok\r\ncaf\xe9"[..], b"ok\ncaf\0"] {
-            let error = crate::Diagnostics::from(Source::decode("f", bytes.into()).unwrap_err());
-            assert!(error.to_string().contains("f:2:4"), "{error}");
-        }
-    }
 }

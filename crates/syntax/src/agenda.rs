@@ -13,6 +13,8 @@ pub struct Agenda {
     pub functions: Vec<(Symbol, bool)>,
     /// The claims and laws of all files.
     pub claims: Vec<Claim>,
+    /// Where each of those is named.
+    pub(crate) claim_names: Vec<Location>,
     /// What was supplied to complete the program.
     pub filled: Filled,
     /// The user's `.lop` files.

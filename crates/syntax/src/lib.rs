@@ -42,8 +42,8 @@ pub use document::Document;
 pub use input::{Input, Reading};
 pub use load::{load, load_text};
 pub use lop::{
-    Calculus, Completeness, Contents, GameNames, Namespaces, bracket_balance, completeness,
-    is_declaration,
+    Calculus, Completeness, Contents, GameNames, Namespaces, bracket_balance, comments,
+    completeness, is_declaration,
 };
 pub use lopper_source::wording::did_you_mean;
 pub use lopper_source::{Diagnostics, Format};

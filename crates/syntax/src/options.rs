@@ -1,6 +1,6 @@
 //! What the command line adds to a file.
 
-use lopper_source::{Fallible, Source};
+use lopper_source::{Comments, Fallible, Source};
 
 use crate::origin::Origin;
 use crate::overlay::Overlay;
@@ -23,7 +23,9 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn read(&self, origin: &Origin) -> Fallible<Source> {
-        self.overlay.as_ref().map_or_else(|| origin.read(), |overlay| overlay.read(origin))
+    pub(crate) fn read(&self, origin: &Origin, comments: Comments) -> Fallible<Source> {
+        self.overlay
+            .as_ref()
+            .map_or_else(|| origin.read(comments), |overlay| overlay.read(origin, comments))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lopper_source::{Fallible, Source};
+use lopper_source::{Comments, Fallible, Source};
 
 use crate::bundled::Bundled;
 
@@ -20,10 +20,10 @@ impl Origin {
         bundled.map_or_else(|| Self::Path(path.into()), Self::Bundled)
     }
 
-    pub(crate) fn read(&self) -> Fallible<Source> {
+    pub(crate) fn read(&self, comments: Comments) -> Fallible<Source> {
         match self {
             Self::Bundled(bundled) => Source::new(&bundled.file_name(), bundled.text),
-            Self::Path(path) => Source::read(path).map_err(|error| {
+            Self::Path(path) => Source::read_code(path, comments).map_err(|error| {
                 error
                     .maybe_help(path.to_str().filter(|_| !path.exists()).and_then(Bundled::suggest))
             }),

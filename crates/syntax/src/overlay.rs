@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use lopper_source::{Diagnostics, Fallible, Source};
+use lopper_source::{Comments, Diagnostics, Fallible, Source};
 use rustc_hash::FxHashMap;
 
 use crate::input::Input;
@@ -52,11 +52,11 @@ impl Overlay {
         self.older = self.typed.len();
     }
 
-    pub(crate) fn read(&self, origin: &Origin) -> Fallible<Source> {
+    pub(crate) fn read(&self, origin: &Origin, comments: Comments) -> Fallible<Source> {
         if let Some(source) = self.files.borrow().get(origin) {
             return Ok(source.clone());
         }
-        let source = origin.read()?;
+        let source = origin.read(comments)?;
         self.files.borrow_mut().insert(origin.clone(), source.clone());
         Ok(source)
     }

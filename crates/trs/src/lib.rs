@@ -17,7 +17,7 @@ mod unify;
 mod write;
 
 pub use position::Position;
-pub use read::{MAX_NESTING, OpenTerm, RuleText, TrsFile, read, read_term};
+pub use read::{MAX_NESTING, OpenTerm, RuleText, TrsFile, comments, read, read_term};
 pub use rewrite::{Rewriter, Step, may_unify};
 pub use rule::{Rule, Trs};
 pub use signature::{Profile, Signature, Sort};

@@ -7,7 +7,7 @@ use crate::signature::Signature;
 use crate::term::{Symbol, Term, View};
 
 /// Words that other tools read as part of the format.
-const RESERVED: [&str; 10] =
+pub(crate) const RESERVED: [&str; 10] =
     ["format", "fun", "sort", "rule", "theory", "define-fun", "prule", "entrypoint", "goal", "->"];
 
 impl Trs {
@@ -29,9 +29,14 @@ impl Trs {
     }
 }
 
-/// Quotes all but the simple symbols of SMT-LIB, on which ARI is based.
+/// Whether a character may stand in a simple symbol of SMT-LIB, on which ARI is based.
+pub(crate) fn is_simple(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "~!@$%^&*_-+=<>.?/".contains(character)
+}
+
+/// Quotes all but simple symbols.
 fn name(name: &str) -> impl Display {
-    let simple = name.chars().all(|c| c.is_ascii_alphanumeric() || "~!@$%^&*_-+=<>.?/".contains(c))
+    let simple = name.chars().all(is_simple)
         && !name.starts_with(|c: char| c.is_ascii_digit())
         && !RESERVED.contains(&name);
     let bar = if simple { "" } else { "|" };

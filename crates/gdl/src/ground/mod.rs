@@ -84,21 +84,20 @@ pub(crate) struct Ground {
     legal: Offers,
     goal: Offers,
     next: Network,
+    /// How many joint moves have been played.
+    played: u64,
 }
 
 impl Ground {
     /// Grounds a game, unless that is too much work or its rules are not valid enough.
     pub fn new(rules: &Rules, direct: &Direct, budget: &Budget) -> Result<Option<Self>, Limit> {
-        let views = [Symbol::LEGAL, Symbol::GOAL, Symbol::TERMINAL];
-        // Static atoms of `legal` and `goal` are listed role by role, before any state is known.
-        let has_fixed_roles = rules[Symbol::ROLE].phase == Phase::Static;
-        if !has_fixed_roles || views.iter().any(|&view| rules[view].phase == Phase::Move) {
+        if rules[Symbol::GOAL].phase == Phase::Move {
             return Ok(None);
         }
         let rules =
             Rules { terms: direct.solver.terms.clone(), relations: rules.relations.clone() };
-        match Self::build(rules, direct, Meter::new(budget.clone(), ALLOWANCE)) {
-            Err(Limit::Steps(_) | Limit::Memory(_)) => Ok(None),
+        match Self::build(rules, direct, Meter::new(budget, ALLOWANCE)) {
+            Err(limit) if limit.is_memory() || matches!(limit, Limit::Steps(_)) => Ok(None),
             built => built,
         }
     }
@@ -134,7 +133,7 @@ impl Ground {
         let goal = offers(Symbol::GOAL, &[], goals)?;
         let next: Vec<Wire> = fluents.iter().map(|&it| wire(Symbol::NEXT, &[it])).collect();
         let next = lay_out(&translation.circuit, &next, &mut meter)?;
-        Ok(Some(Self { terms, fluents, legal, goal, next }))
+        Ok(Some(Self { terms, fluents, legal, goal, next, played: 0 }))
     }
 
     /// The state of some fluents, or else one of them that can never be true.
@@ -151,6 +150,12 @@ impl Ground {
     pub fn fluents(&self, state: &State) -> Vec<Term> {
         let words = state.0.iter().zip(self.fluents.chunks(64));
         words.flat_map(|(&word, fluents)| ones(word).map(|bit| fluents[bit])).collect()
+    }
+
+    /// The work of the moves so far, in about the unit of a [`Meter`].
+    pub fn effort(&self) -> u64 {
+        let groups = self.legal.network.groups.len() + self.next.groups.len();
+        self.played * (8 + groups / 4 + self.fluents.len() / 64) as u64
     }
 
     pub fn move_term(&self, role: Role, chosen: Move) -> Term {
@@ -176,6 +181,7 @@ impl Ground {
 
     #[inline]
     pub fn advance(&mut self, state: &mut State, joint: &[Move]) {
+        self.played += 1;
         self.next.set_state(&state.0);
         self.next.set_moves(joint);
         self.next.settle();

@@ -9,6 +9,7 @@ use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use rustc_hash::FxHashMap;
 
 use self::formula::{Formula, normalise};
+pub use self::sexp::comments;
 use self::sexp::{Form, Sexp};
 use crate::pattern::{Pattern, Var};
 use crate::rules::{Atom, Literal, Origin, Rule, Rules};

@@ -1,7 +1,7 @@
 //! S-expressions.
 
 use lopper_source::parsing::{Stop, with_stack_for};
-use lopper_source::{Fallible, Source, Span};
+use lopper_source::{Fallible, Source, Span, line_comments};
 use pest::Parser;
 use pest::iterators::Pair;
 
@@ -21,6 +21,11 @@ pub(super) enum Form<'s> {
     Word(&'s str),
     Variable(&'s str),
     List(Vec<Sexp<'s>>),
+}
+
+/// The comments of a sheet.
+pub fn comments(source: &Source) -> Vec<Span> {
+    line_comments(source, &[";"], |_| None)
 }
 
 pub(super) fn parse(source: &Source) -> Fallible<Vec<Sexp<'_>>> {

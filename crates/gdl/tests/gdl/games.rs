@@ -1,6 +1,6 @@
 //! Whole games, and the oddities of real sheets.
 
-use lopper_gdl::{Fault, Kind, Reasoner};
+use lopper_gdl::{Fault, Kind, Reasoner, survey};
 use lopper_limits::{Budget, Limit};
 use lopper_play::{Game, Role, perft};
 
@@ -12,7 +12,8 @@ const BREAKTHROUGH: &str = include_str!("sheets/breakthrough.kif");
 const BRIDGE: &str = include_str!("sheets/bridge.kif");
 
 fn counts(game: &mut Reasoner, depth: usize) -> Vec<u64> {
-    let counts = perft(game, depth, &Budget::default()).unwrap();
+    let mut counts = Vec::new();
+    perft(game, depth, &Budget::default(), &mut counts).unwrap();
     counts.iter().map(|count| count.try_into().unwrap()).collect()
 }
 
@@ -175,11 +176,14 @@ fn each_kind_of_game_is_told() {
         (TIC_TAC_TOE.into(), Kind::Duel),
         (once.into(), Kind::Puzzle),
         (format!("{once} (role b) (legal b 1) (goal b 0)"), Kind::GeneralSum),
-        (format!("{once} (role b) (legal b 1) (legal b 2)"), Kind::Simultaneous),
-        (format!("{once} (role b) (role c)"), Kind::ManyRoles),
+        (format!("{once} (role b) (legal b 1) (legal b 2) (goal b 0)"), Kind::Simultaneous),
+        (
+            format!("{once} (role b) (role c) (<= (legal ?r 0) (role ?r)) (goal b 0) (goal c 0)"),
+            Kind::ManyRoles,
+        ),
     ] {
         let [mut game, _] = reasoners(&text);
         let state = game.initial().unwrap();
-        assert_eq!(Kind::of(&mut game, &state).unwrap(), kind);
+        assert_eq!(survey(&mut game, &state, None, &Budget::default()).unwrap(), kind);
     }
 }

@@ -42,6 +42,20 @@ fn rules_without_a_meaning() {
         "(role a)\n(<= terminal (not (true (cell ?x))))",
         "(role a)\n(<= terminal p)\n(<= p (not q))\n(<= q p)",
         "(role a)\n(<= (goal a 0) (not (goal a 100)))\n(<= (goal a 100) (not (goal a 0)))",
+        "(role a)\n(<= terminal (does a quit))\n(<= (init p) (true q))",
+        "(role a)\n(<= (legal a wait) (not quit))\n(<= quit (does a quit))",
+    ]));
+}
+
+#[test]
+fn recursions_that_need_not_end() {
+    insta::assert_snapshot!(messages(&[
+        "(role a)\n(<= (odd (s ?n)) (even ?n))\n(<= (even ?n) (odd ?n))",
+        "(role a)\n(<= (below ?n) (below (s ?n)))",
+        "(role a)\n(<= (num ?m) (num ?n) (not (distinct ?m (s ?n))))",
+        "(role a)\n(after ?n (s ?n))\n(<= (num ?m) (num ?n) (after ?n ?m))",
+        "(role a)\n(<= (p ?x (f ?x)) (p ?x ?x))\n(<= (p ?y ?y) (p ?x ?y))",
+        "(role a)\n(<= (num (s ?n)) (num ?n) (small ?n))",
     ]));
 }
 
@@ -49,8 +63,8 @@ fn rules_without_a_meaning() {
 fn sheets_that_are_invalid_but_playable() {
     insta::assert_snapshot!(messages(&[
         "(role a)\n(<= (legal ?p wait) (or p q))",
-        "(role a)\n(<= terminal (does a quit))\n(<= (init p) (true q))",
-        "(role a)\n(<= (sees a ?x) (true ?x))",
+        "(role a)\n(<= (path ?x ?z) (path ?x ?y) (path ?y ?z))",
+        "(role a)\n(<= (legal a (copy ?m)) (legal b (play ?m)))",
     ]));
 }
 
@@ -62,14 +76,14 @@ fn flaws_in_a_state() {
             game.legal_moves(&state, Role(0), &mut Vec::new()),
             game.goal(&state, Role(0)).map(drop),
             game.goal(&state, Role(1)).map(drop),
+            game.goal(&state, Role(2)).map(drop),
             game.read_state("(at ?x)").map(drop),
         ];
-        assert_eq!(game.goal(&state, Role(2)).unwrap(), 70);
         let texts = results.map(|result| match result {
             Err(Fault::Rules(flaw)) => Diagnostics::from(flaw.diagnostic()).render(false),
             other => panic!("{other:?}"),
         });
-        texts.concat() + &game.warnings().render(false)
+        texts.concat()
     };
     let text = "(role a) (role b) (role c) (init (at 1)) (goal b much) (goal c 70) (goal c 8)";
     let [ground, direct] = reasoners(text).each_mut().map(said);

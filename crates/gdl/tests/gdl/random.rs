@@ -1,7 +1,7 @@
 //! Random sheets, on which both reasoners must agree with the model.
 
 use fastrand::Rng;
-use lopper_gdl::Reasoner;
+use lopper_gdl::{Fault, Reasoner};
 use lopper_play::{Game, Move, Role};
 
 use crate::model::{Atoms, CONSTANTS, Formula, Rule, VARIABLES, consequences};
@@ -77,8 +77,15 @@ impl Writer {
         let generators: Vec<_> = (0..self.0.u8(..3)).map(|_| self.atom(stratum, false)).collect();
         let mut body: Vec<_> =
             (0..self.0.u8(..3)).map(|_| self.formula(stratum, false, 0)).collect();
-        let text: String = body.iter().map(Formula::text).chain([head.clone()]).collect();
-        let is_unsafe = |name: &&str| text.contains(name) && !generators.concat().contains(name);
+        let conditions: String = body.iter().map(Formula::text).chain(generators.clone()).collect();
+        // A recursion among atoms with compound arguments must keep GDL's restriction.
+        let own = STRATA[stratum].iter();
+        let is_restricted = own.clone().any(|shape| shape[1..].contains('('))
+            && own.clone().any(|shape| conditions.contains(shape.split('_').next().unwrap()));
+        let is_unsafe = |name: &&str| {
+            (conditions.contains(name) || head.contains(name))
+                && (is_restricted || !generators.concat().contains(name))
+        };
         let ranges = VARIABLES.into_iter().filter(is_unsafe).map(|name| format!("(number {name})"));
         body.extend(ranges.chain(generators.clone()).map(Formula::Atom));
         self.0.shuffle(&mut body);
@@ -115,8 +122,16 @@ fn assert_follows_model(game: &mut Reasoner, rules: &[Rule], random: &mut Rng, t
         assert_eq!(game.is_terminal(&state).unwrap(), view.contains("terminal"), "{text}");
         let mut joint: Vec<Move> = Vec::new();
         for (role, name) in [(Role(0), 1), (Role(1), 2)] {
-            let goal = ends(&view, &format!("(goal {name} ")).pop().map(|it| it.parse().unwrap());
-            assert_eq!(game.goal(&state, role).ok(), goal, "{text}");
+            match (&ends(&view, &format!("(goal {name} "))[..], game.goal(&state, role)) {
+                ([only], Ok(goal)) => assert_eq!(*only, goal.to_string(), "{text}"),
+                (goals, Err(Fault::Rules(flaw))) if goals.len() != 1 => {
+                    let cause = flaw.to_string().replace(" and ", ", ");
+                    let listed = format!("the goals {} at once", goals.join(", "));
+                    let wanted = if goals.is_empty() { "no goal" } else { &listed };
+                    assert!(cause.contains(wanted), "{cause}\n{text}");
+                }
+                other => panic!("{other:?}\n{text}"),
+            }
             let mut moves = Vec::new();
             game.legal_moves(&state, role, &mut moves).unwrap();
             let names: Vec<_> =

@@ -35,7 +35,7 @@ enum Shortfall {
 }
 
 pub fn complete(args: &Complete, settings: &Settings, console: &Console) -> Outcome {
-    let equations = read(&args.file, settings, console)?;
+    let equations = read(&args.file, settings)?;
     let budget = timed_budget(console);
     let command = |report: &mut Report| {
         let outcome = convergent(&equations, &Allowance::new(&budget));
@@ -59,18 +59,12 @@ pub fn complete(args: &Complete, settings: &Settings, console: &Console) -> Outc
     report::perform(settings, console, command, || Statistics::new(&budget))
 }
 
-fn read(file: &Path, settings: &Settings, console: &Console) -> Result<Trs, Failure> {
+fn read(file: &Path, settings: &Settings) -> Result<Trs, Failure> {
     let document = lopper_syntax::load(file, &settings.reading())?;
     if matches!(document.format(), Format::Ari | Format::Trs) {
         return Ok(document.to_trs(None).trs);
     }
-    let laws = document.laws_to_trs()?;
-    // Laws about one function at two types then meet, and may prove what holds at neither.
-    if !laws.signature.is_sorted() {
-        console
-            .message("note: the types are left out, so each law is taken to hold at every type\n");
-    }
-    Ok(laws)
+    Ok(document.laws_to_trs()?)
 }
 
 /// A completion that the checker has accepted.

@@ -48,12 +48,9 @@ pub fn explore(job: &Job<'_>, Explore { reduction: args, svg, dot }: &Explore) -
         let graph = found.insert(relation.explore(&start, |source, rule, target, term| {
             recorders.iter_mut().for_each(|(.., it)| it.record(source, rule, target, term));
         }));
-        let texts = |terms: &[Term]| {
-            terms
-                .iter()
-                .map(|term| job.text(&job.engine.unwrapped(term.clone())))
-                .collect::<Result<Vec<_>, _>>()
-        };
+        // Verbatims stay wrapped, since `<|B|>` and `B` are two states.
+        let texts =
+            |terms: &[Term]| terms.iter().map(|term| job.text(term)).collect::<Result<Vec<_>, _>>();
         job.state(report, "states", graph.states)?;
         job.state(report, "edges", graph.edges)?;
         job.state(report, "normal_forms", texts(&graph.normal_forms)?)?;

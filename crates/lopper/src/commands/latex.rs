@@ -39,15 +39,27 @@ pub fn latex(job: &Job<'_>, args: &Typeset) -> Outcome {
         Failure::Usage("this format has no LaTeX".into(), vec!["help: give a .lop file".into()])
     })?;
     job.perform(|report| {
-        let (environment, rows) = match &args.term {
-            None => ("gather*", rules(job, latex, system)),
-            Some(term) => ("align*", steps(job, latex, system, term, chooser)?),
+        let mut rows = Vec::new();
+        let (environment, ended) = match &args.term {
+            None => {
+                rows = rules(job, latex, system);
+                ("gather*", Ok(()))
+            }
+            Some(term) => ("align*", steps(job, latex, system, term, chooser, &mut rows)),
         };
+        match ended {
+            Ok(()) => {}
+            Err(Failure::Limit(..)) if !rows.is_empty() => {
+                job.console.budget().heed();
+                rows.push("  & \\vdots".into());
+            }
+            Err(failure) => return Err(failure),
+        }
         // A system may have no rules, and LaTeX refuses a blank line in a display.
         let rows = rows.join(" \\\\\n") + if rows.is_empty() { "" } else { "\n" };
         let text = format!("\\begin{{{environment}}}\n{rows}\\end{{{environment}}}\n");
         give_text(job.settings, job.console, report, "latex", &text)?;
-        Ok(Status::Done)
+        ended.map(|()| Status::Done)
     })
 }
 
@@ -65,7 +77,8 @@ fn steps(
     system: SystemId,
     term: &str,
     chooser: Chooser,
-) -> Result<Vec<String>, Failure> {
+    rows: &mut Vec<String>,
+) -> Result<(), Failure> {
     let typeset = |term: &Term| {
         let text = latex.term(term).ok_or_else(|| {
             Failure::Usage(
@@ -78,11 +91,11 @@ fn steps(
     };
     let query = job.subject(system, |ty| job.document.query("START", term, ty))?;
     let (start, relation) = (job.start(&query)?, Relation::new(&job.engine, system, &query.ty));
-    let mut rows = vec![format!("  & {}", typeset(&start)?)];
+    rows.push(format!("  & {}", typeset(&start)?));
     let mut reducer = Reducer::new(&relation, start, chooser);
     while let Some(rule) = reducer.step().map_err(|stopped| job.stopped(stopped))? {
         let label = latex.label(&job.document.program()[rule]);
         rows.push(format!("  \\xrightarrow{{{label}}} {{}} & {}", typeset(reducer.term())?));
     }
-    Ok(rows)
+    Ok(())
 }

@@ -30,32 +30,38 @@ pub struct Perft {
 struct Counting<'a> {
     depth: usize,
     budget: &'a Budget,
+    counts: &'a mut Vec<Count>,
 }
 
 impl WithGame for Counting<'_> {
-    type Output = Vec<Count>;
+    type Output = ();
+    const READS_GOALS: bool = false;
 
-    fn run<G: Game>(self, game: &mut G) -> Result<Vec<Count>, Failure>
+    fn run<G: Game>(self, game: &mut G) -> Result<(), Failure>
     where
         Failure: From<G::Error>,
     {
-        Ok(lopper_play::perft(game, self.depth, self.budget)?)
+        Ok(lopper_play::perft(game, self.depth, self.budget, self.counts)?)
     }
 }
 
 pub fn perft(job: &Job<'_>, args: &Perft) -> Outcome {
     job.perform(|report| {
-        let depth = args.depth as usize;
-        let counting = Counting { depth, budget: job.console.budget() };
-        let mut counts = with_game(job, args.from.as_deref(), counting)?;
-        counts.resize(depth, Count::ZERO);
+        let (depth, budget, mut counts) = (args.depth as usize, job.console.budget(), Vec::new());
+        let counting = Counting { depth, budget, counts: &mut counts };
+        let counted = with_game(job, args.from.as_deref(), counting);
+        match counted {
+            Ok(()) => counts.resize(depth, Count::ZERO),
+            Err(Failure::Limit(..)) => budget.heed(),
+            Err(failure) => return Err(failure),
+        }
         if job.settings.json {
             report.insert("counts".into(), counts.iter().map(json).collect());
         } else {
             let mut out = job.console;
             counts.iter().try_for_each(|count| writeln!(out, "{count}"))?;
         }
-        Ok(Status::Done)
+        counted.map(|()| Status::Done)
     })
 }
 

@@ -15,6 +15,7 @@ use lopper_termination::{Allowance, Flaw};
 use lopper_trs::Trs;
 
 use crate::console::Console;
+use crate::exhaustion::nearby_ceiling;
 use crate::failure::{Failure, Outcome, Status};
 use crate::report::{self, Report};
 use crate::settings::Settings;
@@ -59,7 +60,7 @@ pub fn threads() -> usize {
 
 /// Reads a system in ARI or the older `.trs` format.
 fn read(file: &Path) -> Result<Trs, Diagnostics> {
-    let source = Source::read(file)?;
+    let source = Source::read_code(file, lopper_trs::comments)?;
     let help = match Format::of(&source)? {
         Format::Ari | Format::Trs => return Ok(lopper_trs::read(&source)?.trs),
         Format::Lop | Format::Rec => {
@@ -102,7 +103,8 @@ fn search(file: &Path, budget: &Budget, work: Work) -> Result<Ending, Failure> {
         drop(sender.send(read(&file).map(decide)));
     };
     if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn(search) {
-        return Err(Failure::Usage(format!("cannot start a thread: {error}"), Vec::new()));
+        let refusal = || Failure::Usage(format!("cannot start a thread: {error}"), Vec::new());
+        return nearby_ceiling(0).map(|it| Ending::Maybe(it.to_string())).ok_or_else(refusal);
     }
     loop {
         return match (receiver.recv_timeout(PERIOD), budget.check()) {

@@ -42,7 +42,7 @@ pub fn perform(job: &Job<'_>, queries: &[Query], commands: &[Command]) -> Outcom
         let mut eval = |query| -> Result<(), Failure> {
             let term = job.engine.unwrapped(job.evaluate(query)?);
             if job.settings.json {
-                results.push(job.text(&term)?)
+                job.console.gather("results", &mut results, job.text(&term)?)
             } else {
                 job.print(&term)?
             }

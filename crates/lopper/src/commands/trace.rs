@@ -51,7 +51,8 @@ pub fn trace(job: &Job<'_>, Trace { reduction: args, order, html }: &Trace) -> O
                 }
                 let rule = &program[rule].name;
                 if job.settings.json {
-                    steps.push(json!({ "rule": rule, "term": job.text(stepper.term())? }));
+                    let step = json!({ "rule": rule, "term": job.text(stepper.term())? });
+                    job.console.gather("steps", &mut steps, step);
                 } else {
                     write!({ job.console }, "{rule:width$}  ")?;
                     job.print(stepper.term())?;

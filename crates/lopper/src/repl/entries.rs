@@ -4,7 +4,10 @@ use std::collections::{HashSet, VecDeque};
 use std::io::{self, BufRead, BufReader, Read, Stdin};
 use std::rc::Rc;
 
-use lopper_syntax::{Completeness, Document, Input, bracket_balance, completeness, is_declaration};
+use lopper_source::Source;
+use lopper_syntax::{
+    Completeness, Document, Input, bracket_balance, comments, completeness, is_declaration,
+};
 
 use super::wording::refusal;
 use crate::failure::Failure;
@@ -81,8 +84,8 @@ impl Lines for Script {
                 "is in UTF-16"
             }
             Ok(_) => {
-                return match String::from_utf8(bytes) {
-                    Ok(text) => Line::Text(text.trim_start_matches('\u{feff}').into()),
+                return match Source::decode(STREAM, &bytes, comments) {
+                    Ok(source) => Line::Text(source.text().into()),
                     Err(_) => Line::Faulty("is not UTF-8 text"),
                 };
             }

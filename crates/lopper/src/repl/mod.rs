@@ -80,7 +80,7 @@ struct Ended {
 /// Does the work of one input within fresh limits, and reports how it ends.
 fn attempt(sentry: &Sentry, settings: &Settings, work: impl FnOnce(&Console) -> Outcome) -> Ended {
     let budget = Budget::start(Limits { interrupt: sentry.interrupt(), ..settings.limits() });
-    let streams = Streams::open(Progress::Shown);
+    let streams = Streams::open(Progress::Shown, settings.json);
     let console = Console::new(budget.clone(), streams.clone());
     let outcome = sentry.watch(&budget, streams, || {
         let status = with_deep_stack(budget.limits().max_memory, || work(&console))?;

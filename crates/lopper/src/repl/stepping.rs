@@ -2,9 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use lopper_limits::Limit;
 use lopper_program::SystemId;
-use lopper_rewrite::{Calls, Chooser, Label, Stopped, Strategy};
+use lopper_rewrite::{Calls, Chooser, Label, Strategy};
 use lopper_syntax::{Document, Focus, Input, Viewport, did_you_mean};
 use lopper_term::Builtin;
 
@@ -347,7 +346,7 @@ impl Mover<'_, '_> {
             halted => return Ok(matches!(halted, Halted::NoRedex)),
         };
         // The term is likely to be what has filled the memory.
-        if let Stopped { limit: Limit::Memory(_), .. } = stopped {
+        if stopped.limit.is_memory() {
             self.walk.rewind(&job.engine, before).map_err(|stopped| job.stopped(stopped))?;
             *self.chooser = first;
         }

@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 
 use dashu_int::IBig;
 use dashu_int::ops::DivRem;
+use lopper_heap::layout::MAX_HEIGHT;
 use lopper_heap::{Comparison, Symbol, Term, TermRef, View};
 use lopper_term::{Builtin, NIL, as_bool, boolean, list, nil, special};
 
@@ -135,11 +136,12 @@ pub(crate) fn raise(
     term: &Term,
     storeys: usize,
 ) -> Result<Term, Halt> {
-    if term.is_immediate() {
-        // As cells, a tower too high for a word would take many terabytes.
-        return term.raised(successor, storeys as u64).ok_or_else(|| meter.out_of_memory(None));
-    }
-    spend(meter, storeys.saturating_mul(16))?;
+    // What does not fit in the word of a tower goes in cells above it.
+    let room = term.as_tower().map_or(0, |(_, height)| MAX_HEIGHT - height);
+    let packed = room.min(storeys as u64);
+    let base = term.raised(successor, packed).unwrap_or_else(|| term.clone());
+    let cells = storeys - packed as usize;
+    spend(meter, cells.saturating_mul(16))?;
     let head = lopper_heap::Head::new(successor, lopper_heap::Kind::Successor, 1);
-    Ok((0..storeys).fold(term.clone(), |term, _| Term::app(head, [term])))
+    Ok((0..cells).fold(base, |term, _| Term::app(head, [term])))
 }

@@ -22,6 +22,12 @@ use crate::{Stopped, stuck_call};
 /// The steps of subterms are forgotten once this many are remembered.
 const MAX_REMEMBERED: usize = 1 << 21;
 
+/// After so many states, it is checked that the system would let the tables double. If it refused
+/// as they did, all that was found would be lost.
+const GROWTH_PERIOD: usize = 1 << 10;
+/// What the table of states asks for when it doubles, for each state.
+const STATE_GROWTH: usize = 40;
+
 /// What was found of a reduction graph.
 #[derive(Debug, Default)]
 pub struct Exploration {
@@ -108,6 +114,11 @@ impl Relation<'_, '_> {
                 found.edges += targets.len() as u64;
                 taken?;
                 source += 1;
+                if source.is_multiple_of(GROWTH_PERIOD) {
+                    let bytes = explorer.interner.next_growth() + states.capacity() * STATE_GROWTH;
+                    let meter = &self.engine.meter;
+                    meter.budget.reserve_mapping(bytes).map_err(|it| meter.stop(it, None))?;
+                }
             }
             Ok(())
         };

@@ -9,6 +9,7 @@ use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Builtin, CONS, FALSE, NIL, TRUE, Type, TypeSymbol};
 use lopper_trs::{MAX_NESTING, Profile, Rule, Signature, Term, Trs, Var, may_unify, unify};
 
+use super::instances::Instances;
 use crate::document::Document;
 
 /// The most nodes in one side of a rule. Writing out `let`s can make it huge.
@@ -68,23 +69,24 @@ pub(super) fn first_order_part(document: &Document, system: Option<SystemId>) ->
         }
         next += 1;
     }
-    translator.finish()
+    translator.finish(None)
 }
 
 pub(super) fn laws(document: &Document) -> Fallible<Trs> {
-    let mut translator = Translator::new(document);
-    for claim in &document.agenda().claims {
+    let (mut translator, mut instances) = (Translator::new(document), Instances::default());
+    for (claim, at) in document.agenda().claims.iter().zip(&document.agenda().claim_names) {
         let Statement::Formula(formula) = &claim.statement else { continue };
         if let (true, Some((Builtin::Equal, sides))) =
             (formula.is_law, formula.clause.body.as_builtin())
         {
             let sides =
                 translator.exprs(sides, &mut scope(&formula.clause)).map_err(|obstacle| {
-                    Diagnostic::error(format!(
+                    at.error(format!(
                         "the law {} is not first-order: {obstacle}",
                         quote(&claim.name)
                     ))
                 })?;
+            instances.add(document, formula, at)?;
             translator.rules.push(Rule::new(sides[0].clone(), sides[1].clone()).canonical());
         }
     }
@@ -92,7 +94,7 @@ pub(super) fn laws(document: &Document) -> Fallible<Trs> {
         let error = Diagnostic::error(format!("{} has no laws", document.name));
         return Err(error.help("state each equation as in `law unit(x: T): mul(one(), x) == x`"));
     }
-    Ok(translator.finish().trs)
+    Ok(translator.finish(Some(&instances)).trs)
 }
 
 fn scope(clause: &Clause) -> Scope {
@@ -233,7 +235,7 @@ impl<'d> Translator<'d> {
     }
 
     /// The name of a symbol in the translation, the types of its arguments, and its own.
-    fn describe(&self, head: &Head) -> (String, Vec<Type>, Type) {
+    fn describe(&self, head: &Head, instances: Option<&Instances>) -> (String, Vec<Type>, Type) {
         let symbol = match head {
             Head::Number(digits) => {
                 return (digits.clone(), Vec::new(), Type::constant(TypeSymbol::INT));
@@ -249,16 +251,22 @@ impl<'d> Translator<'d> {
             _ => self.document.printer().name(symbol),
         };
         let info = &self.document.program().signature()[symbol];
-        (name.replace('|', "bar"), info.params.clone(), info.result.clone())
+        let instance = instances.and_then(|it| it.of(symbol));
+        let (params, result) =
+            instance.unwrap_or_else(|| (info.params.clone(), info.result.clone()));
+        (name.replace('|', "bar"), params, result)
     }
 
-    fn finish(mut self) -> Translation {
-        let symbols: Vec<_> = self.heads.iter().map(|head| self.describe(head)).collect();
+    /// With `instances`, each symbol has one type, and so there are always sorts.
+    fn finish(mut self, instances: Option<&Instances>) -> Translation {
+        let symbols: Vec<_> =
+            self.heads.iter().map(|head| self.describe(head, instances)).collect();
         let types = symbols.iter().flat_map(|(_, params, result)| params.iter().chain([result]));
         let is_named = |ty: &Type| ty.symbol().is_some() && ty.args().is_empty();
         // A rule between variables would have no sort.
-        let has_sorts = types.clone().all(is_named)
-            && self.rules.iter().all(|it| !it.lhs.is_var() || !it.rhs.is_var());
+        let has_sorts = instances.is_some()
+            || (types.clone().all(is_named)
+                && self.rules.iter().all(|it| !it.lhs.is_var() || !it.rhs.is_var()));
         let mut signature = Signature::default();
         for (name, params, result) in &symbols {
             if has_sorts {

@@ -2,6 +2,7 @@
 
 mod clogging;
 mod first_order;
+mod instances;
 mod lop;
 mod maude;
 mod sorts;

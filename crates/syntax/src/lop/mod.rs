@@ -52,6 +52,7 @@ pub use self::names::Namespaces;
 use self::namespace::Scope;
 pub(crate) use self::notation::{connective, let_in, plain, plug};
 pub use self::prompt::{Completeness, Contents, bracket_balance, completeness, is_declaration};
+pub use self::scan::comments;
 use crate::agenda::{Agenda, Command, CommandKind};
 use crate::loaded::Loaded;
 use crate::options::Options;
@@ -104,8 +105,16 @@ impl Checked {
             Origin::Path(path) => Some(path.clone()),
             Origin::Bundled(_) => None,
         });
-        let agenda =
-            Agenda { functions: own, claims, filled: modules.filled, paths: paths.collect() };
+        let claim_names = (modules.all.iter())
+            .flat_map(|module| module.file.claims.iter().map(|it| module.source.at(it.name)))
+            .collect();
+        let agenda = Agenda {
+            functions: own,
+            claims,
+            claim_names,
+            filled: modules.filled,
+            paths: paths.collect(),
+        };
         let commands = commands(&modules, env, &mut log);
         log.checkpoint()?;
         Ok(Self {

@@ -221,7 +221,7 @@ impl Loader<'_> {
             }
             return Ok(self.replacement(&self.modules.all[id.0])?.unwrap_or(id));
         }
-        let source = self.options.read(&origin)?;
+        let source = self.options.read(&origin, super::scan::comments)?;
         let module = self.parse(origin, source, imported_at);
         if let Some(algebra) = self.replacement(&module)? {
             return Ok(algebra);

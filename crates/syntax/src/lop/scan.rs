@@ -59,6 +59,14 @@ pub(super) fn bracket(token: &[u8]) -> isize {
     }
 }
 
+/// What lies between the tokens of a file: its comments, with the blanks around them.
+pub fn comments(source: &Source) -> Vec<Span> {
+    let (text, mut end) = (source.text(), 0);
+    let tokens = tokens(text).map(|(start, token)| (start, token.len())).chain([(text.len(), 0)]);
+    let gap = |(start, length)| Span::new(std::mem::replace(&mut end, start + length), start);
+    tokens.map(gap).filter(|gap| gap.start() < gap.end()).collect()
+}
+
 /// Whether `text` holds only blanks and comments.
 pub(super) fn is_blank(text: &str) -> bool {
     tokens(text).next().is_none()

@@ -164,6 +164,10 @@ impl Line {
     }
 }
 
+pub(crate) fn comments(source: &Source) -> Vec<Span> {
+    lopper_source::line_comments(source, &["#"], |_| None)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

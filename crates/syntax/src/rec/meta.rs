@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use lopper_source::{Fallible, Location, MAX_BYTES, Source};
 
+use super::line::comments;
 use crate::options::Options;
 
 /// The output of the block that starts at `at`, if the options allow it to run.
@@ -16,7 +17,7 @@ pub(super) fn expand(at: &Location, block: &str, options: &Options) -> Fallible<
             .help("read it, and pass `--run-meta` if you trust it"));
     }
     match run_awk(&awk_program(block)) {
-        Ok(Ok(output)) => Source::decode(&format!("the output of META at {at}"), output),
+        Ok(Ok(output)) => Source::decode(&format!("the output of META at {at}"), &output, comments),
         Ok(Err(complaint)) => Err(at.error("awk failed on this `META` block").note(complaint)),
         Err(error) => Err(at
             .error(format!("cannot run awk on this `META` block: {}", error.kind()))

@@ -18,6 +18,7 @@ use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
 use lopper_term::{Builtin, Role, Signature, Type};
 
 use self::line::Line;
+pub(crate) use self::line::comments;
 use self::spec::{Section, Spec};
 use self::vocabulary::{Checker, Item, Operation, Sort, Variables, Vocabulary};
 use crate::agenda::{Agenda, Command, CommandKind};

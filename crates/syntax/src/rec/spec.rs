@@ -7,7 +7,7 @@ use lopper_source::wording::{did_you_mean, quote};
 use lopper_source::{Diagnostics, Fallible, Source, Span};
 use rustc_hash::FxHashSet;
 
-use super::line::Line;
+use super::line::{Line, comments};
 use super::meta;
 use crate::options::Options;
 
@@ -71,7 +71,10 @@ impl Reader<'_> {
             let Some(path) = self.log.attempt(|| find_include(source, name, path)) else {
                 continue;
             };
-            let read = || Source::read(&path).map_err(|error| error.or_at(Some(&source.at(name))));
+            let read = || {
+                Source::read_code(&path, comments)
+                    .map_err(|error| error.or_at(Some(&source.at(name))))
+            };
             if self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))
                 && let Some(included) = self.log.attempt(read)
             {

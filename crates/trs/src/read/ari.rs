@@ -2,12 +2,15 @@
 
 use lopper_source::parsing::Stop;
 use lopper_source::wording::{did_you_mean, quote};
-use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source, Span};
+use lopper_source::{
+    Diagnostic, Diagnostics, Fallible, Location, Source, Span, line_comments, quotation,
+};
 use pest::Parser;
 
 use super::brackets::{whole, with_balanced};
 use super::builder::{Builder, Name, OpenTerm, Rank, Tree, TrsFile};
 use crate::signature::{Profile, Signature, Sort};
+use crate::write::{RESERVED, is_simple};
 use grammar::{Grammar, Rule};
 
 mod grammar {
@@ -23,6 +26,10 @@ const QUOTES: [(u8, u8); 3] = [(b';', b'\n'), (b'|', b'|'), (b'"', b'"')];
 /// The annotations that change nothing if their value is 1, each after the entry that takes it.
 const ONE_BY_DEFAULT: [(&str, &str); 3] =
     [("format", ":number"), ("rule", ":index"), ("rule", ":cost")];
+
+pub(super) fn comments(source: &Source) -> Vec<Span> {
+    line_comments(source, &[";"], |text| quotation(text, &['|', '"'], None))
+}
 
 /// Reads an ARI file of format `TRS` or `MSTRS`.
 pub(super) fn read_ari(source: &Source) -> Result<TrsFile, Diagnostics> {
@@ -215,12 +222,38 @@ impl Reader {
     fn tree<'s>(&self, pair: &Pair<'s>) -> Fallible<Tree<'s>> {
         let mut items = pair.clone().into_inner();
         let head = self.name(items.next().as_ref().unwrap_or(pair))?;
-        Ok(Tree { head, args: items.map(|item| self.tree(&item)).collect::<Fallible<_>>()? })
+        if pair.as_rule() == Rule::name && self.builder.signature().symbol(head.text).is_none() {
+            self.check_variable(head)?;
+        }
+        let args = items.map(|item| self.tree(&item)).collect::<Fallible<_>>()?;
+        Ok(Tree { head, is_applied: pair.as_rule() == Rule::list, args })
+    }
+
+    /// Whatever is not declared is a variable, so a slip such as `x,` would change the system.
+    fn check_variable(&self, Name { text, span }: Name) -> Fallible<()> {
+        let is_odd = |&c: &char| !(is_simple(c) || c.is_alphanumeric() || c == '\'');
+        let reason = match text.chars().find(is_odd) {
+            Some(odd) if odd.is_ascii_graphic() => format!("it holds `{odd}`"),
+            Some(odd) => format!("it holds U+{:04X}", odd as u32),
+            None if text.starts_with(|c: char| c.is_ascii_digit()) => {
+                "it starts with a digit".into()
+            }
+            None if RESERVED.contains(&text) => "it is a reserved word".into(),
+            None => return Ok(()),
+        };
+        let cause = format!("{} is not declared, and is no variable: {reason}", quote(text));
+        let cure = "declare a symbol with `fun`, or put the name of a variable between bars";
+        Err(self.builder.error(span, cause).help(cure))
     }
 
     fn name<'s>(&self, pair: &Pair<'s>) -> Fallible<Name<'s>> {
         let text = match pair.as_rule() {
-            Rule::name | Rule::keyword => pair.as_str(),
+            Rule::name => pair.as_str(),
+            // The annotation stands where a part of the entry is missing.
+            Rule::keyword => {
+                let cure = "a name that starts with `:` must stand between bars";
+                return Err(self.expected("a name", pair).help(cure));
+            }
             Rule::quoted => pair.as_str().trim_matches('|'),
             _ => return Err(self.expected("a name", pair)),
         };

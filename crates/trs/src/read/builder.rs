@@ -49,6 +49,8 @@ pub(super) struct Name<'s> {
 /// A term as written.
 pub(super) struct Tree<'s> {
     pub head: Name<'s>,
+    /// Whether it has brackets, if only empty ones. Then it is no variable.
+    pub is_applied: bool,
     pub args: Vec<Tree<'s>>,
 }
 
@@ -157,14 +159,14 @@ impl Builder {
 
     fn term<'s>(
         &self,
-        Tree { head, args }: &Tree<'s>,
+        Tree { head, is_applied, args }: &Tree<'s>,
         expected: Option<Sort>,
         variables: &mut Variables<'s>,
     ) -> Fallible<Term> {
         let signature = self.signature();
         let Some(symbol) = signature.symbol(head.text) else {
-            if !args.is_empty() {
-                return Err(self.undeclared(*head));
+            if *is_applied {
+                return Err(self.undeclared(*head, args.len()));
             }
             let entry = variables.entry(head.text);
             let var = Var(entry.index() as u32);
@@ -194,10 +196,15 @@ impl Builder {
         Err(self.error(name.span, message))
     }
 
-    fn undeclared(&self, name: Name) -> Diagnostic {
+    fn undeclared(&self, name: Name, arity: usize) -> Diagnostic {
         let signature = self.signature();
         let symbols = signature.symbols().map(|symbol| signature.name(symbol));
-        self.error(name.span, format!("{} has arguments, but is not declared", quote(name.text)))
+        let (has, cure) = match arity {
+            0 => ("brackets", Some("declare it as a constant, or drop the brackets of a variable")),
+            _ => ("arguments", None),
+        };
+        self.error(name.span, format!("{} has {has}, but is not declared", quote(name.text)))
             .maybe_help(did_you_mean(name.text, symbols))
+            .maybe_help(cure)
     }
 }

@@ -19,6 +19,27 @@ mod grammar {
 
 type Pair<'s> = pest::iterators::Pair<'s, Rule>;
 
+/// The sections that say nothing about the system.
+const REMARKS: [&str; 2] = ["COMMENT", "from"];
+
+/// The sections that are [`REMARKS`]. The last may lack its end.
+pub(super) fn comments(source: &Source) -> Vec<Span> {
+    let (text, mut depth, mut sections) = (source.text(), 0_usize, Vec::new());
+    for (at, bracket) in text.match_indices(['(', ')']) {
+        match (bracket, depth) {
+            ("(", 0) => sections.push(Span::new(at, text.len())),
+            (")", 1) => {
+                sections.last_mut().into_iter().for_each(|it| *it = Span::new(it.start(), at))
+            }
+            _ => {}
+        }
+        depth = if bracket == "(" { depth + 1 } else { depth.saturating_sub(1) };
+    }
+    let heading = |&section: &Span| source.slice(section)[1..].trim_start();
+    sections.retain(|section| REMARKS.iter().any(|word| heading(section).starts_with(word)));
+    sections
+}
+
 /// Reads a `.trs` file.
 pub(super) fn read_trs(source: &Source) -> Result<TrsFile, Diagnostics> {
     with_balanced(&whole(source), &[], || {
@@ -64,7 +85,8 @@ fn tree<'s>(term: &Pair<'s>, base: usize) -> Tree<'s> {
     let mut parts = term.clone().into_inner();
     let head = parts.next().expect("a term starts with a name");
     let head = Name { text: head.as_str().trim_matches('|'), span: Span::of(&head, base) };
-    Tree { head, args: parts.map(|arg| tree(&arg, base)).collect() }
+    let is_applied = term.as_str().trim_end().ends_with(')');
+    Tree { head, is_applied, args: parts.map(|arg| tree(&arg, base)).collect() }
 }
 
 struct Reader<'s> {
@@ -100,7 +122,7 @@ impl<'s> Reader<'s> {
         let heading = name(&parts.next().expect("a section starts with a name"));
         let mut words = parts.as_str().split_whitespace();
         let what = match (heading.text, words.find(|&word| word != "FULL")) {
-            ("COMMENT" | "from", _) => return Ok(()),
+            (remark, _) if REMARKS.contains(&remark) => return Ok(()),
             ("STRATEGY", None) if parts.as_str().contains("FULL") => return Ok(()),
             ("STRATEGY", Some(strategy)) => format!("the strategy {} is", quote(strategy)),
             (other, _) => format!("the section {} is", quote(other)),
@@ -153,12 +175,12 @@ impl<'s> Reader<'s> {
     }
 
     /// A symbol that `SIG` does not list has the arity of its first use.
-    fn declare_symbols(&mut self, Tree { head, args }: &Tree) -> Fallible<()> {
+    fn declare_symbols(&mut self, Tree { head, is_applied, args }: &Tree) -> Fallible<()> {
         if !self.variables.contains(head.text) {
             if self.builder.signature().symbol(head.text).is_none() {
                 self.builder.declare(*head, Rank::Arity(args.len()))?;
             }
-        } else if !args.is_empty() {
+        } else if *is_applied {
             let message = format!("{} is a variable, so it takes no arguments", quote(head.text));
             return Err(self.builder.error(head.span, message));
         }

@@ -110,3 +110,12 @@ fn mistakes_are_explained() {
         "(RULES) a -> b",
     ]));
 }
+
+#[test]
+fn what_is_ill_formed_is_no_variable() {
+    let ari = ["(f (y))", "(f :y)", "(:f x)", "(f x,)", "(f 1)", "(f x\u{200b})", "rule"]
+        .map(|term| format!("(format TRS) (fun f 1) (rule (f x) {term})"));
+    let trs = ["(VAR x) (RULES f(x) -> x())", "(SIG (f N -> N)) (RULES f(x) -> zero ( ) )"];
+    insta::assert_snapshot!(errors(&ari.each_ref().map(String::as_str)) + &errors(&trs));
+    assert_eq!(rules("(format TRS) (fun f 3) (rule (f |1| x' @é) |1|)"), ["f(x, y, z) -> x"]);
+}

@@ -21,6 +21,8 @@ use crate::job::Job;
 /// Work that can be done on a game of any type.
 pub trait WithGame {
     type Output;
+    /// Whether it needs more of the game than its moves.
+    const READS_GOALS: bool = true;
 
     fn run<G: Game>(self, game: &mut G) -> Result<Self::Output, Failure>
     where
@@ -44,9 +46,10 @@ pub fn with_game<U: WithGame>(
         return Err(Failure::Usage("--from is for rule files".into(), vec![cure]));
     }
     let mut game = Reasoner::new(sheet, budget)?;
-    let output = user.run(&mut game);
-    job.console.diagnose(&game.warnings());
-    output
+    if U::READS_GOALS {
+        sheet.check_value(game.roles())?;
+    }
+    user.run(&mut game)
 }
 
 impl From<Fault> for Failure {

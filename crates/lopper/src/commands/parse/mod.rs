@@ -121,7 +121,8 @@ impl Parse {
             let message = "the grammar and the text cannot both come from standard input";
             return Err(Failure::Usage(message.into(), Vec::new()));
         }
-        let grammar = Source::read(&self.grammar).map_err(Diagnostics::from)?;
+        let grammar =
+            Source::read_code(&self.grammar, lopper_bnf::comments).map_err(Diagnostics::from)?;
         let text = match &self.file {
             Some(file) => Source::read(file),
             None => Source::new("--text", self.text.as_deref().unwrap_or_default()),

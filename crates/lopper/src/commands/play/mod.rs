@@ -8,7 +8,7 @@ mod referee;
 
 use std::io::{self, IsTerminal, Write};
 
-use lopper_heap::Term;
+use lopper_game::is_min_max;
 use lopper_play::{Game, Role, Simulator, Standing};
 use lopper_syntax::Calculus;
 use lopper_term::{Type, TypeSymbol};
@@ -42,15 +42,15 @@ fn require_min_max(job: &Job<'_>) -> Result<(), Failure> {
     let signature = job.document.program().signature();
     let on_integers = |it: &Calculus| signature[it.plus].result == Type::constant(TypeSymbol::INT);
     let Some(calculus) = job.document.game()?.calculus.filter(on_integers) else { return Ok(()) };
-    for (operation, wanted) in [(calculus.plus, 2), (calculus.times, 3)] {
-        let result = job.engine.call_function(operation, &[2, 3].map(Term::int));
-        if result.map_err(|stopped| job.stopped(stopped))?.as_small_int() != Some(wanted) {
-            let cure = "help: `lopper solve` finds its value and its best strategy".into();
-            let cause = "this game cannot be played move by move: its algebra is not min-max";
-            return Err(Failure::Usage(cause.into(), vec![cure]));
-        }
+    if is_min_max(&job.engine, &calculus).map_err(|stopped| job.stopped(stopped))? {
+        return Ok(());
     }
-    Ok(())
+    let cause = "this game cannot be played move by move: its algebra is not min-max";
+    let notes = [
+        "note: `plus` and `times` must be `min` and `max`, written with comparisons alone",
+        "help: `lopper solve` finds its value and its best strategy",
+    ];
+    Err(Failure::Usage(cause.into(), notes.map(Into::into).into()))
 }
 
 struct Match<'a, 'p> {

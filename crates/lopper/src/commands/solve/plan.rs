@@ -20,7 +20,7 @@ pub struct Plan {
 
 /// The size of the table, if one is asked for or `is_wanted`.
 pub fn table_size(job: &Job<'_>, flags: &Direct, is_wanted: bool) -> usize {
-    let usual = job.engine.budget().limits().max_memory.bytes() / ENTRY_ALLOWANCE;
+    let usual = job.engine.budget().memory_bytes() / ENTRY_ALLOWANCE;
     flags.table.map_or(if is_wanted { usual } else { 0 }, |entries| entries.unwrap_or(usual))
 }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lopper_gdl::{Fault, Kind, Position, Reasoner, Security, Sheet};
+use lopper_gdl::{Fault, Kind, Position, Reasoner, Security, Sheet, survey};
 use lopper_heap::View;
 use lopper_limits::{Budget, Interrupt, Limits};
 use lopper_play::{Game as _, Goal, Goals, Role};
@@ -15,6 +15,7 @@ use serde_json::Value;
 use super::args::{Direct, Search, Solve};
 use super::game::{Game, HelperOf, MoveOf, Ruling, SearcherOf};
 use super::{direct, payoffs};
+use crate::commands::games::sheet_for_moves;
 use crate::console::error_text;
 use crate::failure::{Failure, Outcome, Status};
 use crate::job::Job;
@@ -24,19 +25,20 @@ pub fn solve(job: &Job<'_>, sheet: &Arc<Sheet>, args: &Solve) -> Outcome {
     job.perform(|report| {
         let budget = job.console.budget();
         let mut reasoner = Reasoner::new(sheet, budget)?;
+        sheet.check_value(reasoner.roles())?;
         let role = find_role(reasoner.roles(), args.role.as_deref())?;
         let root = match &args.from {
             Some(position) => reasoner.read_state(&facts(job, position)?)?,
             None => reasoner.initial()?,
         };
-        let kind = Kind::of(&mut reasoner, &root)?;
+        let kind = survey(&mut reasoner, &root, args.direct.depth, budget)?;
         // A named method runs as it is defined, with no first window.
         let range = reasoner.goal_range().filter(|_| args.direct.search.is_none());
         // The strategy that a search gives is P's.
         let side = if args.direct.strategy { Turn::P } else { Turn::O };
         let (name, facts) = (reasoner.roles()[role.0].clone(), reasoner.state_name(&root));
         let reasoner = Rc::new(RefCell::new(reasoner));
-        let arena = Security::new(Rc::clone(&reasoner), role, side, budget.clone());
+        let arena = Security::new(reasoner, role, side, budget.clone());
         let ends = range.map(|it| (arena.oriented(*it.start()), arena.oriented(*it.end())));
         let goals = Goals(ends.map(|(a, b)| (a.min(b), a.max(b))));
         let recipe = Recipe { sheet, role, side, goals, facts };
@@ -45,7 +47,6 @@ pub fn solve(job: &Job<'_>, sheet: &Arc<Sheet>, args: &Solve) -> Outcome {
 
         let flags = Direct { line: !args.direct.compare, ..args.direct };
         let outcome = direct::search(job, &flags, &game, report);
-        job.console.diagnose(&reasoner.borrow().warnings());
         if matches!(outcome, Ok(Status::Done)) {
             job.state(report, "role", name.as_str())?;
             let horizon = flags.depth.map(|_| ", if a game counts as 50 at the depth limit");
@@ -53,6 +54,27 @@ pub fn solve(job: &Job<'_>, sheet: &Arc<Sheet>, args: &Solve) -> Outcome {
         }
         outcome
     })
+}
+
+/// Refuses what [`solve`] does, for a sheet that is to be solved as a program.
+pub fn admit(job: &Job<'_>, args: &Solve) -> Result<(), Failure> {
+    let Some(sheet) = job.document.sheet() else { return Ok(()) };
+    let examine = || {
+        let budget = job.console.budget();
+        let mut reasoner = Reasoner::new(sheet, budget)?;
+        sheet.check_value(reasoner.roles())?;
+        // From anywhere else, the program meets other states than these.
+        if args.start.is_none() && args.from.is_none() && sheet_for_moves(job.document).is_some() {
+            let root = reasoner.initial()?;
+            survey(&mut reasoner, &root, args.direct.depth, budget)?;
+        }
+        Ok(())
+    };
+    match examine() {
+        // The search will meet the same limit, and report it.
+        Err(Failure::Limit(..)) => Ok(()),
+        examined => examined,
+    }
 }
 
 fn find_role(roles: &[String], wanted: Option<&str>) -> Result<Role, Failure> {
@@ -84,6 +106,7 @@ fn meaning(kind: Kind, role: &str) -> String {
     let cause = match kind {
         Kind::Puzzle => return format!("the best goal that {role} can reach"),
         Kind::Duel => return format!("the goal that {role} gets under best play"),
+        Kind::Unknown => "the game is too large to check for turns and a constant sum",
         Kind::Simultaneous => "the roles move at once",
         Kind::GeneralSum => "the goals have no constant sum",
         Kind::ManyRoles => "there are more than two roles",
