@@ -78,9 +78,10 @@ fn the_critical_pairs_of_base_join_by_associativity_alone() {
         let ran = Folder::new(&[]).run(&format!("check {file} --system base --cases 10"));
         ran.finding("base", "local_confluence")["reason"].clone()
     };
-    assert_eq!(reason("calculus"), "critical pairs joined: 4 of 8");
+    assert_eq!(reason("calculus"), "critical pairs joined: 8 of 8");
+    assert_eq!(reason("calculus --algebra pareto"), "critical pairs joined: 4 of 8");
     assert_eq!(
-        reason("theorems"),
+        reason("theorems --algebra pareto"),
         "critical pairs joined: 8 of 8, given plus_associative and times_associative"
     );
 }

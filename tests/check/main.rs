@@ -4,8 +4,12 @@
 mod binary;
 mod calculus;
 mod contexts;
+mod generated;
 mod planted;
+mod proved;
 mod provers;
+#[path = "../seeds.rs"]
+mod seeds;
 mod verdicts;
 
 use serde_json::Value;

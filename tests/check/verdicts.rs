@@ -3,7 +3,7 @@
 use crate::{Folder, Ran};
 
 /// Checks a file, and replays all its counterexamples.
-fn check(text: &str, flags: &str) -> Ran {
+pub fn check(text: &str, flags: &str) -> Ran {
     let folder = Folder::new(&[("it's.lop", text)]);
     let ran = folder.run(&format!("check \"it's.lop\" {flags}"));
     ran.findings().filter(|it| it["counterexample"].is_object()).for_each(|it| folder.replay(it));
@@ -28,7 +28,7 @@ fn notes_on_functions_do_not_fail_the_check() {
     assert_eq!(call(&ran, "ends", "order_independence"), "ends([true, false])");
     assert_eq!(call(&ran, "sign", "coverage"), "sign(0)");
     assert_eq!(call(&ran, "rare", "coverage"), "rare(7777)");
-    assert_eq!(ran.verdict("sign", "order_independence"), "tested");
+    assert_eq!(ran.verdict("sign", "order_independence"), "proved");
     assert_eq!(call(&ran, "dead", "reachability"), "dead(false)");
     assert_eq!(ran.verdict("dead", "coverage"), "proved");
 }
@@ -112,7 +112,8 @@ fn claims() {
     );
     let verdicts =
         ["de_morgan", "twice", "once", "small", "stuck", "vacuous"].map(|it| ran.verdict("", it));
-    assert_eq!(verdicts, ["proved", "tested", "refuted", "refuted", "refuted", "unknown"]);
+    assert_eq!(verdicts, ["proved", "tested", "refuted", "refuted", "refuted", "proved"]);
+    assert_eq!(ran.finding("", "vacuous")["reason"], "no values meet its premises");
     assert_eq!(ran.finding("", "small")["counterexample"]["values"]["n"], "1000");
     assert_eq!((ran.status, ran.verdict("s", "loops")), (1, "refuted"));
 }

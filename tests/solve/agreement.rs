@@ -53,7 +53,8 @@ fn in_distributive_lattices() {
 #[test]
 fn in_tropical_algebras() {
     agrees("min_plus", NUMBERS, "gathered");
-    agrees("pareto", &["[Pair(0, 2), Pair(3, 1)]", "[Pair(1, 1)]", "[Pair(2, 0)]"], "gathered");
+    // Its laws are only tested.
+    agrees("pareto", &["[Pair(0, 2), Pair(3, 1)]", "[Pair(1, 1)]", "[Pair(2, 0)]"], "exhaustive");
 }
 
 #[test]

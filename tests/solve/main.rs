@@ -7,6 +7,7 @@ mod agreement;
 #[path = "../binary.rs"]
 mod binary;
 mod messages;
+mod proofs;
 mod scale;
 mod vectors;
 

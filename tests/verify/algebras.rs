@@ -52,26 +52,27 @@ fn each_known_mistake_is_refuted() {
 #[test]
 fn a_cut_is_sound_without_distributivity_and_without_its_dual_laws() {
     let folder = Folder::new();
-    for (file, verdict) in [("m3", "proved"), ("n5", "proved"), ("min_plus", "tested")] {
+    for file in ["m3", "n5", "min_plus"] {
         let report = folder.verify(&format!("algebra/{file}"), "alpha_beta");
         for rule in ["p_cut", "o_cut"] {
-            assert_eq!(named(&report["systems"][0]["rules"], rule)["verdict"], verdict, "{file}");
+            assert_eq!(named(&report["systems"][0]["rules"], rule)["verdict"], "proved", "{file}");
         }
     }
 }
 
 #[test]
-fn only_a_finite_carrier_gives_a_proof() {
+fn a_proof_needs_few_values_or_an_argument() {
     let folder = Folder::new();
     for (text, verdict) in [
         (algebra("Int", "min(a, b)", "min(a + b, 12)", &valid("0 <= v && v <= 12")), "proved"),
-        (algebra("Int", "min(a, b)", "max(a, b)", &valid("0 <= v")), "tested"),
-        (algebra("Int", "min(a, b)", "a + b", &valid("0 <= v && v <= 3")), "tested"),
+        (algebra("Int", "min(a, b)", "max(a, b)", &valid("0 <= v")), "proved"),
+        (algebra("Int", "min(a, b)", "a + b", &valid("0 <= v && v <= 3")), "proved"),
         (algebra("Bool", "a && b", "a || b", ""), "proved"),
         (
             algebra("List(Int)", "if length(a) <= length(b) then a else b", "[..a, ..b]", ""),
-            "tested",
+            "proved",
         ),
+        (algebra("Int", "gcd(a, b)", "a * b", &valid("v > 0")), "tested"),
     ] {
         folder.write("a.lop", &text);
         assert_eq!(folder.run("verify a.lop --cases 300")["verdict"], verdict, "{text}");
@@ -95,7 +96,7 @@ fn a_law_may_fail_where_the_pruning_is_sound() {
     folder.write("a.lop", &algebra("Int", "min(a, b)", "max(a, b)", zero));
     let report = folder.run("verify a.lop --cases 300");
     assert_eq!(report["verdict"], "refuted");
-    assert!(list(&report["systems"]).iter().all(|it| it["verdict"] == "tested"), "{report:#}");
+    assert!(list(&report["systems"]).iter().all(|it| it["verdict"] == "proved"), "{report:#}");
     let replay =
         folder.output(&format!("run a.lop -e '{}'", report["counterexample"].as_str().unwrap()));
     assert_eq!(replay.stdout, b"false\n");

@@ -66,7 +66,7 @@ fn min_plus_has_a_cut_that_the_paper_lacks() {
     assert_eq!(guard(&report, "p_cut_4"), "plus(a, times(b, d)) == a");
     let [found, paper] = leaves(&folder, "min_plus", "tropical");
     assert!(found < paper, "{found} {paper}");
-    assert_eq!(folder.verify("found.lop --algebra min_plus", "discovered")["verdict"], "tested");
+    assert_eq!(folder.verify("found.lop --algebra min_plus", "discovered")["verdict"], "proved");
     assert_eq!(folder.verify("found.lop --algebra m3", "discovered")["verdict"], "refuted");
 }
 

@@ -4,7 +4,11 @@ mod algebras;
 #[path = "../binary.rs"]
 mod binary;
 mod discover;
+mod generated;
+mod hidden;
 mod messages;
+#[path = "../seeds.rs"]
+mod seeds;
 mod spine;
 mod systems;
 

@@ -15,6 +15,8 @@ mod goal;
 mod kernel;
 mod ranges;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use goal::{Condition, Goal, Measure, Predicate};
 pub use kernel::Proof;

@@ -74,10 +74,10 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// For a check before a search, and for the small algebras that conjectures are tried in.
+    /// For the small algebras that conjectures are tried in.
     pub const QUICK: Self = Self {
-        values: 101,
-        exhaustive: 1 << 20,
+        values: 32,
+        exhaustive: 1 << 15,
         cases: 256,
         calls: 50_000,
         total_calls: 20_000_000,
@@ -86,6 +86,9 @@ impl Effort {
         enough: None,
         seed: 0,
     };
+
+    /// For a check before a search, which is slow without a proof.
+    pub const BEFORE_SEARCH: Self = Self { values: 101, exhaustive: 1 << 20, ..Self::QUICK };
 
     /// For a report.
     pub const THOROUGH: Self = Self {
@@ -122,6 +125,11 @@ pub(crate) struct Evaluator<'l, 'e, 'p> {
 impl<'l, 'e, 'p> Evaluator<'l, 'e, 'p> {
     pub fn new(lab: &'l Lab<'e, 'p>, algebra: &'l Algebra, effort: Effort) -> Self {
         Self { lab, algebra, calls_left: Cell::new(effort.total_calls), obstacle: OnceCell::new() }
+    }
+
+    /// The calls that may still be made.
+    pub fn calls_left(&self) -> u64 {
+        self.calls_left.get()
     }
 
     /// The result of some work, unless it takes too long.

@@ -98,7 +98,7 @@ pub fn analyse(
     effort: Effort,
 ) -> Result<Analysis, Limit> {
     let returns = descending(program);
-    let deduction = Deduction::new(program, algebra, &returns, effort);
+    let deduction = Deduction::new(program, algebra, &returns, budget, effort);
     if let Some(analysis) = effort.enough.and_then(|class| Analysis::deduced(&deduction, class)) {
         return budget.check().map(|()| analysis);
     }

@@ -7,14 +7,14 @@ use std::cell::RefCell;
 
 use lopper_facts::{Condition, Goal, Outcome, Predicate, Prover};
 use lopper_heap::{Symbol, Term};
-use lopper_limits::Limit;
+use lopper_limits::{Budget, Limit};
 use lopper_program::{Clause, Expr, Guard, Literal, Pattern, Program, Var};
-use lopper_prove::Verdict;
+use lopper_prove::{Sampler, Verdict};
 use lopper_term::{Builtin, TRUE, TypeSymbol};
 use rustc_hash::FxHashMap;
 
 use crate::algebra::{Algebra, Effort};
-use crate::falsify::{Oracle, Trial, confirm, falsify};
+use crate::falsify::{Failure, Oracle, Trial, confirm, falsify};
 use crate::formula::{A, B, Equation, Formula, Op, Statement};
 use crate::law::Law;
 use crate::model::{Model, Structure};
@@ -51,10 +51,12 @@ impl<'a> Deduction<'a> {
         program: &'a Program,
         algebra: &'a Algebra,
         returns: &'a dyn Fn(Symbol) -> bool,
+        budget: &'a Budget,
         effort: Effort,
     ) -> Self {
         let valid: Vec<_> = algebra.valid.iter().map(|&it| Predicate::all_of([it])).collect();
-        let (prover, laws) = (Prover::new(program, returns, effort.proofs), RefCell::default());
+        let (prover, laws) =
+            (Prover::new(program, returns, budget, effort.proofs), RefCell::default());
         let mut this = Self { algebra, prover, carrier: valid.clone(), valid, laws };
         if this.escaping().is_some() {
             let implied = |it: &Predicate| this.stays(&this.valid, Clause::over(1, var(0)), it);
@@ -173,32 +175,47 @@ impl<'a> Deduction<'a> {
     ) -> Result<Trial, Limit> {
         let oracle = premise.map(|it| it.oracle);
         let mut trial = falsify(model, statement, oracle, effort)?;
-        if matches!(trial.verdict(), Verdict::Proved | Verdict::Refuted) {
-            return Ok(trial);
-        }
         let (clause, variables) = self.clause(statement, premise);
-        let mut is_counterexample = |values: &[Term]| {
-            let is_valid = |it| model.defer(model.evaluator.is_valid(it)) == Some(true);
-            let value = |variable| {
+        let fails = |values: &[Term]| {
+            for value in values {
+                if model.evaluator.is_valid(value)? != Some(true) {
+                    return Ok(None);
+                }
+            }
+            confirm(model, statement, oracle, |variable| {
                 let at = variables.iter().position(|&it| it == variable).expect("it has a pattern");
                 model.element(values[at].clone())
+            })
+        };
+        // With no valid value every law would hold, which no user means.
+        let is_empty = model.is_whole() && model.size() == 0;
+        if matches!(trial.verdict(), Verdict::Tested | Verdict::Unknown) && !is_empty {
+            let mut ask = |given| {
+                self.prover.decide(&self.goal(given, clause.clone(), Goal::holds), |values| {
+                    trial.failure = model.defer(fails(values));
+                    trial.failure.is_some()
+                })
             };
-            let failure =
-                values.iter().all(is_valid).then(|| confirm(model, statement, oracle, value));
-            trial.failure = failure.and_then(|it| model.defer(it));
-            trial.failure.is_some()
-        };
-        let mut ask = |given| {
-            self.prover
-                .decide(&self.goal(given, clause.clone(), Goal::holds), &mut is_counterexample)
-        };
-        let outcome = ask(&self.carrier);
-        if matches!(outcome, Outcome::Open) && self.carrier != self.valid {
-            ask(&self.valid);
+            let outcome = ask(&self.carrier);
+            if matches!(outcome, Outcome::Open) && self.carrier != self.valid {
+                ask(&self.valid);
+            }
+            trial.is_deduced = matches!(outcome, Outcome::Proved(_));
         }
-        trial.is_deduced = matches!(outcome, Outcome::Proved(_));
-        if let Some(failure) = &trial.failure {
+        // Tests have put simpler values of the sample in, but a large one may have parts to spare.
+        let is_large = |it: &mut Failure| {
+            variables.iter().any(|&at| it.values[at].index() >= model.size() / 2)
+        };
+        if let Some(failure) = trial.failure.take_if(|it| !model.is_whole() && is_large(it)) {
+            let values: Vec<_> =
+                variables.iter().map(|&it| model.term(failure.values[it])).collect();
+            let (types, mut sampler) = (
+                vec![self.algebra.value.clone(); values.len()],
+                Sampler::new(model.evaluator.lab, &[], 0),
+            );
+            let failure = sampler.shrink(&types, (values, failure), fails)?;
             variables.iter().for_each(|&it| model.note(failure.values[it]));
+            trial.failure = Some(failure);
         }
         model.check_limits().map(|()| trial)
     }

@@ -15,6 +15,8 @@ use crate::model::{Element, Structure};
 const POLL: u64 = 1 << 12;
 /// A sample gets this many cases of notable values for each random one.
 const NOTABLE_CASES: u64 = 2;
+/// There are fewer if they make more calls than this on average.
+const CALLS_OF_A_CASE: u64 = 1000;
 
 /// A part of a rule that is no equation, and that only the engine can evaluate.
 #[derive(Clone, Copy)]
@@ -218,8 +220,9 @@ impl<'a, S: Structure + ?Sized> Loops<'a, S> {
             Some(&value) => value,
             None => Element(rng.u32(..size)),
         };
+        let least_left = self.structure.calls_left().saturating_sub(cases * CALLS_OF_A_CASE);
         for _ in 0..cases {
-            if run.trial.failure.is_some() {
+            if run.trial.failure.is_some() || self.structure.calls_left() < least_left {
                 break;
             }
             for &variable in &self.variables {
@@ -309,7 +312,7 @@ pub(crate) fn falsify<'a>(
     structure.check_limits().map(|()| run.trial)
 }
 
-/// The simplest failure that can be had from these values, by variable, if they are one.
+/// How a statement fails for these values, by variable, if it does.
 pub(crate) fn confirm<'a>(
     structure: &'a impl Structure,
     statement: &Statement,
@@ -318,6 +321,5 @@ pub(crate) fn confirm<'a>(
 ) -> Result<Option<Failure>, Limit> {
     let (loops, mut run) = Loops::new(structure, statement, oracle);
     loops.variables.iter().for_each(|&variable| run.registers[variable] = value(variable));
-    loops.try_case(&mut run)?;
-    loops.shrink(&mut run).map(|()| run.trial.failure)
+    loops.try_case(&mut run).map(|()| run.trial.failure)
 }

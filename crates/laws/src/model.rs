@@ -48,6 +48,11 @@ pub(crate) trait Structure {
         Vec::new()
     }
 
+    /// It falls by the calls that the operations make.
+    fn calls_left(&self) -> u64 {
+        0
+    }
+
     fn apply(&self, op: Op, left: Element, right: Element) -> Element;
 
     fn neutral(&self, op: Op) -> Element;
@@ -69,12 +74,6 @@ pub(crate) trait Structure {
     fn holds(&self, equation: &Equation, values: &[Element]) -> bool {
         self.evaluate(&equation.left, values) == self.evaluate(&equation.right, values)
     }
-}
-
-/// The size of a value, unless it is too large to compute with many times.
-fn nodes(value: &Term) -> Option<usize> {
-    const MOST: usize = 160;
-    size_up_to(value, MOST)
 }
 
 /// The first operation that gave a value, and its operands.
@@ -114,9 +113,10 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             beyond: RefCell::default(),
             limit: Cell::new(None),
         };
+        let rng = &mut Rng::with_seed(effort.seed);
         match carrier.is_whole {
             true => model.is_whole = model.close(),
-            false => model.add_results(effort.seed),
+            false => model.add_results(rng),
         }
         if !model.is_whole
             && let Some(outlier) = outlier(&model.evaluator, &model.largest_valid())?
@@ -124,6 +124,9 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             model.make_room_for(outlier);
         }
         model.size = model.count().min(model.stride);
+        if !model.is_whole {
+            model.grow(rng, effort);
+        }
         for op in Op::BOTH {
             let Some(neutral) = model.evaluator.algebra.neutral(op) else { continue };
             if let Some(value) = model.evaluator.call(neutral, &[])? {
@@ -151,32 +154,39 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
         self.count() <= self.stride
     }
 
-    /// Adds some results to a sample, since generated terms are seldom as large as those. Each is
-    /// the largest of a few that are made from the one before, so that they soon outgrow any cap.
-    fn add_results(&self, seed: u64) {
+    /// Adds some results to a sample, since generated terms are seldom as large as those.
+    fn add_results(&self, rng: &mut Rng) {
+        for op in Op::BOTH.into_iter().cycle().take(self.stride.min(2 * self.valid)) {
+            let [left, right] = [(); 2].map(|()| Element(rng.u32(..self.valid as u32)));
+            self.apply(op, left, right);
+        }
+    }
+
+    /// Notes chains of results, each the largest of a few that are made from the one before. They
+    /// outgrow any cap that the operations have, and end once those grow slow.
+    fn grow(&self, rng: &mut Rng, effort: Effort) {
         const TRIES: usize = 6;
-        const CHAIN: usize = 12;
-        let mut rng = Rng::with_seed(seed);
-        let (known, mut last) = (self.count(), Element(0));
-        for round in 0..self.stride.saturating_sub(self.valid).min(2 * self.valid) {
-            if round % CHAIN == 0 {
-                last = Element(rng.u32(..self.valid as u32));
-            }
-            let operands = (0..TRIES)
-                .map(|it| (Op::BOTH[(it + round) % 2], Element(rng.u32(..self.valid as u32))));
-            let results = operands.filter_map(|(op, other)| {
-                let value = self.result(op, last, other)?;
-                Some((
-                    nodes(&value).filter(|_| !self.values.borrow().contains_key(&value))?,
-                    value,
-                    (op, last, other),
-                ))
-            });
-            if let Some((_, value, origin)) = results.max_by_key(|it| it.0) {
-                last = self.intern(value, Some(origin));
+        const LENGTH: usize = 16;
+        const MAX_NODES: usize = 2000;
+        let is_quick = |value: Element| {
+            let before = self.calls_left();
+            Op::BOTH.into_iter().for_each(|op| drop(self.result(op, value, value)));
+            before - self.calls_left() <= effort.calls / 32
+        };
+        let valid = |rng: &mut Rng| Element(rng.u32(..self.valid as u32));
+        for _ in 0..self.valid / LENGTH {
+            let mut last = valid(rng);
+            for round in 0..LENGTH {
+                let results =
+                    (round..round + TRIES).map(|it| self.apply(Op::BOTH[it % 2], last, valid(rng)));
+                let new = results.filter(|&it| it != last && it != Element::UNDEFINED);
+                let largest =
+                    new.filter_map(|it| Some((size_up_to(&self.term(it), MAX_NODES)?, it))).max();
+                let Some((_, next)) = largest.filter(|it| is_quick(it.1)) else { break };
+                self.note(next);
+                last = next;
             }
         }
-        Element::first(self.count()).skip(known).for_each(|it| self.note(it));
     }
 
     /// Has later tests favour a value.
@@ -273,6 +283,10 @@ impl Structure for Model<'_, '_, '_> {
 
     fn is_whole(&self) -> bool {
         self.is_whole
+    }
+
+    fn calls_left(&self) -> u64 {
+        self.evaluator.calls_left()
     }
 
     fn notable(&self) -> Vec<Element> {

@@ -2,6 +2,7 @@
 
 use lopper_facts::{Condition, Effort, Goal, Predicate, Prover, Ranges, Reach};
 use lopper_heap::{Symbol, Term};
+use lopper_limits::Budget;
 use lopper_program::{Clause, Expr, Guard, Pattern, Program, Var};
 use lopper_prove::descending;
 use lopper_term::{NIL, Type};
@@ -37,7 +38,7 @@ pub enum Warrant {
 
 impl Payoffs<'_> {
     /// How it is proved that they are all valid, if it is.
-    pub fn are_valid(&self, program: &Program) -> Option<Warrant> {
+    pub fn are_valid(&self, program: &Program, budget: &Budget) -> Option<Warrant> {
         let sources: Vec<_> = [self.payoff].into_iter().chain(self.estimate).collect();
         let reach =
             Reach { root: self.root, succ: self.succ, sources: &sources, valid: self.valid };
@@ -47,7 +48,7 @@ impl Payoffs<'_> {
         // The prover's unknowns stand for values, and a stuck call is none.
         lopper_rewrite::stuck_call(program.signature(), self.root).is_none().then_some(())?;
         let returns = descending(program);
-        let prover = Prover::new(program, &returns, Effort::QUICK);
+        let prover = Prover::new(program, &returns, budget, Effort::QUICK);
         let call = |function| Expr::App(function, [Expr::Var(Var(0))].into());
         let proves = |given: &Predicate, guards: &[Guard], function, wanted| {
             let clause = Clause { guards: guards.into(), ..Clause::over(1, call(function)) };

@@ -13,6 +13,8 @@ mod proofs;
 mod replay;
 mod rules;
 mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use checks::{Plan, check};
 pub use finding::{

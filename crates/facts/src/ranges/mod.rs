@@ -107,3 +107,20 @@ fn marks(program: &Program, graph: &CallGraph, reach: &Reach<'_>) -> Vec<i64> {
     marks.sort_unstable();
     marks
 }
+
+#[cfg(test)]
+impl Ranges {
+    /// The same with one shape in its tables made too small, in each way.
+    pub(crate) fn flawed(&self) -> Vec<Self> {
+        let with = |change: &dyn Fn(&mut Self)| {
+            let mut copy = self.clone();
+            change(&mut copy);
+            copy
+        };
+        let fields = (0..self.tables.fields.len())
+            .map(|at| with(&|it| it.tables.fields[at].fill(Shape::stuck())));
+        fields
+            .chain([with(&|it| it.positions = Shape::stuck()), with(&|it| it.tables.calls.clear())])
+            .collect()
+    }
+}

@@ -123,7 +123,9 @@ impl Search<'_> {
             }
         }
         let (mut seen, mut done) = (IndexSet::new(), 0);
-        while let Some(row) = rows.get(done).cloned().filter(|_| seen.len() < MAX_PRODUCTS) {
+        while let Some(row) =
+            rows.get(done).cloned().filter(|_| seen.len() < MAX_PRODUCTS && *self.work > 0)
+        {
             for other in self.rows.iter().take(done + 1).filter(|it| !it.bound.terms().is_empty()) {
                 let product =
                     row.bound.times(&other.bound).filter(|_| !row.bound.terms().is_empty());
@@ -133,7 +135,8 @@ impl Search<'_> {
                     rows.push(Row::new(product, why));
                 }
             }
-            *self.work = self.work.saturating_sub(self.rows.len() as u64);
+            *self.work =
+                self.work.saturating_sub((self.rows.len() * (4 + row.bound.terms().len())) as u64);
             done += 1;
         }
         rows

@@ -102,7 +102,7 @@ fn resolvent(variable: &Monomial, low: &Row, high: &Row) -> Option<Row> {
     Some(Row::new(sum, Inference::Sum([(b, low.why.clone()), (a, high.why.clone())].into())))
 }
 
-/// Counts the rows that it handles against `work`.
+/// Counts the terms that it handles against `work`.
 pub(super) fn solve(mut rows: Vec<Row>, work: &mut u64) -> Solution {
     let mut eliminated = Vec::new();
     loop {
@@ -110,7 +110,7 @@ pub(super) fn solve(mut rows: Vec<Row>, work: &mut u64) -> Solution {
             return Solution::Contradiction(row.why.clone());
         }
         rows = distinct(rows);
-        *work = work.saturating_sub(1 + rows.len() as u64);
+        *work = work.saturating_sub(rows.iter().map(|it| 1 + it.bound.terms().len() as u64).sum());
         let (variable, pair) = match (equation(&rows), cheapest(&rows)) {
             (Some((variable, pair)), _) => (variable, Some(pair)),
             (_, Some(variable)) => (variable, None),

@@ -5,14 +5,15 @@ mod contracts;
 mod linear;
 mod witness;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use lopper_heap::{Symbol, Term};
+use lopper_limits::Budget;
 use lopper_program::{CallGraph, Pattern, Program};
 
 use self::contracts::{qualities, strongest};
 use self::linear::Model;
-use self::witness::Witness;
+use self::witness::{Filling, Witness};
 use crate::goal::{Contract, Goal};
 use crate::kernel::{
     Call, Duty, End, Guide, Hint, Integers, Node, Proof, Refutation, Store, Treatment, Value,
@@ -22,21 +23,23 @@ use crate::kernel::{
 /// How deeply calls are unfolded where contracts may be used, and in each search without them.
 const MAX_DEPTH: usize = 2000;
 const BOUNDED_DEPTHS: [usize; 2] = [6, 40];
+/// The limits of the run are checked once in this many questions.
+const POLL: u64 = 256;
 const MAX_CONTRACTS: usize = 24;
-/// The rows that the arithmetic of one path may handle.
-const PATH_WORK: u64 = 40_000;
 /// The failed paths that one pass goes on from, in the hope of a counterexample.
 const MAX_FAILURES: usize = 48;
 
-/// How long the search for one goal goes on. It is counted, so it ends alike on every machine.
+/// The steps that the search for one goal may take. They are counted, so it ends alike on every machine.
+///
+/// Goals that come to nothing share twice as many, and once those are spent each gets a fortieth.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort(u64);
 
 impl Effort {
-    /// Some hundredths of a second at most.
-    pub const QUICK: Self = Self(150_000);
+    /// Some hundredths of a second.
+    pub const QUICK: Self = Self(200_000);
     /// Some tenths.
-    pub const THOROUGH: Self = Self(1_500_000);
+    pub const THOROUGH: Self = Self(1_600_000);
 }
 
 /// What came of a goal.
@@ -54,14 +57,36 @@ pub enum Outcome {
 pub struct Prover<'p> {
     program: &'p Program,
     returns: &'p dyn Fn(Symbol) -> bool,
+    budget: &'p Budget,
     calls: OnceCell<CallGraph>,
-    effort: Effort,
+    effort: Cell<Effort>,
+    /// The steps of the goals that have come to nothing.
+    wasted: Cell<u64>,
 }
 
 impl<'p> Prover<'p> {
     /// `returns` says which functions are known to terminate, given that those passed to them do.
-    pub fn new(program: &'p Program, returns: &'p dyn Fn(Symbol) -> bool, effort: Effort) -> Self {
-        Self { program, returns, calls: OnceCell::new(), effort }
+    /// Once `budget` is spent every goal is left open, so the caller must check it too.
+    pub fn new(
+        program: &'p Program,
+        returns: &'p dyn Fn(Symbol) -> bool,
+        budget: &'p Budget,
+        effort: Effort,
+    ) -> Self {
+        Self {
+            program,
+            returns,
+            budget,
+            calls: OnceCell::new(),
+            effort: effort.into(),
+            wasted: Cell::new(0),
+        }
+    }
+
+    /// Starts afresh on goals that have nothing to do with those before.
+    pub fn renew(&self, effort: Effort) {
+        self.effort.set(effort);
+        self.wasted.set(0);
     }
 
     /// Whether there is a proof of `goal`.
@@ -89,6 +114,8 @@ impl<'p> Prover<'p> {
     }
 
     fn search(&self, goal: &Goal, confirm: Option<Confirm<'_>>) -> Outcome {
+        let Effort(most) = self.effort.get();
+        let allowed = (2 * most).saturating_sub(self.wasted.get()).clamp(most / 40, most);
         let mut search = Search {
             prover: self,
             goal,
@@ -100,17 +127,25 @@ impl<'p> Prover<'p> {
             work: 0,
             pass: Pass::default(),
         };
+        let mut left = allowed;
         for bound in [None].into_iter().chain(BOUNDED_DEPTHS.map(Some)) {
-            (search.bound, search.work) = (bound, self.effort.0);
+            // Evaluation and arithmetic get a share each, and one is kept for the searches that follow.
+            let share = if bound == BOUNDED_DEPTHS.last().copied() { left / 2 } else { left / 3 };
+            let mut fuel = share;
+            (search.bound, search.work) = (bound, share);
             search.contracts.clear();
-            match search.attempt() {
+            let outcome = search.attempt(&mut fuel);
+            left -= 2 * share - fuel - search.work;
+            match outcome {
                 Outcome::Proved(proof) if !self.accepts(&proof, goal) => {
                     debug_assert!(false, "the kernel has rejected a proof");
                 }
                 Outcome::Open if std::mem::take(&mut search.has_recurred) => {}
+                Outcome::Open => break,
                 outcome => return outcome,
             }
         }
+        self.wasted.set(self.wasted.get() + allowed - left);
         Outcome::Open
     }
 }
@@ -129,6 +164,7 @@ struct Search<'s, 'c> {
     has_recurred: bool,
     /// The last solution, which often serves again.
     model: Model,
+    /// What the arithmetic may still do.
     work: u64,
     pass: Pass,
 }
@@ -142,24 +178,25 @@ struct Pass {
     hints: Vec<(u64, Hint)>,
     breaches: Vec<(usize, Duty)>,
     failures: usize,
+    /// Whether it has failed in a way that weaker contracts cannot mend.
+    is_lost: bool,
     counterexample: Option<Vec<Term>>,
 }
 
 impl Search<'_, '_> {
-    fn attempt(&mut self) -> Outcome {
-        let mut fuel = self.prover.effort.0;
+    fn attempt(&mut self, fuel: &mut u64) -> Outcome {
         loop {
             let contracts: Vec<_> = self.contracts.iter().map(|it| it.0.clone()).collect();
             self.pass = Pass { offered: contracts.len(), ..Pass::default() };
-            let before = fuel;
-            let is_proved = explore(self.prover.program, self.goal, &contracts, self, &mut fuel);
-            let Pass { hints, mut breaches, counterexample, offered, .. } =
+            let before = *fuel;
+            let is_proved = explore(self.prover.program, self.goal, &contracts, self, fuel);
+            let Pass { hints, mut breaches, counterexample, offered, is_lost, .. } =
                 std::mem::take(&mut self.pass);
             if is_proved {
-                return Outcome::Proved(Proof { contracts, hints, steps: before - fuel });
+                return Outcome::Proved(Proof { contracts, hints, steps: before - *fuel });
             } else if let Some(values) = counterexample {
                 return Outcome::Refuted(values);
-            } else if breaches.is_empty() && offered == self.contracts.len() {
+            } else if is_lost || (breaches.is_empty() && offered == self.contracts.len()) {
                 return Outcome::Open;
             }
             // The last first, so that the numbers of the others stay.
@@ -172,6 +209,13 @@ impl Search<'_, '_> {
                 };
             }
         }
+    }
+
+    fn count_question(&mut self) {
+        if self.pass.asked.is_multiple_of(POLL) && self.prover.budget.check().is_err() {
+            self.work = 0;
+        }
+        self.pass.asked += 1;
     }
 
     /// Whether unfolding a recursive call is likely to come to an end: its arguments are all
@@ -222,7 +266,7 @@ impl Search<'_, '_> {
 
 impl Guide for Search<'_, '_> {
     fn treat(&mut self, call: &Call<'_, '_>) -> Treatment {
-        self.pass.asked += 1;
+        self.count_question();
         let prover = self.prover;
         let is_recursive = || {
             prover.calls.get_or_init(|| CallGraph::new(prover.program)).is_recursive(call.function)
@@ -231,7 +275,9 @@ impl Guide for Search<'_, '_> {
             Some(bound) => call.depth < bound,
             None => !is_recursive() || self.is_worth_unfolding(call),
         };
-        if unfolds && call.depth < MAX_DEPTH {
+        if self.work == 0 {
+            return Treatment::GiveUp;
+        } else if unfolds && call.depth < MAX_DEPTH {
             return Treatment::Unfold;
         }
         self.has_recurred = true;
@@ -243,14 +289,11 @@ impl Guide for Search<'_, '_> {
     }
 
     fn refute(&mut self, integers: &Integers, is_last: bool) -> Option<Refutation> {
-        self.pass.asked += 1;
+        self.count_question();
         if !is_last && arithmetic::is_met(integers, &self.model) {
             return None;
         }
-        let allowed = self.work.min(PATH_WORK);
-        let mut left = allowed;
-        let answer = arithmetic::refute(integers, is_last, &mut left);
-        self.work -= allowed - left;
+        let answer = arithmetic::refute(integers, is_last, &mut self.work);
         let refutation = answer.map_err(|model| self.model = model.unwrap_or_default()).ok()?;
         self.pass.hints.push((self.pass.asked, Hint::Refutation(refutation.clone())));
         Some(refutation)
@@ -258,9 +301,8 @@ impl Guide for Search<'_, '_> {
 
     fn fail(&mut self, end: End, store: &Store<'_>, values: &[Value]) -> bool {
         match end {
-            End::Exhausted => {
-                self.pass.breaches.clear();
-                self.contracts.truncate(self.pass.offered);
+            _ if end == End::Exhausted || self.work == 0 => {
+                self.pass.is_lost = true;
                 return false;
             }
             End::Breach(index, duty) => {
@@ -271,17 +313,18 @@ impl Guide for Search<'_, '_> {
             }
             _ => self.pass.failures += 1,
         }
+        let awaits_contract = self.contracts.len() > self.pass.offered;
+        self.pass.is_lost |= !awaits_contract;
         let is_whole = values.len() == self.goal.types.len();
-        for varies in [false, true] {
+        for filling in [Filling::Smallest, Filling::Varied, Filling::Full] {
             let Some(confirm) = self.confirm.as_mut().filter(|_| is_whole) else { break };
-            let mut witness = Witness::new(store, &self.model, varies);
+            let mut witness = Witness::new(store, &self.model, filling);
             let terms = values.iter().zip(&self.goal.types).map(|(&it, ty)| witness.term(it, ty));
             self.pass.counterexample = terms.collect::<Option<Vec<_>>>().filter(|it| confirm(it));
             if self.pass.counterexample.is_some() {
                 return false;
             }
         }
-        let awaits_contract = self.contracts.len() > self.pass.offered;
         (awaits_contract || self.confirm.is_some()) && self.pass.failures < MAX_FAILURES
     }
 }

@@ -12,17 +12,26 @@ use crate::kernel::{Node, Store, Value};
 const MAX_NODES: usize = 20_000;
 const MAX_DEPTH: usize = 6;
 
+/// What becomes of the unknowns that the arithmetic says nothing of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Filling {
+    Smallest,
+    /// They differ where they can.
+    Varied,
+    /// And no segment is empty.
+    Full,
+}
+
 pub(super) struct Witness<'w, 'a> {
     store: &'w Store<'a>,
     model: &'w Model,
-    /// Whether unknowns are made to differ where they can, or are all as small as can be.
-    varies: bool,
+    filling: Filling,
     room: usize,
 }
 
 impl<'w, 'a> Witness<'w, 'a> {
-    pub fn new(store: &'w Store<'a>, model: &'w Model, varies: bool) -> Self {
-        Self { store, model, varies, room: MAX_NODES }
+    pub fn new(store: &'w Store<'a>, model: &'w Model, filling: Filling) -> Self {
+        Self { store, model, filling, room: MAX_NODES }
     }
 
     pub fn term(&mut self, value: Value, ty: &Type) -> Option<Term> {
@@ -53,7 +62,7 @@ impl<'w, 'a> Witness<'w, 'a> {
     }
 
     fn salt(&self, value: Value) -> usize {
-        if self.varies { 1 + self.store.find(value).0 } else { 0 }
+        if self.filling != Filling::Smallest { 1 + self.store.find(value).0 } else { 0 }
     }
 
     fn elements(&mut self, value: Value, ty: &Type) -> Option<Vec<Term>> {
@@ -69,6 +78,7 @@ impl<'w, 'a> Witness<'w, 'a> {
                 Node::Append(front, back) => pending.extend([back, front]),
                 Node::Segment(segment) => {
                     let length = usize::try_from(self.model.value(&segment.length)).ok()?;
+                    let length = length.max(usize::from(self.filling == Filling::Full));
                     self.room = self.room.checked_sub(length)?;
                     let element = match segment.is_text {
                         true => Some(Term::integer(IBig::from(b'a') + self.salt(value) % 26)),

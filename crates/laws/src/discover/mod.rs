@@ -123,7 +123,7 @@ pub fn discover_in(
     in_lab(program, options, budget, effort.calls, |lab| {
         let model = Model::new(Evaluator::new(lab, algebra, effort), effort)?;
         let returns = lopper_prove::descending(program);
-        let deduction = Deduction::new(program, algebra, &returns, effort);
+        let deduction = Deduction::new(program, algebra, &returns, budget, effort);
         let laws = Analysis::of(&model, &deduction, effort)?.held();
         let explorer = Explorer::new(&laws, Some(&model), scope, budget);
         let discovery = Law::are_associative(&laws).then(|| explorer.run()).transpose()?;

@@ -49,7 +49,7 @@ pub fn verify(
     in_lab(program, options, budget, effort.calls, |lab| {
         let model = &Model::new(Evaluator::new(lab, &calculus.algebra, effort), effort)?;
         let returns = descending(program);
-        let deduction = &Deduction::new(program, &calculus.algebra, &returns, effort);
+        let deduction = &Deduction::new(program, &calculus.algebra, &returns, budget, effort);
         let mut analysis = Analysis::of(model, deduction, effort)?;
         let mut judge = Judge {
             stage: Stage { model, calculus },

@@ -9,14 +9,14 @@ use crate::{analysed, defined, load};
 fn bundled_algebras_are_classified() {
     // Tropical, bi-tropical, a lattice, and a distributive one.
     for (name, expected) in [
-        ("min_max", [Tested, Tested, Tested, Tested]),
+        ("min_max", [Proved, Proved, Proved, Proved]),
         ("boolean", [Proved, Proved, Proved, Proved]),
-        ("sets", [Tested, Tested, Tested, Tested]),
-        ("min_plus", [Tested, Refuted, Refuted, Refuted]),
+        ("sets", [Proved, Proved, Proved, Proved]),
+        ("min_plus", [Proved, Refuted, Refuted, Refuted]),
         ("max_times", [Tested, Refuted, Refuted, Refuted]),
         ("shortlex", [Tested, Refuted, Refuted, Refuted]),
-        ("witness", [Tested, Refuted, Refuted, Refuted]),
-        ("lexicographic", [Tested, Refuted, Refuted, Refuted]),
+        ("witness", [Proved, Refuted, Refuted, Refuted]),
+        ("lexicographic", [Proved, Refuted, Refuted, Refuted]),
         ("pareto", [Tested, Refuted, Refuted, Refuted]),
         ("m3", [Refuted, Refuted, Proved, Refuted]),
         ("n5", [Refuted, Refuted, Proved, Refuted]),
@@ -99,7 +99,7 @@ fn laws_must_hold_of_all_that_a_game_can_reach() {
     assert_eq!(saturating.domain, Domain::Whole { valid: 1, reachable: 9 });
     assert_eq!(saturating.soundness(Pruning::Tropical).verdict, Proved);
     assert_eq!(capped("(a + b) % 4").soundness(Pruning::Tropical).verdict, Refuted);
-    assert_eq!(capped("a + b").soundness(Pruning::Tropical).verdict, Tested);
+    assert_eq!(capped("a + b").soundness(Pruning::Tropical).verdict, Proved);
 }
 
 #[test]

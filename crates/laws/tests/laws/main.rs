@@ -25,7 +25,7 @@ fn calculus(document: &Document) -> Calculus {
     let GameNames { pos, val, payoff, start, calculus } = document.game().unwrap();
     let it = calculus.unwrap();
     let value = document.program().signature()[it.plus].result.clone();
-    let (plus, times, zero, one, valid) = (it.plus, it.times, it.zero, it.one, it.valid);
+    let (plus, times, zero, one, valid) = (it.plus, it.times, it.zero, it.one, it.valid());
     Calculus {
         algebra: Algebra { value, plus, times, zero, one, valid, payoffs: Vec::new() },
         game: Game { pos, val, succ: it.succ, payoff, start },

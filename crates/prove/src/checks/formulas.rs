@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use lopper_facts::{Goal, Outcome, Predicate};
 use lopper_heap::Term;
 use lopper_limits::Limit;
-use lopper_program::{Expr, Formula};
+use lopper_program::{Clause, Expr, Formula};
 use lopper_rewrite::{Probe, Valuation};
-use lopper_term::{Builtin, as_bool};
+use lopper_term::{Builtin, FALSE, as_bool};
 
 use super::Checker;
 use crate::finding::{Counterexample, Exhibit, Finding, Replay, Weight};
@@ -27,12 +27,17 @@ impl Checker<'_, '_, '_> {
         let fails = |values: &[Term]| {
             matches!(self.instance(formula, values), Ok(Some(Judgement::Fails(_))))
         };
-        let suspect = match self.prover.decide(&self.goal(formula), fails) {
+        self.prover.renew(lopper_facts::Effort::THOROUGH);
+        let goal = self.goal(formula);
+        let suspect = match self.prover.decide(&goal, fails) {
             Outcome::Proved(proof) => {
-                finding.prove(if proof.is_inductive() {
-                    "by cases and induction"
-                } else {
-                    "by cases"
+                let never = Clause { body: Expr::App(FALSE, [].into()), ..goal.clause.clone() };
+                finding.prove(match proof.is_inductive() {
+                    _ if self.prover.proves(&Goal { clause: never, ..goal }) => {
+                        "no values meet its premises"
+                    }
+                    true => "by cases and induction",
+                    false => "by cases",
                 });
                 return Ok(finding);
             }

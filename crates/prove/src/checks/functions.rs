@@ -90,6 +90,7 @@ impl Checker<'_, '_, '_> {
         let types = self.lab.signature()[symbol].params.iter().map(grounded).collect();
         let subject = &Subject { symbol, equations, types };
         let shapes = self.shapes(subject);
+        self.prover.renew(lopper_facts::Effort::QUICK);
         let share = self.share(4 * self.plan.functions.len());
         let effort = Effort { cases: share.cases.div_ceil(THRIFT), ..share };
         let clauses: Vec<_> = equations.iter().collect();

@@ -108,7 +108,7 @@ pub fn check<'p>(
         plan,
         carriers: Carriers::new(&lab, plan.conventions, plan.seed),
         terminating,
-        prover: Prover::new(program, &returns, lopper_facts::Effort::QUICK),
+        prover: Prover::new(program, &returns, budget, lopper_facts::Effort::QUICK),
         laws: Vec::new(),
         effort: Effort {
             time: plan.effort.time.map(|time| time / subjects.max(1) as u32),

@@ -64,6 +64,7 @@ impl Checker<'_, '_, '_> {
         proofs: &mut Proofs,
     ) -> Result<(), Limit> {
         let (program, budget, prover) = (self.lab.program, self.lab.budget, &self.prover);
+        prover.renew(lopper_facts::Effort::QUICK);
         let joiner = Joiner { program, system, prover, laws: &self.laws, budget };
         let Some(overlaps) = joiner.overlaps()? else { return Ok(()) };
         let (count, joined) = (overlaps.proper, overlaps.proper - overlaps.open);

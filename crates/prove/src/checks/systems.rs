@@ -11,7 +11,7 @@ use lopper_rewrite::Probe;
 use super::Checker;
 use super::domains::Domain;
 use super::system_proofs::Proofs;
-use crate::finding::{Counterexample, Extent, Finding, Section, Subject, Verdict, Weight};
+use crate::finding::{Counterexample, Extent, Finding, Replay, Section, Subject, Verdict, Weight};
 use crate::open::Open;
 use crate::testing::{
     Bounds, Effort, Graph, Judge, Judgement, Question, Template, Trial, within_limits,
@@ -243,10 +243,15 @@ impl<'p> Checker<'_, '_, 'p> {
                     .judge(inquiry.question, false)
                     .map(Judgement::into_fault)
             };
-            inquiry.finding.refute(match self.plan.case {
+            let mut example = match self.plan.case {
                 None => generator.shrink(&template.holes, failure, fails)?,
                 Some(_) => failure.1,
-            });
+            };
+            // The term alone may not show its type, and `check --term` tries it at each instance.
+            if let (true, Replay::Explore(_, term)) = (domain.is_instance, &example.replay) {
+                example.replay = Replay::Case(system, term.clone());
+            }
+            inquiry.finding.refute(example);
         }
         Ok(())
     }

@@ -40,7 +40,7 @@ pub struct Effort {
 impl Effort {
     /// The fewest cases that make a test, unless they are all there are.
     pub(crate) fn fewest(self) -> u64 {
-        FEWEST_CASES.min(self.cases)
+        FEWEST_CASES.min(self.cases / 2)
     }
 }
 

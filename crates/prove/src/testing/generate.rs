@@ -199,7 +199,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
             }
             Some(TypeSymbol::STRING) => return self.rng.choice(&self.strings).cloned(),
             Some(TypeSymbol::INT) if self.is_wide && self.rng.u8(..3) > 0 => {
-                return Some(self.far_integer());
+                return Some(self.far_integer(size));
             }
             Some(TypeSymbol::LIST) if self.is_wide && size > 1 && self.rng.u8(..8) == 0 => {
                 return self.long_list(&ty.args()[0]);
@@ -254,14 +254,18 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
         Some(self.lab.signature().app(*constructor, args))
     }
 
-    /// A literal, a number between 0 and one, or a number of up to 70 bits.
-    fn far_integer(&mut self) -> Term {
+    /// A literal, a number between 0 and one, or a number of up to 70 bits. The parts of a larger
+    /// term get fewer, since arithmetic past a word is slow.
+    fn far_integer(&mut self, size: usize) -> Term {
         let literal = self.integers[self.rng.usize(..self.integers.len())].clone();
         match (self.rng.u8(..4), literal.as_small_int()) {
             (0, _) => literal,
             (1, Some(end)) => Term::int(self.rng.i64(end.min(0)..=end.max(0))),
             (2, _) => Term::int(self.rng.i64(0..100)),
-            _ => Term::integer((self.rng.i128(-1 << 68..1 << 70) >> self.rng.u8(..64)).into()),
+            _ => {
+                let lost = self.rng.u8(if size >= 8 { 0 } else { 30 }..64);
+                Term::integer((self.rng.i128(-1 << 68..1 << 70) >> lost).into())
+            }
         }
     }
 

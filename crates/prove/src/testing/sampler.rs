@@ -78,6 +78,16 @@ impl<'l, 'e, 'p> Sampler<'l, 'e, 'p> {
         self.0.random(ty, size)
     }
 
+    /// The simplest tuple that it can reach from one with a fault, and the fault that `fails` gives it.
+    pub fn shrink<T>(
+        &mut self,
+        types: &[Type],
+        failure: (Vec<Term>, T),
+        fails: impl FnMut(&[Term]) -> Result<Option<T>, Limit>,
+    ) -> Result<T, Limit> {
+        self.0.shrink(types, failure, fails)
+    }
+
     /// Searches for a term of `ty` that `judge` faults, and shrinks it.
     pub fn falsify<T>(
         &mut self,

@@ -1,7 +1,7 @@
 //! Makes a counterexample smaller for as long as it stays one.
 
 use indexmap::IndexSet;
-use lopper_heap::Term;
+use lopper_heap::{Term, View};
 use lopper_limits::Limit;
 use lopper_term::{Type, as_cons, list};
 use rustc_hash::FxHashSet;
@@ -20,7 +20,7 @@ const REDRAWN: usize = 32;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Complexity {
     nodes: usize,
-    literals: u64,
+    literals: u128,
     symbols: usize,
 }
 
@@ -28,12 +28,13 @@ pub(super) fn complexity(tuple: &[Term]) -> Complexity {
     let (mut total, mut pending) =
         (Complexity::default(), tuple.iter().map(Term::borrowed).collect::<Vec<_>>());
     while let Some(term) = pending.pop() {
-        let literal = match term.as_small_int() {
-            Some(n) => 2 * n.unsigned_abs() + u64::from(n < 0),
-            None => term.literal_bytes() as u64,
+        let literal = match term.view() {
+            View::Int(n) => 2 * n.unsigned_abs() + u64::from(n < 0),
+            View::BigInt(_) => (1 << 63) + term.literal_bytes() as u64,
+            _ => term.literal_bytes() as u64,
         };
         total.nodes += 1;
-        total.literals = total.literals.saturating_add(literal);
+        total.literals += u128::from(literal);
         total.symbols += term.symbol().map_or(0, |symbol| symbol.index());
         pending.extend(term.args());
     }
@@ -127,6 +128,9 @@ impl Generator<'_, '_, '_> {
     fn substitutes(&mut self, part: &Part, later: &[Part]) -> Vec<Term> {
         let mut found = self.smallest(&part.ty, SMALLEST);
         found.extend(part.term.as_small_int().into_iter().flat_map(nearer_zero).map(Term::int));
+        if let View::BigInt(number) = part.term.view() {
+            found.push(Term::integer(number >> 16));
+        }
         let under = later.iter().take_while(|it| it.path.starts_with(&part.path));
         for inner in under.filter(|it| it.ty == part.ty) {
             found.push(inner.term.clone());

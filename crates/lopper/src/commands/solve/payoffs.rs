@@ -121,7 +121,7 @@ pub fn validity(
         valid: &calculus.valid(),
         invariant: calculus.invariant.filter(holds_at_first),
     };
-    if let Some(warrant) = payoffs.are_valid(engine.program()) {
+    if let Some(warrant) = payoffs.are_valid(engine.program(), job.engine.budget()) {
         return Ok(Validity::Proved(warrant));
     }
     // A limit of the whole run stops the search too, which then reports it.

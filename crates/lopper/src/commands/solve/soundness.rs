@@ -51,7 +51,7 @@ impl<'a> Laws<'a> {
         };
         let (options, budget) = (job.settings.evaluation(), job.engine.budget());
         let analysis =
-            analyse(program, &algebra, options, budget, Effort { enough, ..Effort::QUICK })
+            analyse(program, &algebra, options, budget, Effort { enough, ..Effort::BEFORE_SEARCH })
                 .map_err(|limit| {
                     Failure::Limit(limit, Some("while checking the algebra's laws".into()))
                 })?;
