@@ -113,7 +113,7 @@ fn a_law_that_is_only_tested_is_not_used_and_methods_are_compared() {
         fun plus(Value, Value) -> Value | plus(a, b) = min(a, b)
         fun times(Value, Value) -> Value | times(a, b) = if is_key(a, b) then 0 else a + b
         fun valid(Value) -> Bool | valid(v) = v >= 0
-        fun is_key(Int, Int) -> Bool | is_key(a, b) = gcd(a, 7919 * 7907) == 7919 * 7907 && gcd(b, 104729 * 3) == 104729 * 3 && a > 0 && b > 0
+        fun is_key(Int, Int) -> Bool | is_key(a, b) = int_to_string(a - b) == \"62301346\"
         fun start() -> Position | start() = Node(P, [Leaf(5), Node(O, [Leaf(7919 * 7907), Leaf(104729 * 3)])])";
     let usual = solve(game, "", 0);
     assert!(usual["value"] == "0" && usual["search"] == "exhaustive", "{usual}");

@@ -14,7 +14,7 @@ use lopper_term::{Builtin, TRUE, TypeSymbol};
 use rustc_hash::FxHashMap;
 
 use crate::algebra::{Algebra, Effort};
-use crate::falsify::{Failure, Oracle, Trial, confirm, falsify};
+use crate::falsify::{Failure, Oracle, Trial, confirm, falsify, press};
 use crate::formula::{A, B, Equation, Formula, Op, Statement};
 use crate::law::Law;
 use crate::model::{Model, Structure};
@@ -165,7 +165,7 @@ impl<'a> Deduction<'a> {
         *self.laws.borrow_mut().entry(law).or_insert_with(prove)
     }
 
-    /// Tests a statement, and asks the prover unless that settles it.
+    /// Tests a statement, then asks the prover, and then tests it harder, until it is settled.
     pub fn decide(
         &self,
         model: &Model<'_, '_, '_>,
@@ -201,6 +201,9 @@ impl<'a> Deduction<'a> {
                 ask(&self.valid);
             }
             trial.is_deduced = matches!(outcome, Outcome::Proved(_));
+        }
+        if matches!(trial.verdict(), Verdict::Tested | Verdict::Unknown) && model.size() > 0 {
+            trial = press(model, statement, oracle, effort, trial)?;
         }
         // Tests have put simpler values of the sample in, but a large one may have parts to spare.
         let is_large = |it: &mut Failure| {

@@ -213,7 +213,7 @@ impl<'a, S: Structure + ?Sized> Loops<'a, S> {
         self.poll(run)
     }
 
-    /// Tries notable values, and what the operations make of them, until a case fails.
+    /// Tries notable and grown values, and what the operations make of them, until a case fails.
     fn probe(&self, cases: u64, rng: &mut Rng, run: &mut Run) -> Result<(), Limit> {
         let (notable, size) = (self.structure.notable(), self.structure.size() as u32);
         let draw = |rng: &mut Rng| match rng.choice(&notable).filter(|_| rng.u8(..3) > 0) {
@@ -230,6 +230,11 @@ impl<'a, S: Structure + ?Sized> Loops<'a, S> {
                     Some(&op) => self.structure.apply(op, draw(rng), draw(rng)),
                     None => draw(rng),
                 };
+            }
+            // One is enough to reach a cap, and a product of several may take too long.
+            let grown = rng.choice(&self.variables).zip(rng.choice(self.structure.grown()));
+            if let Some((&variable, &value)) = grown.filter(|_| rng.bool()) {
+                run.registers[variable] = value;
             }
             self.try_case(run)?;
         }
@@ -302,14 +307,24 @@ pub(crate) fn falsify<'a>(
         }
         loops.try_case(&mut run)?;
     }
-    if !structure.is_whole() {
-        let counted = run.trial.cases;
-        loops.probe(NOTABLE_CASES * effort.cases, &mut rng, &mut run)?;
-        // Those cases repeat each other, and a small sample must not pass for a large one.
-        run.trial.cases = counted;
-    }
     loops.shrink(&mut run)?;
     structure.check_limits().map(|()| run.trial)
+}
+
+/// Goes on with a trial of a sample that has shown no fault, at the values most likely to have one.
+pub(crate) fn press<'a>(
+    structure: &'a impl Structure,
+    statement: &Statement,
+    oracle: Option<Oracle<'a>>,
+    effort: Effort,
+    trial: Trial,
+) -> Result<Trial, Limit> {
+    let (loops, run) = Loops::new(structure, statement, oracle);
+    let (cases, mut run) = (trial.cases, Run { trial, ..run });
+    loops.probe(NOTABLE_CASES * effort.cases, &mut Rng::with_seed(!effort.seed), &mut run)?;
+    loops.shrink(&mut run)?;
+    // These cases repeat each other, and a small sample must not pass for a large one.
+    structure.check_limits().map(|()| Trial { cases, ..run.trial })
 }
 
 /// How a statement fails for these values, by variable, if it does.

@@ -48,6 +48,11 @@ pub(crate) trait Structure {
         Vec::new()
     }
 
+    /// Results that are far larger than any value of the sample.
+    fn grown(&self) -> &[Element] {
+        &[]
+    }
+
     /// It falls by the calls that the operations make.
     fn calls_left(&self) -> u64 {
         0
@@ -89,6 +94,7 @@ pub(crate) struct Model<'l, 'e, 'p> {
     size: usize,
     is_whole: bool,
     notable: RefCell<Vec<Term>>,
+    grown: Vec<Element>,
     neutrals: [Element; 2],
     /// By operation and operands, for the values below `stride`.
     table: Vec<Cell<Element>>,
@@ -107,6 +113,7 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             size: 0,
             is_whole: false,
             notable: RefCell::new(carrier.notable),
+            grown: Vec::new(),
             neutrals: [Element::UNDEFINED; 2],
             table: vec![Cell::new(Element::UNASKED); 2 * effort.values * effort.values],
             stride: effort.values,
@@ -125,7 +132,7 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
         }
         model.size = model.count().min(model.stride);
         if !model.is_whole {
-            model.grow(rng, effort);
+            model.grown = model.grow(rng, effort);
         }
         for op in Op::BOTH {
             let Some(neutral) = model.evaluator.algebra.neutral(op) else { continue };
@@ -162,9 +169,9 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
         }
     }
 
-    /// Notes chains of results, each the largest of a few that are made from the one before. They
+    /// Chains of results, each the largest of a few that are made from the one before. They
     /// outgrow any cap that the operations have, and end once those grow slow.
-    fn grow(&self, rng: &mut Rng, effort: Effort) {
+    fn grow(&self, rng: &mut Rng, effort: Effort) -> Vec<Element> {
         const TRIES: usize = 6;
         const LENGTH: usize = 16;
         const MAX_NODES: usize = 2000;
@@ -174,6 +181,7 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             before - self.calls_left() <= effort.calls / 32
         };
         let valid = |rng: &mut Rng| Element(rng.u32(..self.valid as u32));
+        let mut grown = Vec::new();
         for _ in 0..self.valid / LENGTH {
             let mut last = valid(rng);
             for round in 0..LENGTH {
@@ -183,10 +191,11 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
                 let largest =
                     new.filter_map(|it| Some((size_up_to(&self.term(it), MAX_NODES)?, it))).max();
                 let Some((_, next)) = largest.filter(|it| is_quick(it.1)) else { break };
-                self.note(next);
+                grown.push(next);
                 last = next;
             }
         }
+        grown
     }
 
     /// Has later tests favour a value.
@@ -283,6 +292,10 @@ impl Structure for Model<'_, '_, '_> {
 
     fn is_whole(&self) -> bool {
         self.is_whole
+    }
+
+    fn grown(&self) -> &[Element] {
+        &self.grown
     }
 
     fn calls_left(&self) -> u64 {
