@@ -93,3 +93,42 @@ fn a_dozen_cases_are_no_test() {
     let ran = check("claim few(n: Int): int_to_string(n) != \"\" when n * n < 30", "");
     assert_eq!((ran.verdict("", "few"), ran.status), ("unknown", 3));
 }
+
+#[test]
+fn a_stuck_segment_freezes_what_follows_it() {
+    let ran = check(
+        "data U = X | Y  data T = A(U, Int) | B(List(U))
+         fun f(Int) -> List(U) | f(n) = [] when n * 7 != 864197523
+         system s | step: X => Y | go: A(t, n) => B([..f(n), t])",
+        "--cases 50",
+    );
+    assert_ne!(ran.verdict("s", "confluence"), "proved");
+}
+
+#[test]
+fn only_values_are_held_to_valid() {
+    let ran = check(
+        "import algebra/min_plus  type Offset = Int
+         claim alias(d: Offset): d >= 0  claim beside(v: Value, d: Int): v + d >= 0  claim own(v: Value): v >= 0",
+        "",
+    );
+    assert_eq!(
+        ["alias", "beside", "own"].map(|it| ran.verdict("", it)),
+        ["refuted", "refuted", "proved"]
+    );
+    let ran = check(
+        "data Value = Good | Bad  data W = W(Value) | Done
+         fun plus(Value, Value) -> Value | plus(a, _) = a  fun times(Value, Value) -> Value | times(a, _) = a
+         fun valid(Value) -> Bool | valid(v) = v == Good
+         fun f(Value) -> Bool | f(Good) = true
+         system s | loop: W(Bad) => W(Bad) | end: W(Good) => Done",
+        "",
+    );
+    assert_eq!([ran.verdict("s", "termination"), ran.verdict("f", "coverage")], ["tested"; 2]);
+}
+
+#[test]
+fn an_open_claim_is_tried_on_large_values() {
+    let ran = check("claim short(n: Int): string_length(int_to_string(n)) < 2 * 3", "");
+    assert_eq!(ran.verdict("", "short"), "refuted");
+}

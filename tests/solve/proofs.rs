@@ -134,5 +134,24 @@ fn a_guess_that_is_lacking_only_changes_the_order() {
     let tree = scratch(".json", "[[1, 2], [3, 4]]");
     assert_eq!(report(&format!("'{}' --order", tree.display()), 0)["value"], "2");
     let heuristic = "fun heuristic(Position) -> Value | heuristic(Choose(n)) = -n";
-    assert_eq!(solve(&toll_road("[Pay(2, 0)]", heuristic), "", 0)["value"], "2");
+    for flags in ["", "--timeout 100"] {
+        assert_eq!(solve(&toll_road("[Pay(2, 0)]", heuristic), flags, 0)["value"], "2");
+    }
+}
+
+#[test]
+fn a_position_may_hold_a_recursive_type_with_parameters() {
+    let forms = (0..9).map(|it| format!(" | Op{it}(E(a), E(a), E(a))"));
+    let moves: Vec<_> = (0..9).map(|it| format!("At(n + 1, Op{it}(e, e, Lit(n)))")).collect();
+    let game = format!(
+        "import calculus import algebra/min_plus
+        data E(a) = Lit(a){}  data Position = At(Int, E(Int))
+        fun start() -> Position | start() = At(0, Lit(1))
+        fun turn(Position) -> Turn | turn(_) = P
+        fun succ(Position) -> List(Position) | succ(At(n, e)) = if n < 2 then [{}] else []
+        fun payoff(Position) -> Value | payoff(At(n, _)) = n",
+        String::from_iter(forms),
+        moves.join(", ")
+    );
+    assert!(says(&solve(&game, "--max-memory 256", 0), "by the ranges"));
 }

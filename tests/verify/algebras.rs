@@ -72,7 +72,7 @@ fn a_proof_needs_few_values_or_an_argument() {
             algebra("List(Int)", "if length(a) <= length(b) then a else b", "[..a, ..b]", ""),
             "proved",
         ),
-        (algebra("Int", "gcd(a, b)", "a * b", &valid("v > 0")), "tested"),
+        (algebra("Int", "min(a, b)", "if <|a|> == <|a|> then max(a, b) else 0", ""), "tested"),
     ] {
         folder.write("a.lop", &text);
         assert_eq!(folder.run("verify a.lop --cases 300")["verdict"], verdict, "{text}");

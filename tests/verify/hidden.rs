@@ -56,6 +56,7 @@ fn rules_are_judged_at_their_thresholds() {
         ("Sum([Val(a), _, .._]) => Val(a) when a <= -30000".into(), "refuted"),
         (format!("{cut} b >= a || 7 * b == 864197523"), "refuted"),
         (format!("{cut} b >= a || length(t) >= 23"), "refuted"),
+        ("Sum([Val(a), Pos(Leaf(b)), ..t]) => Sum([Val(a), ..t]) when a <= b || a == 5000 && b == 4000".into(), "refuted"),
         (format!("{cut} b >= a + 50 && length(u) < 4"), "proved"),
         (
             "Pos(p) => Sum(map(Pos, take(30, ts))) when turn(p) == P, let ts = succ(p), ts != []"

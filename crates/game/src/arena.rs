@@ -157,8 +157,8 @@ impl Arena for GameArena<'_, '_> {
     }
 
     fn guess(&mut self, position: &Term) -> Result<Option<Term>, Fault> {
-        match self.heuristic(position).map_err(Fault::into_kind) {
-            Err(stopped @ FaultKind::Stopped(_)) => Err(stopped.into()),
+        match self.heuristic(position) {
+            Err(fault) if fault.is_limit() => Err(fault),
             guess => Ok(guess.ok()),
         }
     }

@@ -26,6 +26,11 @@ pub enum FaultKind {
 }
 
 impl Fault {
+    /// Whether a limit is the cause, and not the game.
+    pub fn is_limit(&self) -> bool {
+        matches!(*self.0, FaultKind::Stopped(_))
+    }
+
     /// What went wrong.
     pub fn into_kind(self) -> FaultKind {
         *self.0

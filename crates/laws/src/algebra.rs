@@ -88,7 +88,12 @@ impl Effort {
     };
 
     /// For a check before a search, which is slow without a proof.
-    pub const BEFORE_SEARCH: Self = Self { values: 101, exhaustive: 1 << 20, ..Self::QUICK };
+    pub const BEFORE_SEARCH: Self = Self {
+        values: 101,
+        exhaustive: 1 << 20,
+        proofs: lopper_facts::Effort::THOROUGH,
+        ..Self::QUICK
+    };
 
     /// For a report.
     pub const THOROUGH: Self = Self {

@@ -101,6 +101,8 @@ pub fn analyse(
     let deduction = Deduction::new(program, algebra, &returns, budget, effort);
     if let Some(analysis) = effort.enough.and_then(|class| Analysis::deduced(&deduction, class)) {
         return budget.check().map(|()| analysis);
+    } else if effort.enough.is_some() {
+        deduction.hurry();
     }
     in_lab(program, options, budget, effort.calls, |lab| {
         Analysis::of(&Model::new(Evaluator::new(lab, algebra, effort), effort)?, &deduction, effort)
@@ -224,6 +226,9 @@ fn examine(
     law: Law,
     effort: Effort,
 ) -> Result<LawFinding, Limit> {
+    if deduction.has_proved(law) {
+        return Ok(LawFinding { law, verdict: Verdict::Proved, cases: 0, breach: None });
+    }
     let statement = law.equation().into();
     let trial = deduction.decide(model, &statement, None, effort)?;
     let breach = trial.failure.as_ref().map(|failure| Breach {

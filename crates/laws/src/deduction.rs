@@ -165,6 +165,16 @@ impl<'a> Deduction<'a> {
         *self.laws.borrow_mut().entry(law).or_insert_with(prove)
     }
 
+    /// Has the prover give up sooner from now on.
+    pub fn hurry(&self) {
+        self.prover.renew(lopper_facts::Effort::BRIEF);
+    }
+
+    /// Whether [`Self::proves`] has already said yes.
+    pub fn has_proved(&self, law: Law) -> bool {
+        self.laws.borrow().get(&law) == Some(&true)
+    }
+
     /// Tests a statement, then asks the prover, and then tests it harder, until it is settled.
     pub fn decide(
         &self,

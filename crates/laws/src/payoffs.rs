@@ -42,13 +42,14 @@ impl Payoffs<'_> {
         let sources: Vec<_> = [self.payoff].into_iter().chain(self.estimate).collect();
         let reach =
             Reach { root: self.root, succ: self.succ, sources: &sources, valid: self.valid };
-        if Ranges::infer(program, &reach).is_some() {
+        let returns = descending(program);
+        let prover = Prover::new(program, &returns, budget, Effort::QUICK);
+        if Ranges::infer(&prover, &reach).is_some() {
             return Some(Warrant::Ranges);
         }
         // The prover's unknowns stand for values, and a stuck call is none.
         lopper_rewrite::stuck_call(program.signature(), self.root).is_none().then_some(())?;
-        let returns = descending(program);
-        let prover = Prover::new(program, &returns, budget, Effort::QUICK);
+        prover.renew(Effort::QUICK);
         let call = |function| Expr::App(function, [Expr::Var(Var(0))].into());
         let proves = |given: &Predicate, guards: &[Guard], function, wanted| {
             let clause = Clause { guards: guards.into(), ..Clause::over(1, call(function)) };

@@ -39,8 +39,11 @@ pub struct Formula {
 pub struct Binder {
     /// Without type variables.
     pub ty: Type,
-    /// Whether only built-in names spell the type. So `Int` is not held to `valid`, as `Value` is.
+    /// Whether the type is built in, and not spelt with `Value` or `Position`. So `Int` is not held to
+    /// `valid`, as `Value` is.
     pub is_plain: bool,
+    /// Whether the type is spelt `Value`.
+    pub is_value: bool,
 }
 
 /// A demand on all that a system reaches from some first terms.

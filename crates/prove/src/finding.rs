@@ -47,8 +47,8 @@ pub enum Weight {
 pub(crate) enum Extent {
     /// Some. It takes at least so many to make a test.
     Sample(u64),
-    /// All those of some instances of a type with parameters.
-    Instances,
+    /// All that are valid, or all those of some instances of a type with parameters.
+    Restricted,
     Whole,
 }
 

@@ -15,7 +15,7 @@ type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
 /// What is taken to hold of every evaluation. It does, if interpreting adds nothing to it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Tables {
-    /// The arguments of the constructors of types without parameters.
+    /// The arguments of the constructors that are [tabled](Interpreter::is_tabled).
     pub fields: Map<Symbol, Vec<Shape>>,
     /// By a function and a rough shape of its arguments: their shapes, and last that of its result.
     pub calls: Map<(Symbol, Vec<Shape>), Vec<Shape>>,
@@ -28,6 +28,8 @@ pub(super) struct Interpreter<'a> {
     pub program: &'a Program,
     pub graph: &'a CallGraph,
     pub marks: &'a [i64],
+    /// The functions that are proved never to give a negative number.
+    pub naturals: &'a [Symbol],
     pub tables: &'a mut Tables,
     /// At 0, every result is [`Shape::Any`], and no pass counts.
     pub fuel: &'a mut usize,
@@ -80,8 +82,14 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Whether its arguments have one shape for the whole program. Only lists and plain containers,
+    /// such as pairs, keep their own, since the shape of a recursive type would grow without end.
     fn is_tabled(&self, constructor: Symbol) -> bool {
-        self.program.signature()[constructor].result.args().is_empty()
+        let signature = self.program.signature();
+        let data = &signature[constructor].result;
+        let siblings = data.symbol().into_iter().flat_map(|it| &signature[it].constructors);
+        let mut fields = siblings.flat_map(|&it| &signature[it].params);
+        data.args().is_empty() || fields.any(|it| !it.args().is_empty())
     }
 
     pub fn apply(&mut self, symbol: Symbol, args: Vec<Shape>) -> Shape {
@@ -96,6 +104,10 @@ impl Interpreter<'_> {
             }
             Role::Constructor => Shape::root(symbol, args),
             Role::Builtin(builtin) => self.builtin(builtin, &args),
+            Role::Function if self.naturals.contains(&symbol) => {
+                let result = self.call(symbol, args).range();
+                result.and_then(|it| it.above(Range::only(0), 0)).map_or(Shape::stuck(), Shape::Int)
+            }
             Role::Function if self.program.oracle().is_none() => self.call(symbol, args),
             _ => self.unknown(),
         }

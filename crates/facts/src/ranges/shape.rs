@@ -10,6 +10,8 @@ use super::range::Range;
 
 /// Nothing is known of what lies deeper in a term than this.
 const MAX_DEPTH: usize = 5;
+/// Nor of the arguments of a constructor, if their shapes have more nodes than this.
+const MAX_NODES: usize = 200;
 
 /// Some terms. Every shape also has all stuck terms, and so has each of its parts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,8 +20,8 @@ pub(super) enum Shape {
     Int(Range),
     /// Symbols passed by name.
     Names(BTreeSet<Symbol>),
-    /// Constructors with the shapes of their arguments. A list has just that of its elements. A type
-    /// without parameters has none, since its fields have one shape for the whole program.
+    /// Constructors with the shapes of their arguments. A list has just that of its elements. Most types
+    /// have none, since their fields have one shape for the whole program.
     Roots(Rc<BTreeMap<Symbol, Vec<Shape>>>),
 }
 
@@ -34,8 +36,15 @@ impl Shape {
     }
 
     pub fn root(symbol: Symbol, args: Vec<Self>) -> Self {
-        let args = args.iter().map(|it| it.mapped(MAX_DEPTH, &|range| range)).collect();
+        let depth =
+            if args.iter().map(Self::nodes).sum::<usize>() > MAX_NODES { 0 } else { MAX_DEPTH };
+        let args = args.iter().map(|it| it.mapped(depth, &|range| range)).collect();
         Self::Roots(Rc::new([(symbol, args)].into()))
+    }
+
+    fn nodes(&self) -> usize {
+        let Self::Roots(roots) = self else { return 1 };
+        1 + roots.values().flatten().map(Self::nodes).sum::<usize>()
     }
 
     pub fn boolean(truth: bool) -> Self {

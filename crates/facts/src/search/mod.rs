@@ -36,7 +36,9 @@ const MAX_FAILURES: usize = 48;
 pub struct Effort(u64);
 
 impl Effort {
-    /// Some hundredths of a second.
+    /// Some thousandths of a second.
+    pub const BRIEF: Self = Self(30_000);
+    /// Some hundredths.
     pub const QUICK: Self = Self(200_000);
     /// Some tenths.
     pub const THOROUGH: Self = Self(1_600_000);
@@ -55,7 +57,7 @@ pub enum Outcome {
 
 /// Proves goals about one program.
 pub struct Prover<'p> {
-    program: &'p Program,
+    pub(crate) program: &'p Program,
     returns: &'p dyn Fn(Symbol) -> bool,
     budget: &'p Budget,
     calls: OnceCell<CallGraph>,
@@ -81,6 +83,10 @@ impl<'p> Prover<'p> {
             effort: effort.into(),
             wasted: Cell::new(0),
         }
+    }
+
+    pub(crate) fn calls(&self) -> &CallGraph {
+        self.calls.get_or_init(|| CallGraph::new(self.program))
     }
 
     /// Starts afresh on goals that have nothing to do with those before.
@@ -131,6 +137,9 @@ impl<'p> Prover<'p> {
         for bound in [None].into_iter().chain(BOUNDED_DEPTHS.map(Some)) {
             // Evaluation and arithmetic get a share each, and one is kept for the searches that follow.
             let share = if bound == BOUNDED_DEPTHS.last().copied() { left / 2 } else { left / 3 };
+            // Bounded searches seldom give a proof, and are mostly for counterexamples.
+            let is_idle = bound.is_some() && search.confirm.is_none();
+            let share = if is_idle { share.min(Effort::QUICK.0 / 3) } else { share };
             let mut fuel = share;
             (search.bound, search.work) = (bound, share);
             search.contracts.clear();
@@ -267,13 +276,11 @@ impl Search<'_, '_> {
 impl Guide for Search<'_, '_> {
     fn treat(&mut self, call: &Call<'_, '_>) -> Treatment {
         self.count_question();
-        let prover = self.prover;
-        let is_recursive = || {
-            prover.calls.get_or_init(|| CallGraph::new(prover.program)).is_recursive(call.function)
-        };
         let unfolds = match self.bound {
             Some(bound) => call.depth < bound,
-            None => !is_recursive() || self.is_worth_unfolding(call),
+            None => {
+                !self.prover.calls().is_recursive(call.function) || self.is_worth_unfolding(call)
+            }
         };
         if self.work == 0 {
             return Treatment::GiveUp;

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::known::{ranges, tour};
-use super::{decide, goals, load};
+use super::{decide, engine, goals, load};
 use crate::goal::{Condition, Measure};
 use crate::kernel::{Hint, Inference, Refutation};
-use crate::{Outcome, Proof};
+use crate::{Effort, Outcome, Proof, Prover};
 
 /// Proves the first claim. Each flawed proof must fail on it, and the proof itself on each other claim.
 fn assert_rejected(text: &str, flaws: impl Fn(&Proof) -> Vec<Proof>) {
@@ -99,16 +99,16 @@ fn induction_needs_termination() {
     let document =
         load("fun spin(Int) -> Int | spin(n) = spin(n)\nclaim c(n: Int): spin(n) < spin(n)");
     let goal = &goals(&document)[0];
-    let Outcome::Proved(proof) = decide(&document, goal) else {
-        panic!("anything holds of a result that never comes");
-    };
+    let engine = engine(&document);
+    let prover = Prover::new(document.program(), &|_| true, engine.budget(), Effort::QUICK);
+    let proof = prover.prove(goal).expect("anything holds of a result that never comes");
     assert!(!proof.check(document.program(), goal, &|_| false));
 }
 
 #[test]
 fn shapes() {
-    assert!(ranges(&tour("[4, 7]", "c + sum(ws)", "c"), |program, reach, found| {
+    assert!(ranges(&tour("[4, 7]", "c + sum(ws)", "c"), |prover, reach, found| {
         let found = found.unwrap();
-        found.check(program, reach) && found.flawed().iter().all(|it| !it.check(program, reach))
+        found.check(prover, reach) && found.flawed().iter().all(|it| !it.check(prover, reach))
     }));
 }

@@ -1,7 +1,7 @@
 //! Claims that must be proved, refuted, or at least not proved.
 
 use super::{decide, engine, goals, load};
-use crate::{Outcome, Ranges, Reach};
+use crate::{Effort, Outcome, Prover, Ranges, Reach};
 
 const PROGRAM: &str = "
     data Void  data Tree = Leaf(Int) | Node(Tree, Tree)  data Hand = Rock | Paper | Scissors
@@ -122,14 +122,16 @@ fn what_is_stuck_or_false_on_rare_values_is_not_proved() {
 /// The shapes that prove that `payoff` is never negative from `start()` on.
 pub(super) fn ranges(
     game: &str,
-    then: impl Fn(&lopper_program::Program, &Reach<'_>, Option<Ranges>) -> bool,
+    then: impl Fn(&Prover<'_>, &Reach<'_>, Option<Ranges>) -> bool,
 ) -> bool {
     let document = load(&format!("fun valid(Int) -> Bool | valid(v) = v >= 0\n{game}"));
     let name = |it| document.function(it).unwrap();
-    let root = &engine(&document).call_function(name("start"), &[]).unwrap();
+    let engine = engine(&document);
+    let root = &engine.call_function(name("start"), &[]).unwrap();
     let reach =
         Reach { root, succ: name("succ"), sources: &[name("payoff")], valid: &[name("valid")] };
-    then(document.program(), &reach, Ranges::infer(document.program(), &reach))
+    let prover = Prover::new(document.program(), &|_| true, engine.budget(), Effort::QUICK);
+    then(&prover, &reach, Ranges::infer(&prover, &reach))
 }
 
 /// A game whose position is a count, a cost and some weights.
@@ -138,6 +140,7 @@ pub(super) fn tour(weights: &str, step: &str, payoff: &str) -> String {
         "data At = At(Int, Int, List(Int))
         fun start() -> At | start() = At(9, 0, {weights})
         fun second(Int, Int) -> Int | second(_, y) = y
+        fun gap(Int, Int) -> Int | gap(a, b) = a - b when a > b | gap(a, b) = pow(b - a, 2)
         fun succ(At) -> List(At) | succ(At(0, _, _)) = [] | succ(At(n, c, ws)) = [At(n - 1, {step}, ws)]
         fun payoff(At) -> Int | payoff(At(n, c, ws)) = {payoff}"
     )
@@ -147,6 +150,7 @@ pub(super) fn tour(weights: &str, step: &str, payoff: &str) -> String {
 fn ranges_follow_a_game_through_tables_and_recursion() {
     for (weights, step, payoff, holds) in [
         ("[4, 0, 7]", "c + nth(ws, n)", "c", true),
+        ("[4, -1, 7]", "c + gap(n, nth(ws, n))", "c", true),
         ("[4, -1, 7]", "c + nth(ws, n)", "c", false),
         ("[4, -1, 7]", "c + sum(map(abs, ws))", "c", true),
         ("[1]", "c - 1", "max(c, 0) + c * c + c % 10 + length(ws)", true),

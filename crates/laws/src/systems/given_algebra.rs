@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use indexmap::{IndexMap, IndexSet};
 use lopper_limits::{Budget, Limit};
-use lopper_program::{Program, RuleId, SystemId};
+use lopper_program::{Expr, Program, RuleId, SystemId};
 use lopper_prove::{Case, Conventions, FEWEST_CASES, Sampler, Verdict, descending, in_lab};
 use lopper_rewrite::{Options, Probe};
 
@@ -286,22 +286,42 @@ impl Judge<'_, '_, '_, '_> {
         Ok(None)
     }
 
+    /// Runs a rule on terms with the values of the sample, and then with its own few literals, which
+    /// would seldom meet otherwise.
     fn by_terms(&self, rule: RuleId) -> Result<Judgement, Limit> {
         let Stage { model, calculus } = self.stage;
-        let (lab, algebra) = (model.evaluator.lab, &calculus.algebra);
-        let values: IndexSet<_> = Element::first(model.valid).map(|it| model.term(it)).collect();
+        let (lab, algebra, clause) =
+            (model.evaluator.lab, &calculus.algebra, &self.program[rule].clause);
+        let sample: IndexSet<_> = Element::first(model.valid).map(|it| model.term(it)).collect();
+        let literals = clause.exprs().flat_map(Expr::descendants).filter_map(|expr| match expr {
+            Expr::Literal(literal) => Some(literal.to_term()).filter(|it| sample.contains(it)),
+            _ => None,
+        });
+        let own: IndexSet<_> = literals.collect();
+        let own = (!own.is_empty())
+            .then(|| own.into_iter().chain(sample.iter().take(2).cloned()).collect());
+
         let conventions =
             Conventions { game: Some(calculus.game), valid: algebra.valid.first().copied() };
-        let (carrier, clauses) = ((algebra.value.clone(), values), [&self.program[rule].clause]);
-        let mut sampler = Sampler::within(lab, conventions, carrier, &clauses, self.effort.seed);
         let effort = lopper_prove::Effort { cases: self.effort.cases, time: None };
-        let ty = calculus.term_type(lab.signature());
-        let tally = sampler.falsify(ty, effort, |term| self.stage.judge(rule, term))?;
-        let verdict = match tally.fault {
-            Some(_) => Verdict::Refuted,
-            None if tally.cases < FEWEST_CASES || tally.undecided > 0 => Verdict::Unknown,
-            None => Verdict::Tested,
-        };
-        Ok((RuleFinding::new(rule, verdict, Method::Terms(tally.cases)), tally.fault))
+        let (mut cases, mut undecided) = (0, 0);
+        for values in [sample].into_iter().chain(own) {
+            let carrier = (algebra.value.clone(), values);
+            let mut sampler =
+                Sampler::within(lab, conventions, carrier, &[clause], self.effort.seed);
+            let tally = sampler.falsify(calculus.term_type(lab.signature()), effort, |it| {
+                self.stage.judge(rule, it)
+            })?;
+            (cases, undecided) = (tally.cases.max(cases), tally.undecided + undecided);
+            if tally.fault.is_some() {
+                return Ok((
+                    RuleFinding::new(rule, Verdict::Refuted, Method::Terms(cases)),
+                    tally.fault,
+                ));
+            }
+        }
+        let verdict =
+            if cases < FEWEST_CASES || undecided > 0 { Verdict::Unknown } else { Verdict::Tested };
+        Ok((RuleFinding::new(rule, verdict, Method::Terms(cases)), None))
     }
 }

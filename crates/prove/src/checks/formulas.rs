@@ -1,5 +1,7 @@
 //! Claims and laws over typed variables.
 
+use std::cell::RefCell;
+
 use indexmap::IndexMap;
 use lopper_facts::{Goal, Outcome, Predicate};
 use lopper_heap::Term;
@@ -7,10 +9,11 @@ use lopper_limits::Limit;
 use lopper_program::{Clause, Expr, Formula};
 use lopper_rewrite::{Probe, Valuation};
 use lopper_term::{Builtin, FALSE, as_bool};
+use rustc_hash::FxHashSet;
 
 use super::Checker;
-use crate::finding::{Counterexample, Exhibit, Finding, Replay, Weight};
-use crate::testing::{Carriers, Effort, Judgement, within_limits};
+use crate::finding::{Counterexample, Exhibit, Extent, Finding, Replay, Weight};
+use crate::testing::{Carriers, Effort, Generator, Judgement, within_limits};
 
 impl Checker<'_, '_, '_> {
     pub(super) fn formula(
@@ -24,8 +27,23 @@ impl Checker<'_, '_, '_> {
         let is_plain = formula.binders.iter().all(|binder| binder.is_plain);
         let carriers =
             if is_plain { Carriers::default() } else { self.carriers.unambiguous(self.lab) };
+        let generator = |is_wide| {
+            Generator::ranging(
+                self.lab,
+                carriers.clone(),
+                &[&formula.clause],
+                self.plan.seed,
+                is_wide,
+            )
+        };
+        let mut narrow = generator(false);
         let fails = |values: &[Term]| {
-            matches!(self.instance(formula, values), Ok(Some(Judgement::Fails(_))))
+            formula
+                .binders
+                .iter()
+                .zip(values)
+                .all(|(it, value)| it.is_plain || narrow.admits(&it.ty, value))
+                && matches!(self.instance(formula, values), Ok(Some(Judgement::Fails(_))))
         };
         self.prover.renew(lopper_facts::Effort::THOROUGH);
         let goal = self.goal(formula);
@@ -44,10 +62,28 @@ impl Checker<'_, '_, '_> {
             Outcome::Refuted(values) => Some(values),
             Outcome::Open => None,
         };
-        let mut generator = self.generator(carriers, &[&formula.clause]);
-        generator.examine(&types, (&[], suspect), effort, &mut finding, |values| {
+        let seen = RefCell::new(FxHashSet::default());
+        let extent = narrow.examine(&types, (&[], suspect), effort, &mut finding, |values| {
+            seen.borrow_mut().insert(values.to_vec());
             self.instance(formula, values)
         })?;
+        if matches!(extent, Extent::Sample(_)) && finding.example.is_none() {
+            // Many a good function takes too long on large values, so that counts for nothing here.
+            let is_decided = |it: &Judgement| matches!(it, Judgement::Holds | Judgement::Fails(_));
+            let effort = Effort {
+                cases: effort.cases.saturating_sub(finding.cases).max(effort.cases / 4),
+                ..effort
+            };
+            generator(true).examine(&types, (&[], None), effort, &mut finding, |values| {
+                let is_new = !seen.borrow().contains(values);
+                Ok(is_new
+                    .then(|| self.instance(formula, values))
+                    .transpose()?
+                    .flatten()
+                    .filter(is_decided))
+            })?;
+        }
+        finding.conclude(extent);
         Ok(finding)
     }
 
@@ -56,7 +92,7 @@ impl Checker<'_, '_, '_> {
         let goal = Goal::holds(binders.iter().map(|it| it.ty.clone()).collect(), clause.clone());
         let Some((value, valid)) = &self.carriers.valid else { return goal };
         let values =
-            (0..binders.len()).filter(|&at| binders[at].ty == *value && !binders[at].is_plain);
+            (0..binders.len()).filter(|&at| binders[at].ty == *value && binders[at].is_value);
         goal.given(&Predicate::all_of([*valid]), values)
     }
 

@@ -8,7 +8,7 @@ use lopper_rewrite::{Probe, Valuation};
 use lopper_term::{Role, TRUE, Type, TypeHead};
 
 use super::Checker;
-use crate::finding::{Counterexample, Exhibit, Finding, Replay, Verdict, Weight};
+use crate::finding::{Counterexample, Exhibit, Extent, Finding, Replay, Verdict, Weight};
 use crate::open::{Open, grounded, is_small, linear, mentions};
 use crate::proofs::coverage::{TooHard, uncovered};
 use crate::proofs::unify::unifiers;
@@ -90,7 +90,7 @@ impl Checker<'_, '_, '_> {
         let types = self.lab.signature()[symbol].params.iter().map(grounded).collect();
         let subject = &Subject { symbol, equations, types };
         let shapes = self.shapes(subject);
-        self.prover.renew(lopper_facts::Effort::QUICK);
+        self.prover.renew(lopper_facts::Effort::BRIEF);
         let share = self.share(4 * self.plan.functions.len());
         let effort = Effort { cases: share.cases.div_ceil(THRIFT), ..share };
         let clauses: Vec<_> = equations.iter().collect();
@@ -102,13 +102,18 @@ impl Checker<'_, '_, '_> {
             let mut finding = Finding::new(name, weight);
             match proof {
                 Some(proof) => finding.prove(proof),
-                None => generator.examine(
-                    &subject.types,
-                    (&shapes.aims, suspect),
-                    effort,
-                    &mut finding,
-                    |args| judge(args).map(Some),
-                )?,
+                None => {
+                    let suspect = suspect.filter(|it| generator.admits_all(&subject.types, it));
+                    let judge = |args: &[Term]| judge(args).map(Some);
+                    let extent = generator.examine(
+                        &subject.types,
+                        (&shapes.aims, suspect),
+                        effort,
+                        &mut finding,
+                        judge,
+                    )?;
+                    finding.conclude(extent);
+                }
             }
             Ok::<_, Limit>(finding)
         };
@@ -267,7 +272,7 @@ impl Checker<'_, '_, '_> {
         let mut unfired: Vec<_> = (0..subject.equations.len()).collect();
         let effort =
             Effort { cases: effort.cases.saturating_add(shapes.aims.len() as u64), ..effort };
-        let was_exhaustive = generator.search(&subject.types, &shapes.aims, effort, |args| {
+        let extent = generator.search(&subject.types, &shapes.aims, effort, |args| {
             let Some(&[(fired, _)]) = self.applying(subject, args, 1)?.as_deref() else {
                 return Ok(Trial::Counted);
             };
@@ -291,7 +296,7 @@ impl Checker<'_, '_, '_> {
         match shapes.dead.first().or(unfired.first()) {
             _ if finding.verdict == Verdict::Refuted => {}
             None => finding.prove("every equation has fired"),
-            Some(index) if was_exhaustive || !shapes.dead.is_empty() => {
+            Some(index) if extent == Extent::Whole || !shapes.dead.is_empty() => {
                 finding.reason = Some(format!("equation {} can never fire", index + 1));
             }
             Some(index) => finding.reason = Some(format!("equation {} never fired", index + 1)),

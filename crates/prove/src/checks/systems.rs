@@ -212,7 +212,7 @@ impl<'p> Checker<'_, '_, 'p> {
             })
         };
         let instance = |values: &[Term]| template.fill(signature, values).remove(0);
-        let was_exhaustive = match self.plan.case {
+        let extent = match self.plan.case {
             None => generator
                 .search(&template.holes, &aims, effort, |values| test(values, &instance(values)))?,
             Some(query) => {
@@ -221,17 +221,11 @@ impl<'p> Checker<'_, '_, 'p> {
                 {
                     test(&[], &term)?;
                 }
-                false
+                Extent::Sample(1)
             }
         };
 
-        let extent = match (was_exhaustive, domain.is_instance) {
-            (false, _) => {
-                Extent::Sample(if self.plan.case.is_some() { 1 } else { effort.fewest() })
-            }
-            (true, true) => Extent::Instances,
-            (true, false) => Extent::Whole,
-        };
+        let extent = if domain.is_instance { extent.min(Extent::Restricted) } else { extent };
         for (inquiry, failure) in inquiries.iter_mut().zip(failures) {
             inquiry.extent = inquiry.extent.min(extent);
             let Some(failure) = failure else { continue };

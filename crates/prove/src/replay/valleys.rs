@@ -45,12 +45,18 @@ impl Join {
 #[derive(Clone, Default)]
 pub(crate) struct Joins {
     pub pairs: IndexMap<Pair, Join>,
-    /// By rule, unless there are no such pairs: that its right side has a value.
+    /// By rule: that its right side has a value.
     pub totality: Vec<Proof>,
 }
 
 pub(crate) fn totality(program: &Program, rule: &OpenRule) -> Goal {
     Goal::defined(vec![rule.ty.clone()], program[rule.id].clause.clone())
+}
+
+/// Whether its right side has items after a segment. If that is stuck, no rule applies to them.
+fn may_freeze(rule: &OpenRule) -> bool {
+    let has_more = |items: &[Open]| items.iter().rev().skip(1).any(Open::is_splice);
+    rule.right.parts().any(|part| matches!(part, Open::List(items) if has_more(items)))
 }
 
 fn equation((one, other): &(Open, Open)) -> Expr {
@@ -144,7 +150,7 @@ impl Joins {
             None => false,
         };
         system.rules.iter().all(|rule| system.is_parametric(rule))
-            && (pairs.is_empty() || are_total())
+            && ((pairs.is_empty() && !system.rules.iter().any(may_freeze)) || are_total())
             && pairs.iter().all(joins)
     }
 }

@@ -39,7 +39,7 @@ pub struct Effort {
 
 impl Effort {
     /// The fewest cases that make a test, unless they are all there are.
-    pub(crate) fn fewest(self) -> u64 {
+    fn fewest(self) -> u64 {
         FEWEST_CASES.min(self.cases / 2)
     }
 }
@@ -73,14 +73,14 @@ struct Search<F> {
 }
 
 impl Generator<'_, '_, '_> {
-    /// Tests tuples of `types`, some of them instances of `aims`. Returns whether it tested all.
+    /// Tests tuples of `types`, some of them instances of `aims`. Returns how far it got.
     pub fn search(
         &mut self,
         types: &[Type],
         aims: &[Template],
         effort: Effort,
         test: impl FnMut(&[Term]) -> Result<Trial, Limit>,
-    ) -> Result<bool, Limit> {
+    ) -> Result<Extent, Limit> {
         let (started, seen, accepted) = (Instant::now(), FxHashSet::default(), Vec::new());
         let [counted, attempts, misses] = [0; 3];
         let search = &mut Search {
@@ -114,7 +114,11 @@ impl Generator<'_, '_, '_> {
             }
         }
         if is_whole && !self.is_lossy {
-            return Ok(search.overruns == 0);
+            return Ok(match (search.overruns, self.is_restricted) {
+                (0, false) => Extent::Whole,
+                (0, true) => Extent::Restricted,
+                _ => Extent::Sample(effort.fewest()),
+            });
         }
 
         search.misses = 0;
@@ -133,7 +137,7 @@ impl Generator<'_, '_, '_> {
             let tuple = tuple.filter(|it| !search.seen.contains(it) && self.admits_all(types, it));
             self.offer(search, tuple)?;
         }
-        Ok(false)
+        Ok(Extent::Sample(effort.fewest()))
     }
 
     /// Searches for a tuple that `judge` faults, and shrinks it. `judge` passes over some with `None`.
@@ -145,29 +149,24 @@ impl Generator<'_, '_, '_> {
         effort: Effort,
         finding: &mut Finding,
         judge: impl Fn(&[Term]) -> Result<Option<Judgement>, Limit>,
-    ) -> Result<(), Limit> {
+    ) -> Result<Extent, Limit> {
         let mut failure = None;
-        let was_exhaustive = self.search(types, aims, effort, |tuple| {
+        let extent = self.search(types, aims, effort, |tuple| {
             let Some(judgement) = judge(tuple)? else { return Ok(Trial::Outside) };
             failure = judgement.count_in(finding).map(|fault| (tuple.to_vec(), fault));
             Ok(if failure.is_some() { Trial::Enough } else { Trial::Counted })
         })?;
         let fails = |tuple: &[Term]| Ok(judge(tuple)?.and_then(Judgement::into_fault));
-        if let Some(tuple) = suspect.filter(|it| failure.is_none() && self.admits_all(types, it)) {
+        if let Some(tuple) = suspect.filter(|_| failure.is_none()) {
             failure = fails(&tuple)?.map(|fault| (tuple, fault));
         }
         if let Some(failure) = failure {
             finding.refute(self.shrink(types, failure, fails)?);
         }
-        finding.conclude(if was_exhaustive {
-            Extent::Whole
-        } else {
-            Extent::Sample(effort.fewest())
-        });
-        Ok(())
+        Ok(extent)
     }
 
-    pub(super) fn admits_all(&mut self, types: &[Type], tuple: &[Term]) -> bool {
+    pub fn admits_all(&mut self, types: &[Type], tuple: &[Term]) -> bool {
         types.iter().zip(tuple).all(|(ty, term)| self.admits(ty, term))
     }
 

@@ -47,6 +47,8 @@ pub(crate) struct Generator<'l, 'e, 'p> {
     pub(super) tupled: FxHashMap<(Vec<Type>, usize), Tuples>,
     /// Whether an enumeration has left out terms that belong in it.
     pub(super) is_lossy: bool,
+    /// Whether a carrier has turned some term down.
+    pub(super) is_restricted: bool,
     /// Whether the term being drawn has one large part at each level.
     pub(super) is_narrow: bool,
     /// Whether it also draws integers of every size, and lists longer than any literal.
@@ -64,7 +66,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
     }
 
     /// With `is_wide`, for functions that are meant for values of any size.
-    pub(super) fn ranging(
+    pub fn ranging(
         lab: &'l Lab<'e, 'p>,
         carriers: Carriers,
         clauses: &[&Clause],
@@ -103,6 +105,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
             sized: FxHashMap::default(),
             tupled: FxHashMap::default(),
             is_lossy: false,
+            is_restricted: false,
             is_narrow: false,
             is_wide,
             overruns: 0,
@@ -136,6 +139,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
     pub(super) fn allows(&mut self, ty: &Type, term: &Term) -> bool {
         let answer =
             (self.overruns < MAX_OVERRUNS).then(|| self.carriers.allow(self.lab, ty, term));
+        self.is_restricted |= matches!(answer, Some(Ok(false)));
         answer.and_then(Result::ok).unwrap_or_else(|| {
             (self.overruns, self.is_lossy) = (self.overruns + 1, true);
             false
@@ -143,7 +147,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
     }
 
     /// Whether `term` could have been generated.
-    pub(super) fn admits(&mut self, ty: &Type, term: &Term) -> bool {
+    pub fn admits(&mut self, ty: &Type, term: &Term) -> bool {
         self.parts(ty, term).iter().rev().all(|part| match self.carriers.pool(&part.ty) {
             Some(pool) => pool.contains(&part.term),
             None => self.allows(&part.ty, &part.term),

@@ -9,14 +9,13 @@ use lopper_source::wording::{did_you_mean, quote, series};
 use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_term::{Builtin, TRUE, Type, TypeHead, TypeSymbol};
 
-use super::ast::{self, ClaimBody, Form, Node, TypeName};
+use super::ast::{self, ClaimBody, Form, Node};
 use super::check::{Checker, Setting};
 use super::environment::Environment;
-use super::identifier::{is_capitalised, repeated};
+use super::identifier::repeated;
 use super::modules::Modules;
 use super::names::Names;
 use super::namespace::Scope;
-use super::notation::type_tree;
 
 const VERBS: [&str; 6] = ["has", "lacks", "decreases", "preserves", "agrees_with", "ends_in"];
 
@@ -67,7 +66,10 @@ impl Checker<'_> {
             let slot = self.inference.instantiate(&ty, &mut Vec::new());
             let name = Node { span: *name, form: Form::Name, children: [].into() };
             patterns.push(Pattern::Var(self.bind(&name, slot).0));
-            checked.push(Binder { ty, is_plain: self.is_plain(spelling) });
+            let words = || self.source.slice(spelling.span).split(|it: char| !it.is_alphanumeric());
+            let is_plain =
+                is_built_in(&ty) && !words().any(|it| ["Value", "Position"].contains(&it));
+            checked.push(Binder { ty, is_plain, is_value: words().next_back() == Some("Value") });
         }
         let guards = self.guards(premises)?;
         let bool = self.inference.constant(TypeSymbol::BOOL);
@@ -75,25 +77,6 @@ impl Checker<'_> {
         self.check_occurs()?;
         let clause = Clause { patterns, guards, body, variables: self.variable_names().collect() };
         Ok(Formula { binders: checked, clause, is_law: *is_law })
-    }
-
-    fn is_plain(&self, ty: &Node) -> bool {
-        let mut pending = vec![ty];
-        let built_in = [TypeSymbol::BOOL, TypeSymbol::INT, TypeSymbol::STRING, TypeSymbol::LIST];
-        let mut nodes =
-            std::iter::from_fn(|| pending.pop().inspect(|node| pending.extend(&node.children)));
-        nodes.all(|node| match (node.form, self.text(node)) {
-            (Form::Name, name) => {
-                !is_capitalised(name) || ["Bool", "Int", "String", "List"].contains(&name)
-            }
-            (Form::Type(name), _) => built_in.map(TypeName::Data).contains(&name),
-            (Form::Notation, _) => {
-                let declared = (self.env.signature, self.env.names);
-                type_tree(declared, self.scope, self.source, node.span)
-                    .is_ok_and(|it| self.is_plain(&it))
-            }
-            _ => true,
-        })
     }
 
     fn system_claim(
@@ -171,4 +154,9 @@ impl Checker<'_> {
             .note(format!("there are {}", series(choices.iter().map(|it| quote(it)), "and")))
             .maybe_help(did_you_mean(text, choices.iter().copied()))
     }
+}
+
+fn is_built_in(ty: &Type) -> bool {
+    ty.symbol().is_none_or(|it| it <= TypeSymbol::LIST)
+        && ty.args().iter().all(|it| lopper_limits::deep(|| is_built_in(it)))
 }

@@ -91,6 +91,14 @@ impl<G: Game> Run<'_, '_, G> {
         let mut searcher = self.plan.searcher(flags, game).map_err(Abort::Search)?;
         let mut last = None;
         let outcome = shared(flags, game, &mut searcher, |it| self.solve(it, &mut last));
+        if self.plan.deepens
+            && !flags.deepen
+            && outcome.as_ref().is_err_and(|it| game.may_blame_guess(it))
+        {
+            // Nobody has asked for estimates, so a bad one must not cost the value.
+            let (plan, reason) = (Plan { deepens: false, ..self.plan }, self.reason.clone());
+            return Run { job, flags, game, plan, reason }.perform(report);
+        }
         match (&outcome, &last) {
             (Ok(solution), _) => self.state_solution(solution, report)?,
             (Err(_), Some(round)) => self.state_solution(&round.solution, report)?,

@@ -50,6 +50,11 @@ pub trait Game {
         true
     }
 
+    /// Whether an error may be that of a guess, which a search to the end would not have made.
+    fn may_blame_guess(&self, _error: &ErrorIn<Self::Arena>) -> bool {
+        false
+    }
+
     /// Whether what a search has found will do as an answer.
     fn check_value(&self, _value: &ValueOf<Self>) -> Result<(), ErrorIn<Self::Arena>> {
         Ok(())

@@ -203,6 +203,10 @@ impl<'a, 'p> Game for Rules<'a, 'p> {
         !self.recipe.is_tree
     }
 
+    fn may_blame_guess(&self, error: &Error<Term, Fault>) -> bool {
+        matches!(error, Error::Game(fault) if !fault.is_limit())
+    }
+
     fn check_value(&self, value: &Term) -> Result<(), Error<Term, Fault>> {
         let call = stuck_call(self.job.engine.program().signature(), value);
         call.map_or(Ok(()), |call| Err(Error::Game(FaultKind::Stuck(call).into())))
