@@ -148,7 +148,10 @@ impl Interpreter<'_> {
         if self.is_total.is_some() {
             return if recurs { self.unknown() } else { self.unfold(function, args) };
         }
-        let rough = |it: &Shape| if recurs { it.widened(&[0]) } else { it.clone() };
+        // A small count is followed exactly, as the exponent of a square must be.
+        let is_count = |it: &Shape| matches!(it.range().and_then(Range::single), Some(0..=3));
+        let rough =
+            |it: &Shape| if recurs && !is_count(it) { it.widened(&[0]) } else { it.clone() };
         let entry = self.tables.calls.entry((function, args.iter().map(rough).collect()));
         let (index, marks) = (entry.index(), recurs.then_some(self.marks));
         let known = entry.or_insert_with(|| vec![Shape::stuck(); args.len() + 1]);

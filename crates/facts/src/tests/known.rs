@@ -151,6 +151,8 @@ fn ranges_follow_a_game_through_tables_and_recursion() {
     for (weights, step, payoff, holds) in [
         ("[4, 0, 7]", "c + nth(ws, n)", "c", true),
         ("[4, -1, 7]", "c + gap(n, nth(ws, n))", "c", true),
+        ("[4, -1, 7]", "c + pow(nth(ws, n), 2)", "c", true),
+        ("[4, -1, 7]", "c + pow(nth(ws, n), 3)", "c", false),
         ("[4, -1, 7]", "c + nth(ws, n)", "c", false),
         ("[4, -1, 7]", "c + sum(map(abs, ws))", "c", true),
         ("[1]", "c - 1", "max(c, 0) + c * c + c % 10 + length(ws)", true),
