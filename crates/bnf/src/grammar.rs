@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::fmt;
 use std::ops::Index;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 /// A nonterminal of some [`Grammar`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,7 +19,13 @@ impl Nonterminal {
 
 /// A terminal of some [`Grammar`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Terminal(u32);
+pub struct Terminal(pub(crate) u32);
+
+impl Terminal {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// The tokens that a terminal stands for. Displays as in a grammar.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,9 +45,21 @@ impl fmt::Display for Lexeme {
     }
 }
 
-/// A text in double quotes.
+/// A text in double quotes, on one line.
 pub(crate) fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    format!("\"{}\"", printable(&text.replace('\\', "\\\\").replace('"', "\\\"")))
+}
+
+/// A text with its control characters as escapes, such as `\n`.
+pub fn printable(text: &str) -> String {
+    let mut printable = String::new();
+    for character in text.chars() {
+        match character.is_control() {
+            true => printable.extend(character.escape_default()),
+            false => printable.push(character),
+        }
+    }
+    printable
 }
 
 /// One element of a production.
@@ -53,40 +71,73 @@ pub enum Symbol {
     Nonterminal(Nonterminal),
 }
 
-/// A context-free grammar. It starts empty, and makes each symbol when it is first asked for.
+impl Symbol {
+    pub(crate) fn nonterminal(self) -> Option<Nonterminal> {
+        if let Self::Nonterminal(it) = self { Some(it) } else { None }
+    }
+}
+
+/// How a nonterminal shows in a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// As a node, with its name.
+    Phrase,
+    /// By its parts alone. It stands for a group, an option or a repetition.
+    Helper,
+    /// As a helper whose characters are joined into one leaf.
+    Spelling,
+}
+
+#[derive(Clone, Debug)]
+struct Rule {
+    name: String,
+    role: Role,
+    productions: IndexSet<Vec<Symbol>>,
+}
+
+/// A context-free grammar.
 #[derive(Clone, Debug, Default)]
 pub struct Grammar {
-    rules: IndexMap<String, IndexSet<Vec<Symbol>>>,
-    lexemes: IndexSet<Lexeme>,
+    rules: Vec<Rule>,
+    lexemes: Vec<Lexeme>,
 }
 
 impl Grammar {
-    /// The nonterminal with this name.
-    pub fn nonterminal(&mut self, name: &str) -> Nonterminal {
-        let entry = self.rules.entry(name.into());
-        let nonterminal = Nonterminal(entry.index() as u32);
-        entry.or_default();
-        nonterminal
+    /// A new nonterminal. Several may have one name.
+    pub fn nonterminal(&mut self, name: &str, role: Role) -> Nonterminal {
+        self.rules.push(Rule { name: name.into(), role, productions: IndexSet::new() });
+        Nonterminal(self.rules.len() as u32 - 1)
     }
 
-    /// The terminal for this lexeme.
+    /// A new terminal.
     pub fn terminal(&mut self, lexeme: Lexeme) -> Terminal {
-        Terminal(self.lexemes.insert_full(lexeme).0 as u32)
+        self.lexemes.push(lexeme);
+        Terminal(self.lexemes.len() as u32 - 1)
     }
 
     /// Adds the production `left ::= right`. Returns whether it is new.
     pub fn add(&mut self, left: Nonterminal, right: Vec<Symbol>) -> bool {
-        self.rules[left.index()].insert(right)
+        self.rules[left.index()].productions.insert(right)
     }
 
-    /// The nonterminal with this name, if there is one.
-    pub fn find(&self, name: &str) -> Option<Nonterminal> {
-        self.rules.get_index_of(name).map(|index| Nonterminal(index as u32))
+    /// The same terminals, and no nonterminals.
+    pub(crate) fn alphabet(&self) -> Self {
+        Self { rules: Vec::new(), lexemes: self.lexemes.clone() }
     }
 
-    /// The name of a nonterminal.
+    /// The name of a nonterminal. A helper has none.
     pub fn name(&self, nonterminal: Nonterminal) -> &str {
-        self.rules.get_index(nonterminal.index()).expect("it is of this grammar").0
+        &self.rules[nonterminal.index()].name
+    }
+
+    /// How a nonterminal shows in a tree.
+    pub fn role(&self, nonterminal: Nonterminal) -> Role {
+        self.rules[nonterminal.index()].role
+    }
+
+    /// Whether a nonterminal is one of the user's own.
+    pub fn is_phrase(&self, nonterminal: Nonterminal) -> bool {
+        self.role(nonterminal) == Role::Phrase
     }
 
     /// The nonterminals, in the order in which they were made.
@@ -101,7 +152,12 @@ impl Grammar {
 
     /// The right sides of a nonterminal's productions, in the order in which they were added.
     pub fn productions(&self, left: Nonterminal) -> impl Iterator<Item = &[Symbol]> {
-        self.rules[left.index()].iter().map(Vec::as_slice)
+        self.rules[left.index()].productions.iter().map(Vec::as_slice)
+    }
+
+    /// Every production, with its left side.
+    pub fn all_productions(&self) -> impl Iterator<Item = (Nonterminal, &[Symbol])> {
+        self.nonterminals().flat_map(|left| self.productions(left).map(move |right| (left, right)))
     }
 
     /// For each nonterminal, the number of tokens in the shortest text that it derives, if it
@@ -115,20 +171,18 @@ impl Grammar {
         }
         let mut tallies = Vec::new();
         let mut uses = vec![Vec::new(); self.rules.len()];
-        for left in self.nonterminals() {
-            for right in self.productions(left) {
-                let mut tally = Tally { left, length: 0, unknown: 0 };
-                for symbol in right {
-                    match symbol {
-                        Symbol::Terminal(_) => tally.length += 1,
-                        Symbol::Nonterminal(used) => {
-                            tally.unknown += 1;
-                            uses[used.index()].push(tallies.len());
-                        }
+        for (left, right) in self.all_productions() {
+            let mut tally = Tally { left, length: 0, unknown: 0 };
+            for symbol in right {
+                match symbol {
+                    Symbol::Terminal(_) => tally.length += 1,
+                    Symbol::Nonterminal(used) => {
+                        tally.unknown += 1;
+                        uses[used.index()].push(tallies.len());
                     }
                 }
-                tallies.push(tally);
             }
+            tallies.push(tally);
         }
         let offer = |it: &Tally| (it.unknown == 0).then_some(Reverse((it.length, it.left)));
         let mut offers: BinaryHeap<_> = tallies.iter().filter_map(offer).collect();
@@ -150,6 +204,6 @@ impl Index<Terminal> for Grammar {
     type Output = Lexeme;
 
     fn index(&self, terminal: Terminal) -> &Lexeme {
-        &self.lexemes[terminal.0 as usize]
+        &self.lexemes[terminal.index()]
     }
 }

@@ -1,26 +1,36 @@
-//! Least wrong parses, for grammars in BNF.
+//! Least wrong parses, for grammars in BNF, EBNF, ABNF and yacc.
 //!
 //! A [`Problem`] is a [`Grammar`], some [`Token`]s and a [`Measure`] of wrongness. [`read`] and
-//! [`Lexer`] make them from text, and a program can as well build them itself. [`search`] solves a
-//! problem as a tropical game, and [`parse`] finds the same costs and parses with a chart, fast.
+//! [`Lexer`] make them from text: `notation` reads a file as it is written, and `compile` turns that
+//! into plain productions and patterns. [`search`] solves a problem as a tropical game, and
+//! [`parse`] finds the same costs and parses with a chart, fast.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
+mod characters;
 mod chart;
+mod compile;
+mod conventions;
+mod file;
 mod game;
 mod grammar;
 mod lexer;
+mod notation;
 mod odometer;
+mod pattern;
 mod problem;
-mod reader;
+mod regex;
 mod show;
+mod spelling;
+mod syntax;
 mod tree;
 
-pub use chart::{Charted, parse};
+pub use chart::{Charted, Stopped, parse};
+pub use compile::{Options, read};
+pub use file::GrammarFile;
 pub use game::{Searched, search};
-pub use grammar::{Grammar, Lexeme, Nonterminal, Symbol, Terminal};
+pub use grammar::{Grammar, Lexeme, Nonterminal, Role, Symbol, Terminal, printable};
 pub use lexer::Lexer;
-pub use problem::{Measure, Problem, Token, Wanted};
-pub use reader::{GrammarFile, read};
+pub use problem::{Measure, Problem, Terminals, Token, Wanted};
 pub use show::repair;
 pub use tree::{Fault, Optimum, Parse, Step};

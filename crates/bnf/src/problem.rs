@@ -10,6 +10,9 @@ use crate::grammar::{Grammar, Lexeme, Nonterminal, Terminal};
 /// The most tokens in the shortest text of a start symbol. A repair may have to spell it out.
 pub const MAX_SHORTEST_TEXT: u64 = 100_000;
 
+/// The terminals that a token can be read as.
+pub type Terminals = SmallVec<[Terminal; 4]>;
+
 /// One token of a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -17,8 +20,8 @@ pub struct Token {
     pub span: Span,
     /// How many characters it has.
     pub width: u32,
-    /// The terminals that it can be read as. It may have none.
-    pub terminals: SmallVec<[Terminal; 2]>,
+    /// It may have none.
+    pub terminals: Terminals,
 }
 
 /// How wrong a parse is.
@@ -60,10 +63,16 @@ pub(crate) struct Price(u64);
 
 impl Price {
     pub const FREE: Self = Self(0);
+    /// The least that is not free.
+    pub const DEMERIT: Self = Self(1);
     pub const INFINITE: Self = Self(u64::MAX);
 
     pub fn of(cost: u32) -> Self {
         Self(u64::from(cost) << 32)
+    }
+
+    pub fn of_quarters(quarters: u32) -> Self {
+        Self(u64::from(quarters) << 30)
     }
 
     pub fn cost(self) -> u32 {
@@ -110,7 +119,7 @@ impl Problem<'_> {
 
     fn demerit(&self) -> Price {
         match self.wanted {
-            Wanted::One => Price(1),
+            Wanted::One => Price::DEMERIT,
             Wanted::UpTo(_) => Price::FREE,
         }
     }

@@ -2,8 +2,13 @@
 
 use std::ops::Range;
 
-use crate::grammar::{Nonterminal, Terminal};
+use rustc_hash::FxHashSet;
+
+use crate::grammar::{Grammar, Nonterminal, Terminal};
 use crate::problem::{Measure, Problem, Wanted};
+
+/// A list is cut short after so many parses in a row that look like earlier ones.
+const MAX_LOOKALIKES: usize = 10_000;
 
 /// One step of a walk through a parse tree, from left to right. Tokens go by their numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,13 +59,23 @@ impl Parse {
         &self.steps
     }
 
+    /// The walk without the helpers.
+    pub fn visible_steps(&self, grammar: &Grammar) -> impl Iterator<Item = Step> {
+        let mut open = Vec::new();
+        self.steps.iter().copied().filter(move |step| match *step {
+            Step::Open(it) => *open.push_mut(grammar.is_phrase(it)),
+            Step::Close => open.pop().expect("it was opened"),
+            _ => true,
+        })
+    }
+
     /// Its errors, from left to right.
     pub fn faults(&self, problem: &Problem<'_>) -> Vec<Fault> {
         let (mut faults, mut current) = (Vec::new(), None::<Fault>);
         // The phrases that are open, each with how many tokens had been read and inserted by then.
         let mut open = Vec::new();
         let (mut read, mut inserted) = (0, 0);
-        for &step in &self.steps {
+        for step in self.visible_steps(problem.grammar) {
             let fresh = Fault { tokens: read..read, inserted: vec![], expected: None, cost: 0 };
             match step {
                 Step::Open(phrase) => open.push((phrase, read, inserted)),
@@ -112,15 +127,29 @@ pub struct Optimum {
 }
 
 impl Optimum {
-    /// Takes as many of `parses` as are wanted.
+    /// Takes as many of `parses` as are wanted. Those that differ only in helpers count as one.
     pub(crate) fn gather<E>(
+        problem: &Problem<'_>,
         cost: u32,
-        wanted: Wanted,
         mut parses: impl Iterator<Item = Result<Parse, E>>,
     ) -> Result<Self, E> {
-        let most = if let Wanted::UpTo(most) = wanted { most.max(1) } else { 1 };
-        let taken = parses.by_ref().take(most).collect::<Result<_, _>>()?;
-        let has_more = wanted != Wanted::One && parses.next().transpose()?.is_some();
-        Ok(Self { cost, parses: taken, has_more })
+        let Wanted::UpTo(most) = problem.wanted else {
+            return Ok(Self {
+                cost,
+                parses: Vec::from_iter(parses.next().transpose()?),
+                has_more: false,
+            });
+        };
+        let (mut taken, mut seen, mut lookalikes) = (Vec::new(), FxHashSet::default(), 0);
+        for parse in parses {
+            let parse = parse?;
+            let is_new = seen.insert(Vec::from_iter(parse.visible_steps(problem.grammar)));
+            lookalikes = if is_new { 0 } else { lookalikes + 1 };
+            if is_new && taken.len() == most.max(1) || lookalikes == MAX_LOOKALIKES {
+                return Ok(Self { cost, parses: taken, has_more: true });
+            }
+            taken.extend(is_new.then_some(parse));
+        }
+        Ok(Self { cost, parses: taken, has_more: false })
     }
 }

@@ -34,7 +34,7 @@ impl Format {
             Some("ari") => Ok(Self::Ari),
             Some("trs") => Ok(Self::Trs),
             Some("kif" | "gdl") => Ok(Self::Gdl),
-            Some("bnf") => {
+            Some("bnf" | "ebnf" | "abnf" | "y" | "yy") => {
                 let cause = format!("{} is a grammar, and no program", source.name());
                 Err(Diagnostic::error(cause).help("`lopper parse` takes a grammar"))
             }

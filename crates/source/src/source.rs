@@ -50,6 +50,8 @@ pub struct Source(Arc<Text>);
 struct Text {
     name: String,
     text: String,
+    /// The text with its own line ends, if it had others.
+    verbatim: Option<String>,
     line_starts: OnceLock<Vec<u32>>,
     /// For text from a prompt, the number of its first line.
     typed_at: Option<usize>,
@@ -65,16 +67,23 @@ impl Source {
         layers: Vec<(usize, Self)>,
     ) -> Self {
         text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-        if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
-        }
+        let plain = text.contains('\r').then(|| text.replace("\r\n", "\n").replace('\r', "\n"));
+        let verbatim = plain.map(|plain| std::mem::replace(&mut text, plain));
         Self(Arc::new(Text {
             name: name.into(),
             text,
+            verbatim,
             line_starts: OnceLock::new(),
             typed_at,
             layers,
         }))
+    }
+
+    /// The same source with its line ends as they were written.
+    pub fn verbatim(&self) -> Self {
+        let Some(text) = self.0.verbatim.clone() else { return self.clone() };
+        let (name, line_starts, layers) = (self.name().into(), OnceLock::new(), Vec::new());
+        Self(Arc::new(Text { name, text, verbatim: None, line_starts, typed_at: None, layers }))
     }
 
     /// What messages call it.

@@ -18,13 +18,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::network::{Action, Network, State};
 use crate::problem::{Measure, Price, Problem, Token};
 
-/// The most by which a profile rises above its least. Without a cap, no two would be alike.
-fn cap(measure: Measure) -> Price {
-    match measure {
-        Measure::Edits => Price::of(8),
-        Measure::Unmatched => Price::of(64),
-    }
-}
+/// The most bounds that the profiles may hold between them, if a lower cap is left to try.
+const MAX_BOUNDS: usize = 1 << 22;
 
 #[derive(Clone, Copy)]
 struct Column {
@@ -39,13 +34,41 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub fn new(problem: &Problem<'_>, network: &Network, budget: &Budget) -> Result<Self, Limit> {
+    /// One that tells only where the rest of the text is free.
+    pub fn blunt(problem: &Problem<'_>, network: &Network, budget: &Budget) -> Result<Self, Limit> {
+        let estimate = Self::capped(problem, network, Price::DEMERIT, usize::MAX, budget)?;
+        Ok(estimate.expect("it has all the room"))
+    }
+
+    /// The best that has room. A large grammar has more profiles, and each is larger.
+    pub fn sharp(problem: &Problem<'_>, network: &Network, budget: &Budget) -> Result<Self, Limit> {
+        let caps = match problem.measure {
+            Measure::Edits => [8, 3, 2],
+            Measure::Unmatched => [64, 8, 2],
+        };
+        for cap in caps.map(Price::of) {
+            if let Some(estimate) = Self::capped(problem, network, cap, MAX_BOUNDS, budget)? {
+                return Ok(estimate);
+            }
+        }
+        Self::capped(problem, network, Price::of(1), usize::MAX, budget)
+            .map(|it| it.expect("it has all the room"))
+    }
+
+    /// No profile rises by more than `cap` above its least. Without a cap, no two would be alike.
+    fn capped(
+        problem: &Problem<'_>,
+        network: &Network,
+        cap: Price,
+        room: usize,
+        budget: &Budget,
+    ) -> Result<Option<Self>, Limit> {
         let sources = silent_sources(network);
         let mut profiles = IndexSet::<Box<[Price]>, _>::default();
         let settle = |mut bounds: Vec<Price>, profiles: &mut IndexSet<_, _>| {
-            spread(&mut bounds, &sources);
             let least = *bounds.iter().min().expect("there are states");
-            let profile = bounds.iter().map(|it| it.less(least).min(cap(problem.measure)));
+            spread(&mut bounds, &sources, least + cap);
+            let profile = bounds.iter().map(|it| it.less(least).min(cap));
             Column { least, profile: profiles.insert_full(profile.collect()).0 }
         };
         let at_end = |state| if state == network.last() { Price::FREE } else { Price::INFINITE };
@@ -53,8 +76,10 @@ impl Estimate {
         let (mut columns, mut known) = (vec![after], FxHashMap::default());
         for token in problem.tokens.iter().rev() {
             let skipping = problem.skipping(token);
+            let is_full = known.len() * network.states().len() > room;
             let step = match known.entry((after.profile, &token.terminals, skipping)) {
                 Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(_) if is_full => return Ok(None),
                 Entry::Vacant(entry) => {
                     budget.check()?;
                     let bounds = reading(network, token, skipping, &profiles[after.profile]);
@@ -65,7 +90,7 @@ impl Estimate {
             columns.push(after);
         }
         columns.reverse();
-        Ok(Self { columns, profiles })
+        Ok(Some(Self { columns, profiles }))
     }
 
     /// The bound for `state`, once so many tokens are read.
@@ -111,15 +136,17 @@ fn silent_sources(network: &Network) -> Vec<Vec<(State, Price)>> {
     sources
 }
 
-/// Lowers the bounds along the arcs that read nothing, by Dijkstra's algorithm.
-fn spread(bounds: &mut [Price], sources: &[Vec<(State, Price)>]) {
-    let mut queue: BinaryHeap<_> = bounds.iter().copied().zip(0..).map(Reverse).collect();
+/// Lowers the bounds along the arcs that read nothing, by Dijkstra's algorithm, where that
+/// brings them under `ceiling`.
+fn spread(bounds: &mut [Price], sources: &[Vec<(State, Price)>], ceiling: Price) {
+    let low = bounds.iter().copied().zip(0..).filter(|&(bound, _)| bound < ceiling);
+    let mut queue: BinaryHeap<_> = low.map(Reverse).collect();
     while let Some(Reverse((bound, state))) = queue.pop() {
         if bound > bounds[state] {
             continue;
         }
         for &(source, price) in &sources[state] {
-            if bound + price < bounds[source.index()] {
+            if bound + price < bounds[source.index()].min(ceiling) {
                 bounds[source.index()] = bound + price;
                 queue.push(Reverse((bound + price, source.index())));
             }

@@ -4,21 +4,46 @@
 //! of the rest. Of those that are due, the one furthest on goes first. An item takes only those of
 //! its arcs that are due too, and goes back to wait for the others, so a text with few errors makes
 //! few items that suppose one.
+//!
+//! The same chart can be filled as a beam: token by token, with only the best items at each. That
+//! takes linear time whatever the errors, and its parse may not be the least wrong.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use lopper_limits::{Budget, Limit};
+use lopper_limits::Limit;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::brackets::{self, Brackets, Depths};
 use super::estimate::Estimate;
+use super::meter::Meter;
 use super::network::{Action, Arc, Network, State};
 use crate::grammar::Nonterminal;
-use crate::problem::{Price, Problem, Wanted};
+use crate::problem::{Measure, Price, Problem, Wanted};
 
-/// How many items are taken between two checks of the budget.
-const CHECK_PERIOD: u64 = 256;
+/// A beam drops what costs this much more than its best.
+const BEAM_SLACK: u32 = 4;
+/// What a beam adds for a bracket without a partner, in quarters of an edit. It is less than an edit,
+/// so that a bracket is mended only where the text shows a fault.
+const UNPAIRED_QUARTERS: u32 = 3;
+
+/// When each item is due, and its end.
+type Agenda = BinaryHeap<(Reverse<Price>, u32, Reverse<ItemId>)>;
+
+/// The item that ends the text, and its price.
+type Goal = (ItemId, Price);
+
+/// What a beam has beyond a chart.
+struct Beam<'a> {
+    brackets: &'a Brackets,
+    /// For each call, the brackets that are open around its first caller.
+    around: Vec<Depths>,
+    /// The end of the items that are being taken.
+    column: u32,
+    /// The agenda for the next token.
+    next: Agenda,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ItemId(u32);
@@ -37,12 +62,14 @@ struct Place {
 
 struct Item {
     place: Place,
-    /// The least price from the start of the text. It is final once the item has been due.
+    /// The least price from the start of the text.
     price: Price,
     /// When it is next to be taken. Its other entries in the agenda are stale.
     due: Price,
     /// The first way that was found to reach it at that price.
     link: Link,
+    /// Whether it has been due. Others rest on it from then on.
+    is_final: bool,
 }
 
 /// The last step on a way to an item.
@@ -92,15 +119,17 @@ pub struct Chart<'a> {
     calls_by_origin: FxHashMap<(Nonterminal, u32), CallId>,
     /// The further links that are as cheap as an item's first. Kept only if a list is wanted.
     ties: FxHashMap<ItemId, Vec<Link>>,
-    /// When each item is due, and its end.
-    agenda: BinaryHeap<(Reverse<Price>, u32, Reverse<ItemId>)>,
-    /// How often an item has been taken from the agenda.
-    pub taken: u64,
+    agenda: Agenda,
+    /// What would be due later than this is dropped.
+    ceiling: Price,
+    beam: Option<Beam<'a>>,
+    /// No parse has a lower price, unless this is a beam.
+    pub reached: Price,
 }
 
 impl<'a> Chart<'a> {
     pub fn new(problem: &'a Problem<'a>, network: &'a Network, estimate: &'a Estimate) -> Self {
-        let mut chart = Self {
+        Self {
             problem,
             network,
             estimate,
@@ -110,32 +139,105 @@ impl<'a> Chart<'a> {
             calls_by_origin: FxHashMap::default(),
             ties: FxHashMap::default(),
             agenda: BinaryHeap::new(),
-            taken: 0,
-        };
-        chart.open(network.first(), 0, Price::FREE);
-        chart
+            ceiling: Price::INFINITE,
+            beam: None,
+            reached: Price::FREE,
+        }
     }
 
-    /// Finds the item that ends the text, and its price. If a list is wanted, it goes on to find
-    /// all the links that are as cheap.
-    pub fn fill(&mut self, budget: &Budget) -> Result<Option<(ItemId, Price)>, Limit> {
+    /// How many items and calls it holds.
+    pub fn size(&self) -> usize {
+        self.items.len() + self.calls.len()
+    }
+
+    /// Finds the least wrong parse whose price is at most `ceiling`, unless it is told to pause. If a
+    /// list is wanted, it goes on to find all the links that are as cheap.
+    pub fn fill(
+        &mut self,
+        ceiling: Price,
+        meter: &mut Meter<'_>,
+        pauses: impl Fn(&Self, &Meter<'_>) -> bool,
+    ) -> Result<Option<Goal>, Limit> {
+        self.ceiling = ceiling;
+        self.open(self.network.first(), 0, Price::FREE, None);
         let mut goal = None;
-        while let Some((Reverse(due), end, Reverse(id))) = self.agenda.pop() {
-            if goal.is_some_and(|(_, price)| self.problem.wanted == Wanted::One || due > price) {
-                break;
+        while let Some((id, due)) = self.pop() {
+            self.reached = due;
+            if pauses(self, meter) {
+                return Ok(None);
             }
-            if self.item(id).due != due {
-                continue;
+            if self.take(id, due, meter)? {
+                (goal, self.ceiling) = (Some((id, due)), due);
+                if self.problem.wanted == Wanted::One {
+                    break;
+                }
             }
-            self.count(budget)?;
-            let state = self.item(id).place.state;
-            if state == self.network.last() && end as usize == self.problem.tokens.len() {
-                goal = Some((id, due));
-            }
-            self.items[id.0 as usize].due = Price::INFINITE;
-            if self.network.is_exit(state) { self.finish(id) } else { self.expand(id, due) }
         }
         Ok(goal)
+    }
+
+    /// Finds some parse. At each token it takes the items that tie with the best, and `width` more.
+    pub fn fill_beam(
+        &mut self,
+        brackets: &'a Brackets,
+        width: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Goal>, Limit> {
+        self.beam = Some(Beam { brackets, around: Vec::new(), column: 0, next: Agenda::new() });
+        self.open(self.network.first(), 0, Price::FREE, None);
+        for column in 0..self.columns.len() {
+            let (mut ties, mut others) = (self.network.states().len() + width, width);
+            while let Some((id, due)) = self.pop() {
+                let best = self.beam.as_ref().and_then(|it| it.next.peek()).map(|it| it.0.0);
+                let quota = match best {
+                    None => &mut 1,
+                    Some(best) if due <= best => &mut ties,
+                    Some(best) if due <= best + Price::of(BEAM_SLACK) => &mut others,
+                    Some(_) => &mut 0,
+                };
+                if *quota > 0 {
+                    *quota -= 1;
+                } else if self.problem.measure == Measure::Edits {
+                    break;
+                } else if self.item(id).place.call.0 > 1 {
+                    // Without edits any item may be a dead end, but the start symbol can always give up.
+                    continue;
+                }
+                if self.take(id, due, meter)? {
+                    return Ok(Some((id, self.item(id).price)));
+                }
+            }
+            let beam = self.beam.as_mut().expect("it was just set");
+            beam.column += 1;
+            self.agenda = std::mem::take(&mut beam.next);
+            self.columns[column] = FxHashMap::default();
+            self.calls_by_origin.clear();
+        }
+        Ok(None)
+    }
+
+    fn pop(&mut self) -> Option<(ItemId, Price)> {
+        loop {
+            let (Reverse(due), _, Reverse(id)) =
+                self.agenda.pop().filter(|it| it.0.0 <= self.ceiling)?;
+            if self.item(id).due == due {
+                return Some((id, due));
+            }
+        }
+    }
+
+    /// Works on an item, and tells whether it ends the text.
+    fn take(&mut self, id: ItemId, now: Price, meter: &mut Meter<'_>) -> Result<bool, Limit> {
+        meter.step()?;
+        let item = &mut self.items[id.0 as usize];
+        let (Place { state, end, .. }, is_first) = (item.place, !item.is_final);
+        (item.due, item.is_final) = (Price::INFINITE, true);
+        if self.network.is_exit(state) {
+            self.finish(id, meter);
+        } else {
+            self.expand(id, now, is_first, meter);
+        }
+        Ok(state == self.network.last() && end as usize == self.problem.tokens.len())
     }
 
     /// The cheapest ways to reach an item. Following first links never leads in a circle.
@@ -153,29 +255,32 @@ impl<'a> Chart<'a> {
         &self.items[id.0 as usize]
     }
 
-    fn count(&mut self, budget: &Budget) -> Result<(), Limit> {
-        if budget.limits().max_steps == Some(self.taken) {
-            return Err(Limit::Steps(self.taken));
-        }
-        self.taken += 1;
-        if self.taken.is_multiple_of(CHECK_PERIOD) { budget.check() } else { Ok(()) }
+    /// When an item is due, if it has this price. `placed` tells how deep in brackets it is.
+    #[inline]
+    fn due(&self, price: Price, place: Place, placed: State) -> Price {
+        let due = price + self.estimate.at(place.end, place.state);
+        let Some(Beam { brackets, around, .. }) = &self.beam else { return due };
+        let open = brackets::sum(around[place.call.0 as usize], brackets.depths(placed));
+        due + Price::of_quarters(UNPAIRED_QUARTERS * brackets.unpaired(open, place.end))
     }
 
-    /// Takes the arcs that are due `now`.
-    fn expand(&mut self, id: ItemId, now: Price) {
+    /// Takes the arcs that are due `now`. In a beam, one may be due before its item was.
+    fn expand(&mut self, id: ItemId, now: Price, is_first: bool, meter: &mut Meter<'_>) {
         let &Item { place, price, .. } = self.item(id);
         let mut next_due = Price::INFINITE;
+        meter.work += self.network[place.state].len() as u64;
         for (number, arc) in (0..).zip(&self.network[place.state]) {
             let Some((next, toll)) = self.across(place, arc) else { continue };
-            let due = price + toll + self.estimate.at(next.end, next.state);
+            let placed = if let Action::Call(_) = arc.action { place.state } else { next.state };
+            let due = self.due(price + toll, next, placed);
             if due > now {
                 next_due = next_due.min(due);
-            } else if due < now {
+            } else if due < now && !is_first {
                 // It was taken when it was due.
             } else if let Action::Call(callee) = arc.action {
                 let caller =
                     Caller { item: id, arc: number, resumes: arc.to, call: place.call, price };
-                self.call(callee, place.end, caller);
+                self.call(callee, place, caller, meter);
             } else {
                 self.offer(next, price + toll, Link::Arc { from: id, arc: number, exit: None });
             }
@@ -199,32 +304,39 @@ impl<'a> Chart<'a> {
     }
 
     /// Earley's prediction. The first caller is the cheapest, since all have the same estimate.
-    fn call(&mut self, callee: Nonterminal, origin: u32, caller: Caller) {
+    fn call(&mut self, callee: Nonterminal, from: Place, caller: Caller, meter: &mut Meter<'_>) {
         let fresh = CallId(self.calls.len() as u32);
-        let id = *self.calls_by_origin.entry((callee, origin)).or_insert(fresh);
+        let id = *self.calls_by_origin.entry((callee, from.end)).or_insert(fresh);
         if id == fresh {
-            self.open(Network::entry(callee), origin, caller.price);
+            self.open(Network::entry(callee), from.end, caller.price, Some(from));
         }
         let call = &mut self.calls[id.0 as usize];
         call.callers.push(caller);
         let exits = std::mem::take(&mut call.exits);
+        meter.work += exits.len() as u64;
         exits.iter().for_each(|exit| self.resume(&caller, exit));
         self.calls[id.0 as usize].exits = exits;
     }
 
-    fn open(&mut self, entry: State, origin: u32, price: Price) {
+    fn open(&mut self, entry: State, origin: u32, price: Price, from: Option<Place>) {
+        if let Some(Beam { brackets, around, .. }) = &mut self.beam {
+            let open =
+                from.map(|it| brackets::sum(around[it.call.0 as usize], brackets.depths(it.state)));
+            around.push(open.unwrap_or_default());
+        }
         let call = CallId(self.calls.len() as u32);
         self.calls.push(Call { price, callers: SmallVec::new(), exits: SmallVec::new() });
         self.offer(Place { state: entry, call, end: origin }, price, Link::Start);
     }
 
     /// Earley's completion.
-    fn finish(&mut self, item: ItemId) {
+    fn finish(&mut self, item: ItemId, meter: &mut Meter<'_>) {
         let &Item { place: Place { call: CallId(index), end, .. }, price, .. } = self.item(item);
         let call = &mut self.calls[index as usize];
         let exit = Exit { item, end, inside: price.less(call.price) };
         call.exits.push(exit);
         let callers = std::mem::take(&mut call.callers);
+        meter.work += callers.len() as u64;
         callers.iter().for_each(|caller| self.resume(caller, &exit));
         self.calls[index as usize].callers = callers;
     }
@@ -244,13 +356,18 @@ impl<'a> Chart<'a> {
                     self.ties.entry(id).or_default().push(link);
                 }
             }
-            _ => self.accept(Item { place, price, due: Price::INFINITE, link }),
+            Some(&(id, _)) if self.item(id).is_final => {}
+            _ => self.accept(Item { place, price, due: Price::INFINITE, link, is_final: false }),
         }
     }
 
     /// Adds an item, in place of any dearer one at the same place.
     fn accept(&mut self, item: Item) {
         let (Place { state, call, end }, price) = (item.place, item.price);
+        let due = self.due(price, item.place, state);
+        if due > self.ceiling {
+            return;
+        }
         let fresh = ItemId(self.items.len() as u32);
         let entry = self.columns[end as usize].entry((state, call)).or_insert((fresh, price));
         let id = entry.0;
@@ -261,14 +378,19 @@ impl<'a> Chart<'a> {
             self.items[id.0 as usize] = item;
             self.ties.remove(&id);
         }
-        self.schedule(id, price + self.estimate.at(end, state));
+        self.schedule(id, due);
     }
 
     fn schedule(&mut self, id: ItemId, due: Price) {
         let item = &mut self.items[id.0 as usize];
         item.due = due;
-        if due < Price::INFINITE {
-            self.agenda.push((Reverse(due), item.place.end, Reverse(id)));
+        if due < Price::INFINITE && due <= self.ceiling {
+            let later = self.beam.as_mut().filter(|it| item.place.end > it.column);
+            later.map_or(&mut self.agenda, |it| &mut it.next).push((
+                Reverse(due),
+                item.place.end,
+                Reverse(id),
+            ));
         }
     }
 }

@@ -1,89 +1,220 @@
 //! The fast path: Earley's parser with the error productions of Aho and Peterson, guided by A*.
 //!
-//! There are at most quadratically many items, and each is reached in linearly many ways.
+//! There are at most quadratically many items, and each is reached in linearly many ways. That is too
+//! much for a long text with many errors, so the passes go from cheap to dear:
+//!
+//! 1. A* among the items that suppose no error, which is all that a valid text needs.
+//! 2. A* with an allowance that is linear in the text.
+//! 3. Beams of growing width, whose parses are the least wrong if they meet a lower bound.
+//! 4. A* under the price of the best of those. If a limit stops it, that one is the answer.
 
+mod brackets;
 mod estimate;
 mod items;
+mod meter;
 mod network;
+mod trace;
 
-use lopper_limits::{Budget, Limit};
-use rustc_hash::FxHashSet;
+use std::time::Duration;
 
+use lopper_limits::{Budget, Limit, Limits};
+
+use self::brackets::Brackets;
 use self::estimate::Estimate;
-use self::items::{Chart, ItemId, Link};
-use self::network::{Action, Network};
-use crate::grammar::Nonterminal;
+use self::items::Chart;
+use self::meter::Meter;
+use self::network::Network;
+use self::trace::trace;
+use crate::grammar::{Grammar, Nonterminal};
 use crate::odometer::Odometer;
-use crate::problem::Problem;
-use crate::tree::{Optimum, Parse, Step};
+use crate::problem::{Measure, Price, Problem, Token, Wanted};
+use crate::tree::{Optimum, Parse};
 
-/// How many steps of a tree are traced between two checks of the budget.
-const CHECK_PERIOD: usize = 1 << 12;
+/// The items that the second pass may make: so many, and so many more for each token.
+const ALLOWANCE: (usize, usize) = (50_000, 20);
+/// The work that a pass may do for each item that it may make.
+const WORK_PER_ITEM: u64 = 50;
+const BEAM_WIDTHS: [usize; 4] = [0, 24, 120, 600];
+/// The most that a beam's width times the number of tokens may be.
+const MAX_BEAM_AREA: usize = 1 << 20;
+/// The items that the last pass may make beyond the allowance, if the steps have no limit of their own.
+const MAX_ITEMS: usize = 3_000_000;
+/// How long a first repair is looked for after a limit. The process is ended soon after that.
+const GRACE: Duration = Duration::from_millis(300);
 
 /// What the chart found.
 #[derive(Clone, Debug)]
 pub struct Charted {
-    /// The least wrong parses. There are none only if the start symbol derives no text.
+    /// The least wrong parses, or the best so far if it was stopped. There are none only if the start
+    /// symbol derives no text.
     pub optimum: Option<Optimum>,
+    /// Whether a limit stopped it.
+    pub stopped: Option<Stopped>,
     /// How often an item was worked on. These are the steps that a limit counts.
     pub steps: u64,
 }
 
-/// Finds the least wrong parses.
+/// How far a search had come at a limit.
+#[derive(Clone, Copy, Debug)]
+pub struct Stopped {
+    /// The limit.
+    pub limit: Limit,
+    /// No parse costs less.
+    pub lower_bound: u32,
+}
+
+/// Finds the least wrong parses. It fails only if a limit comes before any parse is known.
 pub fn parse(problem: &Problem<'_>, budget: &Budget) -> Result<Charted, Limit> {
-    let network = Network::new(problem);
-    let estimate = Estimate::new(problem, &network, budget)?;
-    let mut chart = Chart::new(problem, &network, &estimate);
-    let optimum = chart.fill(budget)?.map(|(goal, price)| {
-        let parses = Odometer::walks(|odometer| trace(&chart, goal, odometer, budget));
-        Optimum::gather(price.cost(), problem.wanted, parses)
-    });
-    Ok(Charted { optimum: optimum.transpose()?, steps: chart.taken })
+    let meter = Meter::new(budget, budget.limits().max_steps);
+    let mut search =
+        Search { problem, network: &Network::new(problem), meter, lower_bound: 0, best: None };
+    let outcome = search.run();
+    let steps = search.meter.steps;
+    let limit = match outcome {
+        Ok(optimum) => return Ok(Charted { optimum, stopped: None, steps }),
+        Err(limit) => limit,
+    };
+    if search.best.is_none() {
+        search.last_resort(limit).map_err(|_| limit)?;
+    }
+    let (_, best) = search.best.ok_or(limit)?;
+    let optimum = Optimum { has_more: problem.wanted != Wanted::One, ..best };
+    let stopped = Stopped { limit, lower_bound: search.lower_bound };
+    Ok(Charted { optimum: Some(optimum), stopped: Some(stopped), steps })
 }
 
-/// A phrase that is being traced.
-struct Frame {
-    phrase: Nonterminal,
-    caller: ItemId,
-    exit: ItemId,
-}
-
-/// Follows links from `goal` back to the start. Gives up on a phrase that would hold itself.
-fn trace(
-    chart: &Chart<'_>,
-    goal: ItemId,
-    odometer: &mut Odometer,
+/// A parse without errors, if there is one.
+pub(crate) fn valid_parse(
+    grammar: &Grammar,
+    start: Nonterminal,
+    tokens: &[Token],
     budget: &Budget,
 ) -> Result<Option<Parse>, Limit> {
-    let (mut steps, mut frames, mut open) = (Vec::new(), Vec::new(), FxHashSet::default());
-    let mut item = goal;
-    for turn in 0usize.. {
-        if turn.is_multiple_of(CHECK_PERIOD) {
-            budget.check()?;
+    let problem = &Problem { grammar, start, tokens, measure: Measure::Edits, wanted: Wanted::One };
+    let meter = Meter::new(budget, None);
+    let mut search =
+        Search { problem, network: &Network::new(problem), meter, lower_bound: 0, best: None };
+    Ok(search.without_errors(|_, _| false)?.and_then(|mut it| it.parses.pop()))
+}
+
+struct Search<'a> {
+    problem: &'a Problem<'a>,
+    network: &'a Network,
+    meter: Meter<'a>,
+    /// No parse costs less.
+    lower_bound: u32,
+    /// The best parse of any beam, and its price.
+    best: Option<(Price, Optimum)>,
+}
+
+impl Search<'_> {
+    fn run(&mut self) -> Result<Option<Optimum>, Limit> {
+        let (problem, budget) = (self.problem, self.meter.budget);
+        let allowance = ALLOWANCE.0 + ALLOWANCE.1 * problem.tokens.len();
+        // Memory needs no bound here: a deep grammar makes many items for a token, and none in vain.
+        let has_worked = self.has_worked(allowance);
+        if let Some(optimum) = self.without_errors(|_, meter| has_worked(meter))? {
+            return Ok(Some(optimum));
         }
-        let (first, ties) = chart.links(item);
-        let link = odometer.choose(1 + ties.len()).checked_sub(1).map_or(first, |tie| ties[tie]);
-        let Link::Arc { from, arc, exit } = link else {
-            let Some(Frame { phrase, caller, exit }) = frames.pop() else { break };
-            steps.push(Step::Open(phrase));
-            open.remove(&exit);
-            item = caller;
-            continue;
-        };
-        item = exit.unwrap_or(from);
-        match chart.action(from, arc) {
-            (Action::Call(_), _) if !open.insert(item) => return Ok(None),
-            (Action::Call(phrase), _) => {
-                steps.push(Step::Close);
-                frames.push(Frame { phrase, caller: from, exit: item });
+        let estimate = &Estimate::sharp(problem, self.network, budget)?;
+        let has_worked = self.has_worked(allowance);
+        let pauses =
+            |chart: &Chart<'_>, meter: &Meter<'_>| chart.size() > allowance || has_worked(meter);
+        if let Some(optimum) = self.exact(estimate, Price::INFINITE, pauses)? {
+            return Ok(Some(optimum));
+        }
+        let brackets = &Brackets::new(problem, self.network);
+        self.lower_bound = self.lower_bound.max(brackets.bound);
+        for width in BEAM_WIDTHS.into_iter().filter(|it| it * problem.tokens.len() <= MAX_BEAM_AREA)
+        {
+            self.beam(estimate, brackets, width)?;
+            if let Some(optimum) = self.proven() {
+                return Ok(Some(optimum));
             }
-            (Action::Match(_), token) => steps.push(Step::Matched(token)),
-            (Action::Skip, token) => steps.push(Step::Skipped(token)),
-            (Action::Insert(terminal), _) => steps.push(Step::Inserted(terminal)),
-            (Action::Gap, _) => steps.push(Step::Gap),
-            (Action::Pass, _) => {}
         }
+        let Some((ceiling, _)) = self.best else { return Ok(None) };
+        // Whether a text is valid is always found out, however long that takes.
+        let (most, is_bounded) = (allowance + MAX_ITEMS, budget.limits().max_steps.is_none());
+        let has_worked = self.has_worked(most);
+        let pauses = |chart: &Chart<'_>, meter: &Meter<'_>| {
+            is_bounded && chart.reached.cost() > 0 && (chart.size() > most || has_worked(meter))
+        };
+        let optimum = self.exact(estimate, ceiling, pauses)?.or_else(|| self.proven());
+        optimum.map(Some).ok_or(Limit::Steps(self.meter.steps))
     }
-    steps.reverse();
-    Ok(Some(Parse::new(steps)))
+
+    /// A test of whether a pass that starts now has done the work for so many items.
+    fn has_worked(&self, items: usize) -> impl Fn(&Meter<'_>) -> bool + use<> {
+        let most = self.meter.work + WORK_PER_ITEM * items as u64;
+        move |meter| meter.work > most
+    }
+
+    /// The best parse of any beam, if it is all that is wanted.
+    fn proven(&mut self) -> Option<Optimum> {
+        let is_least = |it: &mut (Price, Optimum)| it.1.cost == self.lower_bound;
+        self.best.take_if(|it| self.problem.wanted == Wanted::One && is_least(it)).map(|it| it.1)
+    }
+
+    fn without_errors(
+        &mut self,
+        pauses: impl Fn(&Chart<'_>, &Meter<'_>) -> bool,
+    ) -> Result<Option<Optimum>, Limit> {
+        let estimate = Estimate::blunt(self.problem, self.network, self.meter.budget)?;
+        self.exact(&estimate, Price::FREE, pauses)
+    }
+
+    fn exact(
+        &mut self,
+        estimate: &Estimate,
+        ceiling: Price,
+        pauses: impl Fn(&Chart<'_>, &Meter<'_>) -> bool,
+    ) -> Result<Option<Optimum>, Limit> {
+        let mut chart = Chart::new(self.problem, self.network, estimate);
+        let filled = chart.fill(ceiling, &mut self.meter, pauses);
+        self.lower_bound = self.lower_bound.max(chart.reached.cost());
+        let Some((goal, price)) = filled? else { return Ok(None) };
+        let parses = Odometer::walks(|odometer| trace(&chart, goal, odometer, self.meter.budget));
+        Optimum::gather(self.problem, price.cost(), parses).map(Some)
+    }
+
+    fn beam(
+        &mut self,
+        estimate: &Estimate,
+        brackets: &Brackets,
+        width: usize,
+    ) -> Result<(), Limit> {
+        let mut chart = Chart::new(self.problem, self.network, estimate);
+        let Some((goal, price)) = chart.fill_beam(brackets, width, &mut self.meter)? else {
+            return Ok(());
+        };
+        if self.best.as_ref().is_none_or(|it| price < it.0) {
+            let parse = trace(&chart, goal, &mut Odometer::default(), self.meter.budget)?;
+            let optimum =
+                parse.map(|it| Optimum { cost: price.cost(), parses: vec![it], has_more: false });
+            self.best = optimum.map(|it| (price, it)).or(self.best.take());
+        }
+        Ok(())
+    }
+
+    /// The narrowest beam, after a limit.
+    fn last_resort(&mut self, limit: Limit) -> Result<(), Limit> {
+        let grace =
+            Budget::start(Limits { timeout: Some(GRACE), ..self.meter.budget.limits().clone() });
+        let budget = if let Limit::Steps(_) = limit { self.meter.budget } else { &grace };
+        let (problem, network) = (self.problem, self.network);
+        let (estimate, brackets) =
+            (Estimate::sharp(problem, network, budget)?, Brackets::new(problem, network));
+        let mut search = Search {
+            problem,
+            network,
+            meter: Meter::new(budget, None),
+            lower_bound: 0,
+            best: None,
+        };
+        search.beam(&estimate, &brackets, 0)?;
+        self.lower_bound =
+            self.lower_bound.max(brackets.bound).max(estimate.at(0, network.first()).cost());
+        self.best = search.best;
+        Ok(())
+    }
 }

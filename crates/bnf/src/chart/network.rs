@@ -56,15 +56,21 @@ impl Network {
         let mut network = Self { arcs, nonterminals: nonterminals as u32 };
         let (first, last) = (network.first(), network.last());
         network.link(first, Action::Call(problem.start), Price::FREE, last);
+        let shortest = problem.grammar.shortest_texts();
+        // Edits can finish any other production, so no search has to back out of one.
+        let is_dead = |it: &Symbol| {
+            problem.measure == Measure::Edits
+                && it.nonterminal().is_some_and(|it| shortest[it.index()].is_none())
+        };
         for left in problem.grammar.nonterminals() {
             let mut prefixes = Prefixes::default();
-            for right in problem.grammar.productions(left) {
-                network.add_production(problem, left, right, &mut prefixes);
+            for right in problem.grammar.productions(left).filter(|it| !it.iter().any(is_dead)) {
+                network.add_production(left, right, &mut prefixes);
             }
         }
         match problem.measure {
-            Measure::Edits => network.link(last, Action::Skip, Price::FREE, last),
-            Measure::Unmatched => network.add_giving_up(problem),
+            Measure::Edits => network.add_edits(problem),
+            Measure::Unmatched => network.add_giving_up(problem, &shortest),
         }
         network
     }
@@ -95,13 +101,7 @@ impl Network {
         (0..self.arcs.len() as u32).map(State)
     }
 
-    fn add_production(
-        &mut self,
-        problem: &Problem<'_>,
-        left: Nonterminal,
-        right: &[Symbol],
-        prefixes: &mut Prefixes,
-    ) {
+    fn add_production(&mut self, left: Nonterminal, right: &[Symbol], prefixes: &mut Prefixes) {
         let (mut from, exit) = (Self::entry(left), Self::exit(left));
         if right.is_empty() {
             self.link(from, Action::Pass, Price::FREE, exit);
@@ -117,36 +117,47 @@ impl Network {
             };
             match symbol {
                 Symbol::Nonterminal(it) => self.link(from, Action::Call(it), Price::FREE, to),
-                Symbol::Terminal(it) => self.add_terminal(problem, from, it, to),
+                Symbol::Terminal(it) => self.link(from, Action::Match(it), Price::FREE, to),
             }
             from = to;
         }
     }
 
-    fn add_terminal(&mut self, problem: &Problem<'_>, from: State, terminal: Terminal, to: State) {
-        self.link(from, Action::Match(terminal), Price::FREE, to);
-        if problem.measure == Measure::Edits {
-            self.link(from, Action::Insert(terminal), problem.inserting(terminal), to);
-            self.add_skipping(from, Price::FREE, Action::Match(terminal), to);
+    fn add_edits(&mut self, problem: &Problem<'_>) {
+        for from in self.states() {
+            let matches = Vec::from_iter(
+                self[from].iter().copied().filter(|it| matches!(it.action, Action::Match(_))),
+            );
+            for arc in &matches {
+                let Action::Match(terminal) = arc.action else { continue };
+                self.link(from, Action::Insert(terminal), problem.inserting(terminal), arc.to);
+            }
+            if !matches.is_empty() {
+                self.add_skipping(from, Price::FREE, matches);
+            }
         }
+        self.link(self.last(), Action::Skip, Price::FREE, self.last());
     }
 
-    fn add_giving_up(&mut self, problem: &Problem<'_>) {
-        let shortest = problem.grammar.shortest_texts();
-        for nonterminal in problem.grammar.nonterminals() {
+    /// A helper is no phrase to the user, so it cannot be left unmatched.
+    fn add_giving_up(&mut self, problem: &Problem<'_>, shortest: &[Option<u64>]) {
+        for nonterminal in
+            problem.grammar.nonterminals().filter(|&it| problem.grammar.is_phrase(it))
+        {
             let (entry, exit) = (Self::entry(nonterminal), Self::exit(nonterminal));
-            self.add_skipping(entry, problem.giving_up(), Action::Pass, exit);
+            let pass = Arc { action: Action::Pass, price: Price::FREE, to: exit };
+            self.add_skipping(entry, problem.giving_up(), vec![pass]);
             if shortest[nonterminal.index()] != Some(0) {
                 self.link(entry, Action::Gap, problem.giving_up(), exit);
             }
         }
     }
 
-    /// Adds a way that skips one token or more, and `then` acts.
-    fn add_skipping(&mut self, from: State, price: Price, then: Action, to: State) {
+    /// Adds a way that skips one token or more, and `then` takes one of some arcs.
+    fn add_skipping(&mut self, from: State, price: Price, then: Vec<Arc>) {
         let skipping = self.fresh();
         self.link(from, Action::Skip, price, skipping);
-        self.link(skipping, then, Price::FREE, to);
+        self.arcs[skipping.index()] = then;
         self.link(skipping, Action::Skip, Price::FREE, skipping);
     }
 

@@ -85,6 +85,7 @@ impl<'a> ParsingGame<'a> {
         let may_be_empty = self.shortest_texts[phrase.nonterminal.index()] == Some(0);
         match self.problem.measure {
             Measure::Edits => None,
+            _ if !self.problem.grammar.is_phrase(phrase.nonterminal) => None,
             Measure::Unmatched if phrase.tokens.is_empty() => (!may_be_empty).then_some(Part::Gap),
             Measure::Unmatched => Some(Part::Skipped(phrase.tokens.clone())),
         }
@@ -99,9 +100,13 @@ impl<'a> ParsingGame<'a> {
         for right in self.problem.grammar.productions(phrase.nonterminal) {
             self.lay(phrase, right, phrase.tokens.start, &mut Vec::new(), &mut layouts)?;
         }
-        // A layout that matches a token is cheaper than giving up. One that does not may be no use.
-        let matches = |parts: &Rc<[Part]>| parts.iter().any(|it| matches!(it, Part::Matched(_)));
-        if !layouts.is_empty() && !layouts.iter().any(matches) {
+        // A layout that matches a token is cheaper than giving up, unless it has a helper, which may
+        // have no parse at all. Any other layout may be no use.
+        let is_helper = |it: &Part| matches!(it, Part::Phrase(it) if !self.problem.grammar.is_phrase(it.nonterminal));
+        let is_cheaper = |parts: &Rc<[Part]>| {
+            parts.iter().any(|it| matches!(it, Part::Matched(_))) && !parts.iter().any(is_helper)
+        };
+        if !layouts.is_empty() && !layouts.iter().any(is_cheaper) {
             layouts.splice(..0, self.given_up(phrase).map(|part| [part].into()));
         }
         Ok(layouts)

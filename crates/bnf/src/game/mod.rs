@@ -47,7 +47,7 @@ pub fn search(
     let mut strategies = Strategies { searcher, best_moves: FxHashMap::default(), budget };
     let optimum = (cost < INFINITE).then(|| {
         let parses = Odometer::walks(|odometer| strategies.tree(odometer).map(Some));
-        Optimum::gather(cost.0, problem.wanted, parses)
+        Optimum::gather(problem, cost.0, parses)
     });
     Ok(Searched { optimum: optimum.transpose()?, stats })
 }

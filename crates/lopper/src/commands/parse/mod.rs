@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, ValueEnum};
-use lopper_bnf::{Lexer, Measure, Optimum, Problem, Wanted};
+use lopper_bnf::{GrammarFile, Lexer, Measure, Optimum, Options, Problem, Stopped, Wanted};
 use lopper_limits::{Budget, Limit};
 use lopper_search::Method;
 use lopper_source::{Diagnostics, Source};
@@ -29,7 +29,7 @@ Example:
 #[command(after_help = EXAMPLES, group = ArgGroup::new("input").required(true))]
 #[command(override_usage = "lopper parse [OPTIONS] <GRAMMAR> <FILE|--text <TEXT>>")]
 pub struct Parse {
-    /// A grammar in BNF
+    /// A grammar in BNF or EBNF (.bnf, .ebnf), ABNF (.abnf) or yacc (.y)
     grammar: PathBuf,
     /// The file to parse, or - for standard input
     #[arg(group = "input")]
@@ -43,6 +43,15 @@ pub struct Parse {
     /// Parse the text as this nonterminal, in place of the first
     #[arg(long, value_name = "NAME")]
     start: Option<String>,
+    /// Spell a token, in place of any rule for it; may be repeated
+    #[arg(long, value_name = "NAME=REGEX")]
+    token: Vec<String>,
+    /// Skip this between tokens, as a comment; may be repeated
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    skip: Vec<String>,
+    /// Take each character for a token, and skip nothing
+    #[arg(long, conflicts_with = "skip")]
+    characters: bool,
     /// List the optimal parses
     #[arg(long)]
     all: bool,
@@ -75,8 +84,13 @@ enum Search {
     Gathered,
 }
 
-/// What finding the cost took, as counts with their names.
-type Work = Vec<(&'static str, u64)>;
+/// What a search found.
+struct Solved {
+    optimum: Optimum,
+    stopped: Option<Stopped>,
+    /// What finding the cost took, as counts with their names.
+    work: Vec<(&'static str, u64)>,
+}
 
 pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
     if settings.changes_reading() {
@@ -84,30 +98,39 @@ pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
         return Err(Failure::Usage(message.into(), Vec::new()));
     }
     let (grammar, text) = args.sources()?;
-    let file = lopper_bnf::read(&grammar, args.start.as_deref())?;
+    let file = args.read(&grammar)?;
     console.diagnose(&file.warnings);
-    let lexer = Lexer::new(&file.grammar);
+    let text = if file.tells_line_ends { text.verbatim() } else { text };
+    let lexer = Lexer::new(&file);
+    let tokens = lexer.tokens(text.text(), console.budget());
     let problem = &Problem {
         grammar: &file.grammar,
         start: file.start,
-        tokens: &lexer.tokens(text.text()),
+        tokens: tokens.as_deref().unwrap_or_default(),
         measure: match args.cost {
             Cost::Edits => Measure::Edits,
             Cost::Unmatched => Measure::Unmatched,
         },
         wanted: if args.all { Wanted::UpTo(args.max_parses.get()) } else { Wanted::One },
     };
-    let solved = args.solve(problem, console.budget());
-    let work = solved.as_ref().map_or(&[][..], |(_, work)| work);
+    let solved =
+        tokens.as_ref().map_err(|&limit| limit).and_then(|_| args.solve(problem, console.budget()));
+    let work = solved.as_ref().map_or(&[][..], |it| &it.work);
     let command = |report: &mut Report| {
-        let (optimum, _) = solved.as_ref().map_err(|&limit| Failure::Limit(limit, None))?;
-        let reporter = Reporter { problem, lexer: &lexer, source: &text, console };
+        let &Solved { ref optimum, stopped, .. } =
+            solved.as_ref().map_err(|&limit| Failure::Limit(limit, None))?;
+        if stopped.is_some() {
+            console.budget().heed();
+        }
+        let lower_bound = stopped.map(|it| it.lower_bound);
+        let reporter =
+            Reporter { problem, file: &file, lexer: &lexer, source: &text, console, lower_bound };
         let shown = if args.search.is_some() { work } else { &[] };
         match settings.json {
             true => report.extend(reporter.json(optimum, shown)),
             false => reporter.write_text(optimum, shown)?,
         }
-        Ok(Status::Done)
+        stopped.map_or(Ok(Status::Done), |it| Err(Failure::Limit(it.limit, None)))
     };
     let counts = [&[("tokens", problem.tokens.len() as u64)], work].concat();
     let measure = || Statistics::new(console.budget()).with_counts(counts);
@@ -129,25 +152,31 @@ impl Parse {
         Ok((grammar, text.map_err(Diagnostics::from)?))
     }
 
-    fn solve(&self, problem: &Problem<'_>, budget: &Budget) -> Result<(Optimum, Work), Limit> {
+    fn read(&self, grammar: &Source) -> Result<GrammarFile, Diagnostics> {
+        let (start, tokens, skips) = (self.start.clone(), self.token.clone(), self.skip.clone());
+        lopper_bnf::read(grammar, &Options { start, tokens, skips, characters: self.characters })
+    }
+
+    fn solve(&self, problem: &Problem<'_>, budget: &Budget) -> Result<Solved, Limit> {
         let method = self.search.map(|search| match search {
             Search::Exhaustive => Method::Exhaustive,
             Search::Tropical => Method::Tropical,
             Search::Gathered => Method::Gathered,
         });
-        let (optimum, work) = match method {
+        let (optimum, stopped, work) = match method {
             None => {
                 let found = lopper_bnf::parse(problem, budget)?;
-                (found.optimum, vec![("steps", found.steps)])
+                (found.optimum, found.stopped, vec![("steps", found.steps)])
             }
             Some(method) => {
                 // Edits allow so many moves that a dozen tokens would be too many without a table.
                 let is_cached = self.table || problem.measure == Measure::Edits;
                 let found = lopper_bnf::search(problem, method, is_cached, budget)?;
                 let work = vec![("calls", found.stats.positions), ("leaves", found.stats.leaves)];
-                (found.optimum, work)
+                (found.optimum, None, work)
             }
         };
-        Ok((optimum.expect("the reader has seen that the start symbol derives a text"), work))
+        let optimum = optimum.expect("the reader has seen that the start symbol derives a text");
+        Ok(Solved { optimum, stopped, work })
     }
 }

@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
-use lopper_bnf::{Fault, Lexeme, Lexer, Measure, Optimum, Parse, Problem, Wanted};
-use lopper_source::wording::{quote, series};
+use lopper_bnf::{
+    Fault, GrammarFile, Lexeme, Lexer, Measure, Optimum, Parse, Problem, Wanted, printable,
+};
+use lopper_source::wording::{count, quote, series};
 use lopper_source::{Diagnostics, Source, Span};
 use serde_json::{Value, json};
 
@@ -15,21 +17,34 @@ const WIDTH: usize = 94;
 
 pub struct Reporter<'a> {
     pub problem: &'a Problem<'a>,
+    pub file: &'a GrammarFile,
     pub lexer: &'a Lexer<'a>,
     pub source: &'a Source,
     pub console: &'a Console,
+    /// If a limit stopped the search, what no parse can cost less than.
+    pub lower_bound: Option<u32>,
 }
 
 impl Reporter<'_> {
     pub fn write_text(&self, optimum: &Optimum, work: &[(&str, u64)]) -> io::Result<()> {
         let mut out = self.console;
-        writeln!(out, "cost: {}", optimum.cost)?;
+        match self.lower_bound.filter(|&bound| bound < optimum.cost) {
+            Some(bound) => writeln!(
+                out,
+                "cost: {}, which may not be the least; that is at least {bound}",
+                optimum.cost
+            )?,
+            None => writeln!(out, "cost: {}", optimum.cost)?,
+        }
         work.iter().try_for_each(|(name, count)| writeln!(out, "{name}: {count}"))?;
         if !self.is_list() {
             return self.write_parse(&optimum.parses[0]);
         }
         let count = optimum.parses.len();
         match optimum.has_more {
+            true if self.problem.wanted != Wanted::UpTo(count) => {
+                writeln!(out, "parses: {count}, and there may be more")?
+            }
             true => writeln!(out, "parses: more than {count}; raise --max-parses to see more")?,
             false => writeln!(out, "parses: {count}")?,
         }
@@ -50,16 +65,25 @@ impl Reporter<'_> {
         }
         // A longer text would push the errors off the screen.
         let repair = self.repair(&faults).filter(|_| !faults.is_empty());
-        match repair.as_deref().map(str::trim) {
-            Some(line) if !line.contains('\n') && line.chars().count() <= WIDTH => {
+        let shown = repair.as_deref().map(|it| {
+            if self.file.is_of_characters() { it.trim_end_matches('\n') } else { it.trim() }
+        });
+        match shown {
+            Some(line) if !line.contains(['\n', '\r']) && line.chars().count() <= WIDTH => {
                 writeln!(out, "repair: {line}")
             }
-            _ => Ok(()),
+            Some(_) => writeln!(
+                out,
+                "repair: in {}, as above; --json has the whole text",
+                count(faults.len(), "place")
+            ),
+            None => Ok(()),
         }
     }
 
     pub fn json(&self, optimum: &Optimum, work: &[(&str, u64)]) -> Report {
         let mut report = Report::from_iter([("cost".into(), optimum.cost.into())]);
+        report.extend(self.lower_bound.map(|bound| ("lower_bound".into(), bound.into())));
         report.extend(work.iter().map(|&(name, count)| (name.into(), count.into())));
         report.extend(self.parse_json(&optimum.parses[0]));
         if self.is_list() {
@@ -84,9 +108,10 @@ impl Reporter<'_> {
         let (line, column) = self.source.at(span).line_and_column();
         let end = self.source.at(Span::new(span.end(), span.end()));
         let (end_line, end_column) = end.line_and_column();
-        let inserted = fault.inserted.iter().map(|&terminal| match &grammar[terminal] {
-            Lexeme::Literal(text) | Lexeme::Class(text) => text.as_str(),
-        });
+        let inserted = self
+            .insertions(fault)
+            .into_iter()
+            .map(|(Lexeme::Literal(text) | Lexeme::Class(text))| text);
         json!({
             "line": line,
             "column": column,
@@ -119,7 +144,8 @@ impl Reporter<'_> {
     }
 
     fn cure(&self, fault: &Fault) -> Option<String> {
-        let them = if fault.tokens.len() == 1 { "it" } else { "them" };
+        let them =
+            if fault.tokens.len() == 1 || self.file.is_of_characters() { "it" } else { "them" };
         let cure = match (fault.tokens.is_empty(), self.inserted(fault)) {
             (true, inserted) => format!("insert {}", inserted?),
             (false, Some(inserted)) => format!("replace {them} with {inserted}"),
@@ -130,15 +156,33 @@ impl Reporter<'_> {
 
     /// The tokens at fault, on one line.
     fn found(&self, fault: &Fault) -> Option<String> {
-        let lines: Vec<_> =
-            self.source.slice(fault.span(self.problem)).lines().map(str::trim).collect();
-        (!fault.tokens.is_empty()).then(|| quote(&lines.join(" ")))
+        let text = self.source.slice(fault.span(self.problem));
+        let lines = || Vec::from_iter(text.lines().map(str::trim)).join(" ");
+        let shown =
+            if self.file.is_of_characters() || text.trim() != text { text.into() } else { lines() };
+        (!fault.tokens.is_empty()).then(|| quote(&printable(&shown)))
+    }
+
+    /// What a repair inserts. Characters in a row are one literal.
+    fn insertions(&self, fault: &Fault) -> Vec<Lexeme> {
+        let mut insertions = Vec::new();
+        for &terminal in &fault.inserted {
+            match (insertions.last_mut(), &self.problem.grammar[terminal]) {
+                (Some(Lexeme::Literal(text)), Lexeme::Literal(more))
+                    if self.file.is_of_characters() =>
+                {
+                    *text += more
+                }
+                (_, lexeme) => insertions.push(lexeme.clone()),
+            }
+        }
+        insertions
     }
 
     fn inserted(&self, fault: &Fault) -> Option<String> {
-        let names = fault.inserted.iter().map(|&terminal| match &self.problem.grammar[terminal] {
-            Lexeme::Literal(text) => quote(text),
-            Lexeme::Class(name) => name.clone(),
+        let names = self.insertions(fault).into_iter().map(|lexeme| match lexeme {
+            Lexeme::Literal(text) => quote(&printable(&text)),
+            Lexeme::Class(name) => name,
         });
         (!fault.inserted.is_empty()).then(|| series(names, "and"))
     }

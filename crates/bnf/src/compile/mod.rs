@@ -1,0 +1,293 @@
+//! From a grammar as it is written to plain productions, and patterns for their terminals.
+
+mod levels;
+mod lower;
+mod names;
+mod precedence;
+mod regular;
+
+use lopper_source::wording::{quote, series};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
+
+use self::levels::{Evidence, Levels};
+use self::lower::Lowering;
+use self::names::Names;
+use crate::characters::Characters;
+use crate::file::{GrammarFile, Lexicon, Units};
+use crate::grammar::{Grammar, Lexeme, Nonterminal};
+use crate::pattern::Pattern;
+use crate::problem::MAX_SHORTEST_TEXT;
+use crate::syntax::{Builtin, Expr, Kind, Notation, Rule, Syntax};
+use crate::{conventions, notation, regex};
+
+/// What a user may add to a grammar without changing its file.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The start symbol, in place of the grammar's own.
+    pub start: Option<String>,
+    /// Rules, each a name, `=` and a regular expression, in place of any for the same names.
+    pub tokens: Vec<String>,
+    /// Regular expressions for what may stand between tokens.
+    pub skips: Vec<String>,
+    /// Whether to take each character for a token, and skip nothing.
+    pub characters: bool,
+}
+
+/// Reads a grammar in BNF, EBNF, ABNF or yacc.
+pub fn read(source: &Source, options: &Options) -> Result<GrammarFile, Diagnostics> {
+    let (mut syntax, mut diagnostics) = notation::read(source)?;
+    let mut names = Names::new(std::mem::take(&mut syntax.rules));
+    for token in &options.tokens {
+        names.replace(given_token(source, token, &names, &syntax)?);
+    }
+    for skip in &options.skips {
+        syntax.skips.push(given_regex("--skip", skip, 0)?);
+    }
+    let start = names.start(source, &syntax, options.start.as_deref().map(notation::bare))?;
+    if options.start.is_none() && syntax.start.is_none() && syntax.notation != Notation::Yacc {
+        names.doubt_start(source, &mut diagnostics);
+    }
+    names.complete(source, &syntax, start, &mut diagnostics);
+    let levels = Levels::new(source, &names, &syntax, &mut diagnostics);
+    diagnostics.checkpoint()?;
+    let is_of_characters = options.characters || levels.is_of_characters(start, &syntax);
+    Compiler {
+        source,
+        syntax: &syntax,
+        names: &names,
+        levels,
+        start,
+        is_of_characters,
+        diagnostics,
+    }
+    .compile()
+}
+
+/// The regular expression in a flag's value, from the byte `from` on.
+fn given_regex(flag: &str, value: &str, from: usize) -> Fallible<Expr> {
+    let source = Source::new(flag, value)?;
+    let whole = Span::new(0, source.text().len());
+    // No part of it may point into the grammar's file.
+    regex::read(&source, &value[from..], whole)
+        .map(|_| regex::known(&value[from..], Span::default()))
+}
+
+fn given_token(source: &Source, value: &str, names: &Names, syntax: &Syntax) -> Fallible<Rule> {
+    let Some((name, _)) = value.split_once('=') else {
+        let error = Diagnostic::error(format!(
+            "`--token` takes a name, `=` and a regular expression, but is given {}",
+            quote(value)
+        ));
+        return Err(error.help("write `--token 'NUM=[0-9]+'`"));
+    };
+    let exprs = names.numbers().flat_map(|it| names.rule(it).exprs());
+    let defined = names.numbers().map(|it| (names.rule(it).name.as_str(), names.rule(it).span));
+    let declared = syntax.tokens.iter().map(|(name, span)| (name.as_str(), *span));
+    let known = Vec::from_iter(defined.chain(declared).chain(exprs.flat_map(Expr::names)));
+    let (wanted, is_caseless) = (notation::bare(name), syntax.notation == Notation::Abnf);
+    let Some(&(own, span)) = known
+        .iter()
+        .find(|(it, _)| *it == wanted || is_caseless && it.eq_ignore_ascii_case(wanted))
+    else {
+        let error = Diagnostic::error(format!(
+            "`--token` names {}, which {} does not have",
+            quote(name),
+            source.name()
+        ));
+        return Err(error.maybe_help(lopper_source::wording::did_you_mean(
+            wanted,
+            known.iter().map(|it| it.0),
+        )));
+    };
+    Ok(Rule::new(own, span, [given_regex("--token", value, name.len() + 1)?]))
+}
+
+struct Compiler<'n> {
+    source: &'n Source,
+    syntax: &'n Syntax,
+    names: &'n Names,
+    levels: Levels<'n>,
+    start: usize,
+    is_of_characters: bool,
+    diagnostics: Diagnostics,
+}
+
+impl Compiler<'_> {
+    fn compile(mut self) -> Result<GrammarFile, Diagnostics> {
+        let (names, needed) = (self.names, self.names.reach([self.start], |_| true));
+        let (skip, skipped) = self.skip(&needed);
+        let others = self.other_phrases(&needed, skipped);
+        let (source, operators) = (self.source, &self.syntax.operators);
+        let mut lowering = Lowering::new(
+            source,
+            names,
+            &mut self.levels,
+            operators,
+            self.is_of_characters,
+            &mut self.diagnostics,
+        );
+        let start = lowering.add(self.start);
+        let (used, nameless) = (lowering.terminals.entries.len(), lowering.nameless.clone());
+        others.into_iter().for_each(|it| _ = lowering.add(it));
+        let Lowering { mut grammar, terminals, precedences, nonterminals, .. } = lowering;
+        self.check_productivity(&grammar, &nonterminals);
+        self.diagnostics.checkpoint()?;
+        self.confess_tokens(nameless);
+        // The literals of the other rules are still reserved, but their tokens are in no text.
+        let mut entries = terminals.entries;
+        for (terminal, _) in
+            grammar.terminals().skip(used).filter(|(_, it)| matches!(it, Lexeme::Class(_)))
+        {
+            entries[terminal.index()].pattern = Pattern::NOTHING;
+        }
+        let mut start = start;
+        if !precedences.productions.is_empty() {
+            (grammar, start) =
+                precedence::apply(&grammar, start, &precedences).ok_or_else(|| {
+                    let message = format!(
+                        "these precedences need more than {} productions",
+                        precedence::MAX_PRODUCTIONS
+                    );
+                    source.error(operators[0].0.span, message).help("use fewer levels")
+                })?;
+        }
+        self.check_start(&grammar, start)?;
+        let (units, tells_line_ends) = (self.units(), self.tells_line_ends(&needed));
+        let lexicon = Lexicon { patterns: self.levels.regular.patterns, entries, skip, units };
+        Ok(GrammarFile { grammar, start, warnings: self.diagnostics, tells_line_ends, lexicon })
+    }
+
+    fn units(&self) -> Units {
+        let builtins = self.levels.builtins(self.start);
+        let is_declared = !self.syntax.tokens.is_empty() || self.syntax.notation == Notation::Yacc;
+        match () {
+            () if self.is_of_characters => Units::Characters,
+            () if builtins.iter().any(|&it| it != Builtin::String) => Units::Words,
+            () if is_declared || !builtins.is_empty() => Units::Declared,
+            () => Units::Inferred,
+        }
+    }
+
+    fn tells_line_ends(&self, needed: &[bool]) -> bool {
+        let exprs = self
+            .names
+            .numbers()
+            .filter(|&it| needed[it])
+            .flat_map(|it| self.names.rule(it).exprs());
+        exprs.flat_map(Expr::leaves).any(|leaf| match &leaf.kind {
+            Kind::Literal(text) => text.contains('\r'),
+            Kind::Set(set) => set.only() == Some('\r'),
+            _ => false,
+        })
+    }
+
+    /// What may stand between tokens, and the rules that say so.
+    fn skip(&mut self, needed: &[bool]) -> (Pattern, Vec<usize>) {
+        if self.is_of_characters {
+            return (Pattern::NOTHING, Vec::new());
+        }
+        let mut rules =
+            Vec::from_iter(self.syntax.skips.iter().flat_map(|it| self.names.used_by(it)));
+        let mut skips = Vec::new();
+        for expr in &self.syntax.skips {
+            let error = || self.source.error(expr.span, "this nests, and so cannot be skipped");
+            let cure = "what is skipped may use itself only at its very start or end";
+            skips.extend(
+                self.diagnostics
+                    .attempt(|| self.levels.regular.of(expr).ok_or_else(|| error().help(cure))),
+            );
+        }
+        let patterns = &mut self.levels.regular.patterns;
+        if !skips.iter().any(|&it| patterns.matches(it, " ")) {
+            skips.push(
+                patterns.set(Characters::of(('\0'..='\u{3000}').filter(|it| it.is_whitespace()))),
+            );
+        }
+        for number in self.names.numbers().filter(|&it| !needed[it] && self.syntax.skips.is_empty())
+        {
+            let (rule, traits) = (self.names.rule(number), self.levels.of_rule(number));
+            if let Some(pattern) = traits
+                .pattern
+                .filter(|_| traits.has_class() && conventions::names_layout(&rule.name))
+            {
+                let message = format!(
+                    "{} is skipped between tokens, since no rule uses it",
+                    quote(&rule.name)
+                );
+                let warning = self.source.error(rule.span, message).into_warning();
+                self.diagnostics.push(warning.help("`%skip` says what to skip"));
+                skips.push(pattern);
+                rules.push(number);
+            }
+        }
+        (self.levels.regular.patterns.union(skips), rules)
+    }
+
+    /// The rules that neither the start symbol nor a token needs.
+    fn other_phrases(&self, needed: &[bool], skipped: Vec<usize>) -> Vec<usize> {
+        let tokens = self.names.numbers().filter(|&it| self.levels.tokens[it].is_some());
+        let lexical = self.names.reach(tokens.chain(skipped), |_| true);
+        let is_other = |&it: &usize| !needed[it] && !lexical[it] && !self.names.rule(it).is_alias;
+        self.names.numbers().filter(is_other).filter(|_| !self.is_of_characters).collect()
+    }
+
+    fn no_text(&self, number: usize) -> Diagnostic {
+        let rule = self.names.rule(number);
+        let error = self.source.error(rule.span, format!("{} derives no text", quote(&rule.name)));
+        let error =
+            error.note("each of its alternatives needs itself, or another rule that never ends");
+        error.help("add an alternative that ends the recursion")
+    }
+
+    fn check_productivity(&mut self, grammar: &Grammar, nonterminals: &[Option<Nonterminal>]) {
+        let shortest = grammar.shortest_texts();
+        for number in self.names.numbers() {
+            if nonterminals[number].is_some_and(|it| shortest[it.index()].is_none()) {
+                let error = self.no_text(number);
+                self.diagnostics.push(if number == self.start {
+                    error
+                } else {
+                    error.into_warning()
+                });
+            }
+        }
+    }
+
+    fn check_start(&self, grammar: &Grammar, start: Nonterminal) -> Fallible<()> {
+        let length =
+            grammar.shortest_texts()[start.index()].ok_or_else(|| self.no_text(self.start))?;
+        if length > MAX_SHORTEST_TEXT {
+            let rule = self.names.rule(self.start);
+            let message = format!(
+                "the shortest text of {} exceeds the limit of {MAX_SHORTEST_TEXT} tokens",
+                quote(&rule.name)
+            );
+            return Err(self.source.error(rule.span, message));
+        }
+        Ok(())
+    }
+
+    /// Says which tokens were inferred, unless the grammar shows that it has thought about them.
+    fn confess_tokens(&mut self, nameless: Vec<Span>) {
+        if self.is_of_characters || !self.syntax.skips.is_empty() || !self.syntax.tokens.is_empty()
+        {
+            return;
+        }
+        let used = self.names.reach([self.start], |it| self.levels.tokens[it].is_none());
+        let inferred = self
+            .names
+            .numbers()
+            .filter(|&it| used[it] && self.levels.tokens[it] == Some(Evidence::Inferred));
+        let spans = Vec::from_iter(inferred.map(|it| self.names.rule(it).span).chain(nameless));
+        let Some(&first) = spans.first() else { return };
+        let tokens = indexmap::IndexSet::<_>::from_iter(
+            spans.iter().map(|&it| quote(self.source.slice(it))),
+        );
+        let message =
+            format!("blanks are skipped between tokens, but not inside {}", series(tokens, "or"));
+        let warning = self.source.error(first, message).into_warning();
+        self.diagnostics.push(
+            warning.help("name the tokens with `%token`, or pass `--characters` to skip nothing"),
+        );
+    }
+}

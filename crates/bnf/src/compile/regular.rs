@@ -1,0 +1,128 @@
+//! The rules that are regular, as patterns.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::names::Names;
+use crate::characters::Characters;
+use crate::pattern::{Count, Pattern, Patterns};
+use crate::regex;
+use crate::syntax::{Builtin, Expr, Kind};
+
+pub struct Regular<'n> {
+    names: &'n Names,
+    pub patterns: Patterns,
+    /// For each rule, its pattern if one was found.
+    rules: Vec<Option<Pattern>>,
+    builtins: [Option<Pattern>; Builtin::ALL.len()],
+    /// The rules, each after those that it uses unless they use it too.
+    pub order: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Left,
+    Right,
+}
+
+impl<'n> Regular<'n> {
+    pub fn new(names: &'n Names) -> Self {
+        let mut graph = DiGraph::<(), ()>::new();
+        names.numbers().for_each(|_| _ = graph.add_node(()));
+        for number in names.numbers() {
+            graph.extend_with_edges(names.uses(number).map(|it| (number as u32, it as u32)));
+        }
+        let order = kosaraju_scc(&graph).into_iter().flatten().map(NodeIndex::index).collect();
+        let rules = vec![None; names.numbers().len()];
+        let mut regular =
+            Self { names, patterns: Patterns::default(), rules, builtins: [None; 3], order };
+        for number in regular.order.clone() {
+            regular.rules[number] = regular.solve(number);
+        }
+        regular
+    }
+
+    pub fn of_rule(&self, number: usize) -> Option<Pattern> {
+        self.rules[number]
+    }
+
+    pub fn of(&mut self, expr: &Expr) -> Option<Pattern> {
+        let parts = expr.parts().iter().map(|it| self.of(it)).collect::<Option<_>>()?;
+        self.of_parts(expr, parts)
+    }
+
+    /// The pattern of an expression, given those of its parts.
+    pub fn of_parts(&mut self, expr: &Expr, parts: Vec<Pattern>) -> Option<Pattern> {
+        let patterns = &mut self.patterns;
+        Some(match &expr.kind {
+            Kind::Name(_) | Kind::Prose(_) => self.rules[self.names.target(expr)?]?,
+            Kind::Literal(text) => patterns.word(text.chars().map(|it| Characters::of([it]))),
+            Kind::Caseless(text) => patterns.word(text.chars().map(Characters::caseless)),
+            Kind::Set(set) => patterns.set(set.clone()),
+            Kind::Sequence(_) | Kind::Regex(_) => patterns.sequence(parts),
+            Kind::Choice(_) => patterns.union(parts),
+            Kind::Repeat(_, count) => patterns.repeat(parts[0], *count),
+            Kind::Except(_) => patterns.except(parts[0], parts[1]),
+            Kind::Shortest(_) => patterns.shortest(parts[0]),
+            &Kind::Builtin(it) => {
+                if self.builtins[it as usize].is_none() {
+                    self.builtins[it as usize] = self.of(&regex::known(it.regex(), expr.span));
+                }
+                self.builtins[it as usize]?
+            }
+        })
+    }
+
+    /// Arden's rule: `A ::= p A | A q | r` is `p* r q*`.
+    fn solve(&mut self, number: usize) -> Option<Pattern> {
+        let (mut before, mut middle, mut after) = (Vec::new(), Vec::new(), Vec::new());
+        for expr in self.names.rule(number).exprs() {
+            let (loops, (again, ends)) = match self.split(expr, number, Side::Right) {
+                Some(split) => (&mut before, split),
+                None => (&mut after, self.split(expr, number, Side::Left)?),
+            };
+            loops.push(again);
+            middle.push(ends);
+        }
+        let [before, middle, after] = [before, middle, after].map(|it| self.patterns.union(it));
+        let [before, after] = [before, after].map(|it| self.patterns.repeat(it, Count::STAR));
+        Some(self.patterns.sequence(vec![before, middle, after]))
+    }
+
+    /// For an expression that has the rule `own` only on one side: what stands beside that, and the
+    /// texts that do without it.
+    fn split(&mut self, expr: &Expr, own: usize, side: Side) -> Option<(Pattern, Pattern)> {
+        if let Some(whole) = self.of(expr) {
+            return Some((Pattern::NOTHING, whole));
+        }
+        match &expr.kind {
+            Kind::Name(_) if self.names.target(expr) == Some(own) => {
+                Some((Pattern::EMPTY, Pattern::NOTHING))
+            }
+            Kind::Repeat(body, Count::OPTION) => {
+                let (again, ends) = self.split(body, own, side)?;
+                Some((again, self.patterns.union([ends, Pattern::EMPTY])))
+            }
+            Kind::Choice(options) => {
+                let splits = options.iter().map(|it| self.split(it, own, side));
+                let (again, ends): (Vec<_>, Vec<_>) = splits.collect::<Option<_>>()?;
+                Some((self.patterns.union(again), self.patterns.union(ends)))
+            }
+            Kind::Sequence(parts) => {
+                let (end, others) = match side {
+                    Side::Left => parts.split_first()?,
+                    Side::Right => parts.split_last()?,
+                };
+                let others = others.iter().map(|it| self.of(it)).collect::<Option<_>>()?;
+                let (others, (again, ends)) =
+                    (self.patterns.sequence(others), self.split(end, own, side)?);
+                let mut join = |it| match side {
+                    Side::Left => self.patterns.concat(it, others),
+                    Side::Right => self.patterns.concat(others, it),
+                };
+                Some((join(again), join(ends)))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Which terminals can stand next to each other.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::grammar::{Grammar, Nonterminal, Symbol, Terminal};
+
+pub struct Follow<'g> {
+    grammar: &'g Grammar,
+    shortest: Vec<Option<u64>>,
+    /// Where each symbol occurs: the left side, and the symbols after it.
+    places: FxHashMap<Symbol, Vec<(Nonterminal, &'g [Symbol])>>,
+    known: FxHashMap<Terminal, FxHashSet<Terminal>>,
+}
+
+impl<'g> Follow<'g> {
+    pub fn new(grammar: &'g Grammar) -> Self {
+        let mut places = FxHashMap::<_, Vec<_>>::default();
+        for (left, right) in grammar.all_productions() {
+            for (at, &symbol) in right.iter().enumerate() {
+                places.entry(symbol).or_default().push((left, &right[at + 1..]));
+            }
+        }
+        Self { grammar, shortest: grammar.shortest_texts(), places, known: FxHashMap::default() }
+    }
+
+    /// Whether one of `after` can follow one of `before`.
+    pub fn allows(&mut self, before: &[Terminal], after: &[Terminal]) -> bool {
+        before.iter().any(|&terminal| {
+            if !self.known.contains_key(&terminal) {
+                self.known.insert(terminal, self.find(terminal));
+            }
+            after.iter().any(|it| self.known[&terminal].contains(it))
+        })
+    }
+
+    fn find(&self, terminal: Terminal) -> FxHashSet<Terminal> {
+        let (mut ended, mut begun) = (FxHashSet::default(), FxHashSet::default());
+        // Symbols that come next, each run with the phrase that it ends, if that matters.
+        let after = |symbol| {
+            self.places.get(&symbol).into_iter().flatten().map(|&(left, rest)| (Some(left), rest))
+        };
+        let mut open = Vec::from_iter(after(Symbol::Terminal(terminal)));
+        while let Some((left, symbols)) = open.pop() {
+            let Some((&first, rest)) = symbols.split_first() else {
+                open.extend(
+                    left.filter(|&it| ended.insert(it))
+                        .into_iter()
+                        .flat_map(|it| after(Symbol::Nonterminal(it))),
+                );
+                continue;
+            };
+            let is_new = begun.insert(first);
+            let Symbol::Nonterminal(first) = first else { continue };
+            open.extend(
+                self.grammar.productions(first).take_while(|_| is_new).map(|it| (None, it)),
+            );
+            open.extend((self.shortest[first.index()] == Some(0)).then_some((left, rest)));
+        }
+        begun
+            .into_iter()
+            .filter_map(|it| if let Symbol::Terminal(it) = it { Some(it) } else { None })
+            .collect()
+    }
+}

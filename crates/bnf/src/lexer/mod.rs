@@ -1,0 +1,210 @@
+//! Text as the tokens of a grammar.
+
+mod automaton;
+mod follow;
+mod recut;
+
+use std::cell::{OnceCell, RefCell};
+
+use lopper_limits::{Budget, Limit};
+use lopper_source::Span;
+
+use self::automaton::{Automaton, Failures, State};
+use self::follow::Follow;
+use crate::characters::{is_wordy, splits_word};
+use crate::chart::valid_parse;
+use crate::file::{GrammarFile, Units};
+use crate::grammar::{Lexeme, Terminal};
+use crate::problem::{Terminals, Token};
+
+/// Cuts texts into the tokens of a grammar.
+pub struct Lexer<'f> {
+    file: &'f GrammarFile,
+    automaton: RefCell<Automaton<'f>>,
+    follow: OnceCell<RefCell<Follow<'f>>>,
+    /// Whether every terminal is one character, so that words mean nothing.
+    is_of_letters: bool,
+}
+
+impl<'f> Lexer<'f> {
+    /// The lexer for a grammar.
+    pub fn new(file: &'f GrammarFile) -> Self {
+        let lexicon = &file.lexicon;
+        let is_of_letters =
+            lexicon.entries.iter().all(|it| lexicon.patterns.as_set(it.pattern).is_some());
+        Self {
+            file,
+            automaton: RefCell::new(Automaton::new(file)),
+            follow: OnceCell::new(),
+            is_of_letters,
+        }
+    }
+
+    /// The tokens of a text.
+    pub fn tokens(&self, text: &str, budget: &Budget) -> Result<Vec<Token>, Limit> {
+        let (file, tokens) = (self.file, self.cut(text));
+        if file.lexicon.units != Units::Inferred
+            || self.is_of_letters
+            || valid_parse(&file.grammar, file.start, &tokens, budget)?.is_some()
+        {
+            return Ok(tokens);
+        }
+        let spans =
+            recut::recut(file, &mut self.automaton.borrow_mut().patterns, text, &tokens, budget)?;
+        let token =
+            |span: Span| token(text, span.start(), span.end(), self.terminals(&text[span.range()]));
+        Ok(spans.map_or(tokens, |spans| spans.into_iter().map(token).collect()))
+    }
+
+    /// Whether each character is a token.
+    pub(crate) fn is_of_characters(&self) -> bool {
+        self.file.is_of_characters()
+    }
+
+    fn terminals(&self, text: &str) -> Terminals {
+        self.automaton.borrow_mut().read(text).terminals.clone()
+    }
+
+    /// The tokens by the longest match.
+    pub(crate) fn cut(&self, text: &str) -> Vec<Token> {
+        if self.is_of_characters() {
+            // The line end that closes a file is no part of a text that cannot have one.
+            let text =
+                text.strip_suffix('\n').filter(|_| self.terminals("\n").is_empty()).unwrap_or(text);
+            let spans = text.char_indices().map(|(at, it)| (at, at + it.len_utf8()));
+            return spans
+                .map(|(start, end)| token(text, start, end, self.terminals(&text[start..end])))
+                .collect();
+        }
+        let mut scan = Scan {
+            lexer: self,
+            text,
+            automaton: &mut self.automaton.borrow_mut(),
+            failures: Failures::default(),
+            tokens: Vec::new(),
+        };
+        let mut at = 0;
+        while at < text.len() {
+            at = scan.advance(at);
+        }
+        scan.tokens
+    }
+
+    fn may_follow(&self, before: &[Terminal], after: &[Terminal]) -> bool {
+        self.follow
+            .get_or_init(|| RefCell::new(Follow::new(&self.file.grammar)))
+            .borrow_mut()
+            .allows(before, after)
+    }
+
+    /// A text that reads as this terminal.
+    pub(crate) fn sample(&self, terminal: Terminal) -> String {
+        if let Lexeme::Literal(text) = &self.file.grammar[terminal] {
+            return text.clone();
+        }
+        let pattern = self.file.lexicon.entries[terminal.index()].pattern;
+        let mut automaton = self.automaton.borrow_mut();
+        // A literal may have taken `x`, but there are fewer literals than these.
+        let names = (1..=self.file.lexicon.entries.len()).map(|length| "x".repeat(length));
+        for usual in names.flat_map(|it| [format!("\"{it}\""), it, "0".into()]) {
+            if automaton.read(&usual).terminals.contains(&terminal) {
+                return usual;
+            }
+            if usual == "0" && !self.file.lexicon.entries[terminal.index()].yields {
+                break;
+            }
+        }
+        automaton.patterns.sample(pattern).ok().flatten().expect("the reader has found one")
+    }
+
+    /// Something that parts two tokens, and is skipped. It is empty if there is no such thing.
+    pub(crate) fn gap(&self) -> String {
+        let mut automaton = self.automaton.borrow_mut();
+        let is_skipped = |text: &&str| {
+            automaton.read(text).is_skipped && automaton.read(text).terminals.is_empty()
+        };
+        [" ", "\t", "\n"].into_iter().find(is_skipped).unwrap_or_default().into()
+    }
+}
+
+fn token(text: &str, start: usize, end: usize, terminals: Terminals) -> Token {
+    Token { span: Span::new(start, end), width: text[start..end].chars().count() as u32, terminals }
+}
+
+/// The cutting of one text.
+struct Scan<'a, 'f> {
+    lexer: &'a Lexer<'f>,
+    text: &'a str,
+    automaton: &'a mut Automaton<'f>,
+    failures: Failures,
+    tokens: Vec<Token>,
+}
+
+impl Scan<'_, '_> {
+    /// Takes what starts at a byte, and returns where that ends.
+    fn advance(&mut self, start: usize) -> usize {
+        let (text, units) = (self.text, self.lexer.file.lexicon.units);
+        let matches = self.automaton.matches(text, start, &mut self.failures);
+        if let Some(&longest) =
+            matches.last().filter(|it| self.splits_word(it.0) && units != Units::Words)
+            && let Some(end) = self.split_word(start, longest)
+        {
+            return end;
+        }
+        let mut whole = matches.iter().rev().filter(|it| !self.splits_word(it.0));
+        let longest = whole.clone().next();
+        // In `1-2` the minus is no sign of a number, unless the grammar says so by declaring its tokens.
+        let has_choice = units == Units::Inferred && matches.len() > 1;
+        let fitting = if has_choice { whole.find(|it| self.fits(it.1)) } else { None };
+        if let Some(&(end, state)) = fitting.or(longest) {
+            self.push(start, end, state);
+            return end;
+        }
+        let word = text[start..].find(|it| !is_wordy(it)).unwrap_or(text.len() - start);
+        let end =
+            text.ceil_char_boundary(start + if self.lexer.is_of_letters { 1 } else { word.max(1) });
+        self.tokens.push(token(text, start, end, Terminals::new()));
+        end
+    }
+
+    /// A token wins over a skip that is as long.
+    fn push(&mut self, start: usize, end: usize, state: State) {
+        let terminals = &self.automaton.reading(state).terminals;
+        if !terminals.is_empty() {
+            self.tokens.push(token(self.text, start, end, terminals.clone()));
+        }
+    }
+
+    fn splits_word(&self, at: usize) -> bool {
+        !self.lexer.is_of_letters && splits_word(self.text, at)
+    }
+
+    /// Whether a match is skipped, or can follow the last token.
+    fn fits(&self, state: State) -> bool {
+        let after = &self.automaton.reading(state).terminals;
+        let before = self.tokens.last().map(|it| &it.terminals).filter(|it| !it.is_empty());
+        after.is_empty() || before.is_none_or(|before| self.lexer.may_follow(before, after))
+    }
+
+    /// Takes a word as several tokens, such as `10` and `px`, if each can follow the one before. If
+    /// not, it is better shown as one wrong word.
+    fn split_word(
+        &mut self,
+        mut start: usize,
+        (mut end, mut state): (usize, State),
+    ) -> Option<usize> {
+        let count = self.tokens.len();
+        loop {
+            self.push(start, end, state);
+            if !self.splits_word(end) {
+                return Some(end);
+            }
+            let next = self.automaton.matches(self.text, end, &mut self.failures).pop();
+            let Some(next) = next.filter(|it| self.fits(it.1)) else {
+                self.tokens.truncate(count);
+                return None;
+            };
+            (start, (end, state)) = (end, next);
+        }
+    }
+}

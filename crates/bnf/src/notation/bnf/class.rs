@@ -1,0 +1,100 @@
+//! Square brackets, which hold a class of characters for the W3C and an option for ISO.
+
+use super::cursor::{angled, closers, code_point, until, word};
+use crate::characters::{Characters, is_wordy};
+use crate::notation::escapes::escape;
+
+/// What the inside of a pair of brackets looks like.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Looks {
+    Class,
+    Option,
+    /// As `[abc]` or `[;]` does.
+    Either,
+}
+
+/// `line` follows the `[`, and starts with `inside`.
+pub fn looks(inside: &str, line: &str, is_name: impl Fn(&str) -> bool) -> Looks {
+    let trimmed = inside.trim();
+    let words = || trimmed.split(|it| !is_wordy(it) && it != '-').map(word);
+    let has_name = trimmed.match_indices('<').any(|(at, _)| angled(&trimmed[at..]).is_some());
+    let has_range = ranges(trimmed) > 0;
+    if inside.starts_with('^') {
+        Looks::Class
+    } else if trimmed.is_empty() && inside.len() != 1
+        || has_name
+        || starts_with_literal(line.trim_start())
+        || trimmed.starts_with('[') && trimmed.len() > 1
+        || words().any(|it| is_name(it) && !(it.len() == 1 && inside.contains('\\')))
+    {
+        Looks::Option
+    } else if has_range || inside.contains("#x") || inside.contains('\\') {
+        Looks::Class
+    } else if trimmed.contains(' ') && words().any(|it| it.len() > 1)
+        || inside.starts_with(' ') && inside.ends_with(' ') && !trimmed.is_empty()
+    {
+        Looks::Option
+    } else {
+        Looks::Either
+    }
+}
+
+/// How many ranges like `a-z` it has. The hyphen of `else-part` makes none.
+fn ranges(text: &str) -> usize {
+    let characters = Vec::from_iter(text.chars());
+    let is_letter = |at: usize| characters.get(at).is_some_and(|it| it.is_lowercase());
+    let is_range = |(at, three): &(usize, &[char])| {
+        let in_word =
+            is_letter(at + 2) && is_letter(at + 3) && characters.get(at + 4) != Some(&'-');
+        let after_word = *at > 1 && is_letter(at - 1) && characters[at - 2] != '-';
+        three[1] == '-' && three[0] < three[2] && three[0] != ' ' && !(in_word && after_word)
+    };
+    characters.windows(3).enumerate().filter(is_range).count()
+}
+
+/// Whether a quote here opens a literal, as in `["]"]`, and is no member, as in `["']`.
+fn starts_with_literal(line: &str) -> bool {
+    let mut characters = line.trim_start_matches(['(', '{', ' ']).chars();
+    let literal = characters.next().and_then(closers).and_then(|it| until(characters.as_str(), it));
+    literal.is_some_and(|it| !it.contains(']') || it.len() <= 3 && !it.contains(' '))
+}
+
+/// The class that `inside` lists, or else a range in it that runs backwards.
+pub fn read(inside: &str, has_escapes: bool) -> Result<Characters, (char, char)> {
+    let negated = inside.strip_prefix('^').filter(|it| !it.is_empty());
+    let (mut rest, mut ranges) = (negated.unwrap_or(inside), Vec::new());
+    while !rest.is_empty() {
+        if let Some(named) = rest.get(..2).and_then(shorthand).filter(|_| has_escapes) {
+            ranges.extend(named);
+            rest = &rest[2..];
+            continue;
+        }
+        let (first, after) = member(rest, has_escapes);
+        let end = after.strip_prefix('-').filter(|it| !it.is_empty());
+        let (last, after) = end.map_or((first, after), |it| member(it, has_escapes));
+        if first > last {
+            return Err((first, last));
+        }
+        ranges.push((first, last));
+        rest = after;
+    }
+    let listed = Characters::of_ranges(ranges);
+    Ok(if negated.is_some() { Characters::all().without(&listed) } else { listed })
+}
+
+fn member(text: &str, has_escapes: bool) -> (char, &str) {
+    let escaped = || text.strip_prefix('\\').filter(|_| has_escapes).and_then(escape);
+    code_point(text).or_else(escaped).unwrap_or_else(|| {
+        let mut characters = text.chars();
+        (characters.next().expect("it is not empty"), characters.as_str())
+    })
+}
+
+fn shorthand(escape: &str) -> Option<&'static [(char, char)]> {
+    match escape {
+        r"\d" => Some(&[('0', '9')]),
+        r"\s" => Some(&[('\t', '\r'), (' ', ' ')]),
+        r"\w" => Some(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]),
+        _ => None,
+    }
+}

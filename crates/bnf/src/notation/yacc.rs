@@ -1,0 +1,162 @@
+//! The grammars of yacc and Bison, without their code.
+
+use lopper_source::parsing::Stop;
+use lopper_source::{Diagnostic, Fallible, Source, Span};
+use pest::Parser;
+use pest::iterators::Pair;
+use rustc_hash::FxHashMap;
+
+use self::peg::{Rule as Part, Yacc};
+use super::escapes::{escape, unescape};
+use crate::conventions;
+use crate::syntax::{Alternative, Associativity, Expr, Kind, Notation, Rule, Syntax};
+
+mod peg {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "grammar/yacc.pest"]
+    pub struct Yacc;
+}
+
+pub fn is_likely(text: &str) -> bool {
+    text.lines().any(|line| line.trim_start().starts_with("%%"))
+}
+
+pub fn read(source: &Source) -> Fallible<Syntax> {
+    let pairs = Yacc::parse(Part::file, source.text()).map_err(|it| syntax_error(source, it))?;
+    let syntax = Syntax { notation: Notation::Yacc, ..Syntax::default() };
+    let mut reader = Reader { syntax, aliases: FxHashMap::default(), spelled: Vec::new() };
+    let all = |part| pairs.clone().filter(move |it| it.as_rule() == part);
+    all(Part::declaration).for_each(|it| reader.declare(it));
+    all(Part::rule).for_each(|it| reader.rule(it));
+    if reader.syntax.rules.is_empty() {
+        let span = Span::of(&all(Part::separator).next().expect("there is one"), 0);
+        return Err(source.error(span, "no rule follows this").help(RULE));
+    }
+    reader.syntax.rules.append(&mut reader.spelled);
+    Ok(reader.syntax)
+}
+
+const RULE: &str = "a rule of yacc reads `sum : NUM | sum '+' NUM ;`";
+
+struct Reader {
+    syntax: Syntax,
+    /// The tokens that have a second name in quotes, by that.
+    aliases: FxHashMap<String, String>,
+    /// Rules for the tokens whose declarations say how they are spelled.
+    spelled: Vec<Rule>,
+}
+
+impl Reader {
+    fn declare(&mut self, declaration: Pair<'_, Part>) {
+        let parts = Vec::from_iter(declaration.into_inner());
+        let (directive, parts) = (parts[0].as_str(), &parts[1..]);
+        let associativity = Associativity::of(directive);
+        let named = |it: &Pair<'_, Part>| (it.as_str().to_owned(), Span::of(it, 0));
+        let names = parts.iter().enumerate().filter(|(_, it)| it.as_rule() == Part::name);
+        if directive == "%start" {
+            self.syntax.start = names.map(|(_, it)| named(it)).next();
+        } else if let Some(associativity) = associativity {
+            self.syntax.tokens.extend(names.map(|(_, it)| named(it)));
+            self.syntax
+                .add_level(associativity, parts.iter().filter_map(|it| self.symbol(it)).collect());
+        } else if matches!(directive, "%token" | "%term") {
+            for (at, name) in names {
+                self.syntax.tokens.push(named(name));
+                self.spell(name, &parts[at + 1..]);
+            }
+        }
+    }
+
+    /// Takes in the number and the alias that may follow a token's name.
+    fn spell(&mut self, name: &Pair<'_, Part>, after: &[Pair<'_, Part>]) {
+        let (number, after) = match after {
+            [number, rest @ ..] if number.as_rule() == Part::number => (number.as_str(), rest),
+            _ => ("", after),
+        };
+        let alias = after.first().filter(|it| it.as_rule() == Part::string).map(text);
+        self.aliases.extend(alias.clone().map(|alias| (alias, name.as_str().into())));
+        let kind = match alias {
+            // The token with this number is the end of the text.
+            _ if number == "0" => Kind::EMPTY,
+            Some(alias) if !conventions::describes(&alias, name.as_str()) => Kind::Literal(alias),
+            _ => return,
+        };
+        self.spelled.push(Rule::alias(name.as_str(), kind.at(Span::of(name, 0))));
+    }
+
+    fn symbol(&self, pair: &Pair<'_, Part>) -> Option<Expr> {
+        let kind = match pair.as_rule() {
+            Part::name => Kind::Name(pair.as_str().into()),
+            Part::string if let Some(name) = self.aliases.get(&text(pair)) => {
+                Kind::Name(name.clone())
+            }
+            Part::character | Part::string => Kind::Literal(text(pair)),
+            _ => return None,
+        };
+        Some(kind.at(Span::of(pair, 0)))
+    }
+
+    fn rule(&mut self, rule: Pair<'_, Part>) {
+        let mut parts = rule.into_inner();
+        let name = parts.next().expect("a rule starts with a name");
+        let mut rule = Rule::new(name.as_str(), Span::of(&name, 0), []);
+        let alternatives = parts.filter(|it| it.as_rule() == Part::alternative);
+        rule.alternatives.extend(alternatives.map(|it| self.alternative(it, rule.span)));
+        self.syntax.rules.push(rule);
+    }
+
+    fn alternative(&self, alternative: Pair<'_, Part>, left: Span) -> Alternative {
+        let parts = alternative.into_inner();
+        let symbols = Vec::from_iter(parts.clone().filter_map(|it| self.symbol(&it)));
+        let marks = parts.filter(|it| it.as_rule() == Part::precedence).flat_map(Pair::into_inner);
+        let span = symbols.first().zip(symbols.last()).map_or(left, |(a, b)| a.span.to(b.span));
+        // What recovers from an error is no text of the grammar.
+        let recovers =
+            symbols.iter().any(|it| matches!(&it.kind, Kind::Name(name) if name == "error"));
+        let kind = if recovers { Kind::Choice(Vec::new()) } else { Kind::Sequence(symbols) };
+        Alternative {
+            expr: kind.at(span),
+            precedence: marks.filter_map(|it| self.symbol(&it)).last(),
+        }
+    }
+}
+
+/// What a character or a string stands for.
+fn text(quoted: &Pair<'_, Part>) -> String {
+    let decode: fn(&str) -> Option<(char, &str)> = |text| match text.split_at_checked(1) {
+        Some(("a", rest)) => Some(('\x07', rest)),
+        Some(("b", rest)) => Some(('\x08', rest)),
+        _ => escape(text),
+    };
+    unescape(&quoted.as_str()[1..quoted.as_str().len() - 1], decode)
+}
+
+fn syntax_error(source: &Source, error: pest::error::Error<Part>) -> Diagnostic {
+    let stop = Stop::new(error, 0);
+    let rest = &source.text()[stop.offset..];
+    let openers = [("{", "}"), ("%{", "%}"), ("/*", "*/"), ("'", "'"), ("\"", "\"")];
+    if let Some((opener, closer)) = openers.into_iter().find(|(it, _)| rest.starts_with(it))
+        && (stop.expects(Part::character) || stop.expects(Part::separator))
+    {
+        let span = Span::new(stop.offset, stop.offset + opener.len());
+        return source
+            .error(span, format!("this `{opener}` is never closed"))
+            .help(format!("end it with `{closer}`"));
+    }
+    let describe = |expected| match expected {
+        Part::rule => Some("a rule"),
+        Part::directive | Part::declaration | Part::file => Some("a declaration"),
+        Part::separator => Some("`%%`"),
+        Part::name => Some("a name"),
+        Part::character => Some("a literal"),
+        Part::colon => Some("`:`"),
+        Part::bar => Some("`|`"),
+        _ => None,
+    };
+    let cure = if stop.expects(Part::separator) {
+        "a line with `%%` stands before the rules"
+    } else {
+        RULE
+    };
+    stop.error(source, source.text().len(), describe).help(cure)
+}
