@@ -108,3 +108,14 @@ pub fn splits_word(text: &str, at: usize) -> bool {
 pub fn only_character(text: &str) -> Option<char> {
     text.parse().ok()
 }
+
+/// The text up to the first of `ends` that no backslash hides, on this line.
+pub fn escaped_until<'t>(text: &'t str, ends: &[char]) -> Option<&'t str> {
+    let mut is_hidden = false;
+    let stop = text.find(|it| {
+        let stops = it == '\n' || (!is_hidden && ends.contains(&it));
+        is_hidden = it == '\\' && !is_hidden;
+        stops
+    })?;
+    text[stop..].starts_with(ends).then(|| &text[..stop])
+}

@@ -92,7 +92,7 @@ pub fn token(name: &str) -> Option<Meaning> {
 
 /// Whether a name is taken for a token even if nothing declares it.
 pub fn is_token(name: &str) -> bool {
-    is_capitals(name) && token(name).is_some()
+    token(name).is_some_and(|it| is_capitals(name) || it == Meaning::End)
 }
 
 pub fn prose(words: &str) -> Option<Meaning> {

@@ -3,6 +3,7 @@
 use std::ops::Add;
 
 use lopper_source::Span;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::grammar::{Grammar, Lexeme, Nonterminal, Terminal};
@@ -105,6 +106,18 @@ impl Problem<'_> {
     /// The price of supplying a token.
     pub(crate) fn inserting(&self, terminal: Terminal) -> Price {
         self.edit(self.is_class(terminal))
+    }
+
+    /// The keywords that the text has, where they could be read as names too.
+    pub(crate) fn ambiguous_keywords(&self) -> FxHashSet<Terminal> {
+        let is_keyword = |&it: &Terminal| matches!(&self.grammar[it], Lexeme::Literal(it) if it.chars().all(char::is_alphabetic));
+        let ambiguous = self.tokens.iter().filter(|it| it.width > 1 && it.terminals.len() > 1);
+        ambiguous.flat_map(|it| it.terminals.iter().copied()).filter(is_keyword).collect()
+    }
+
+    /// What makes an edit less likely than one of a name.
+    pub(crate) fn doubt(&self) -> Price {
+        self.demerit() + self.demerit()
     }
 
     /// What a phrase that is left unmatched costs beyond its tokens.

@@ -124,13 +124,22 @@ impl Network {
     }
 
     fn add_edits(&mut self, problem: &Problem<'_>) {
+        let ambiguous = problem.ambiguous_keywords();
         for from in self.states() {
             let matches = Vec::from_iter(
                 self[from].iter().copied().filter(|it| matches!(it.action, Action::Match(_))),
             );
             for arc in &matches {
                 let Action::Match(terminal) = arc.action else { continue };
-                self.link(from, Action::Insert(terminal), problem.inserting(terminal), arc.to);
+                // In `let = 1` a name is missing, and not a `let` before the name `let`.
+                let doubt =
+                    if ambiguous.contains(&terminal) { problem.doubt() } else { Price::FREE };
+                self.link(
+                    from,
+                    Action::Insert(terminal),
+                    problem.inserting(terminal) + doubt,
+                    arc.to,
+                );
             }
             if !matches.is_empty() {
                 self.add_skipping(from, Price::FREE, matches);

@@ -145,11 +145,10 @@ impl<'n> Levels<'n> {
             let is_supplied =
                 rule.is_alias || rule.exprs().all(|it| matches!(it.kind, Kind::Builtin(_)));
             if regular.of_rule(number).is_none() {
-                let error =
-                    source.error(*span, format!("{} nests, and so cannot be a token", quote(name)));
-                diagnostics.push(
-                    error.help("a token's rule may use itself only at its very start or end"),
-                );
+                let message =
+                    format!("{} nests, so it is read as a phrase and not as a token", quote(name));
+                let cure = "a token's rule may use itself only at its very start or end";
+                diagnostics.push(source.error(*span, message).help(cure).into_warning());
             } else if !is_supplied {
                 tokens[number] = Some(Evidence::Declared);
             }
@@ -189,6 +188,7 @@ impl<'n> Levels<'n> {
         let mut outside =
             Traits { glue: Glue::None, spells_blanks: false, is_atomic: false, ..inside };
         outside.is_class &= !is_declared;
+        outside.content.class &= !is_declared;
         if !outside.is_class && !rule.is_alias {
             let edge = if evidence.is_some() { Edge::Token } else { Edge::Other };
             let is_open = evidence == Some(Evidence::Inferred) && self.takes_blank(&inside);

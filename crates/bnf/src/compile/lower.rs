@@ -4,7 +4,7 @@ use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Diagnostics, Source, Span};
 use rustc_hash::FxHashMap;
 
-use super::levels::Levels;
+use super::levels::{Levels, Traits};
 use super::names::Names;
 use super::precedence::Precedences;
 use crate::characters::{Characters, only_character};
@@ -170,7 +170,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
             return self.operators.get(&operator_key(expr)?).copied();
         };
         self.level(options.first()?)
-            .filter(|&it| options.iter().all(|other| self.level(other) == Some(it)))
+            .filter(|&it| options[1..].iter().all(|other| self.level(other) == Some(it)))
     }
 
     fn last_token<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
@@ -349,7 +349,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
         }
         let parts = Vec::from_iter(parts.iter().map(|it| (it, self.levels.traits(it))));
         let runs = parts.chunk_by(|(_, before), (_, after)| before.sticks_to(after));
-        let lower = |run: &[(&'n Expr, super::levels::Traits)]| match run {
+        let lower = |run: &[(&'n Expr, Traits)]| match run {
             [(first, _), .., (last, _)] => {
                 let patterns = run.iter().filter_map(|(_, traits)| traits.pattern).collect();
                 let pattern = self.levels.regular.patterns.sequence(patterns);

@@ -94,6 +94,11 @@ impl<'f> Automaton<'f> {
         &self.readings[state as usize]
     }
 
+    /// Whether some token or skip starts so.
+    pub fn opens(&mut self, character: char) -> bool {
+        self.step(START, character) != DEAD
+    }
+
     /// What all of `text` is.
     pub fn read(&mut self, text: &str) -> &Reading {
         let state = text.chars().fold(START, |state, character| self.step(state, character));

@@ -11,11 +11,14 @@ use lopper_source::Span;
 
 use self::automaton::{Automaton, Failures, State};
 use self::follow::Follow;
-use crate::characters::{is_wordy, splits_word};
+use crate::characters::{escaped_until, is_wordy, splits_word};
 use crate::chart::valid_parse;
 use crate::file::{GrammarFile, Units};
 use crate::grammar::{Lexeme, Terminal};
 use crate::problem::{Terminals, Token};
+
+/// A faulty string of up to so many bytes is one token.
+const MAX_WRONG_STRING: usize = 1000;
 
 /// Cuts texts into the tokens of a grammar.
 pub struct Lexer<'f> {
@@ -117,13 +120,18 @@ impl<'f> Lexer<'f> {
         automaton.patterns.sample(pattern).ok().flatten().expect("the reader has found one")
     }
 
-    /// Something that parts two tokens, and is skipped. It is empty if there is no such thing.
+    /// Something that parts two tokens, and is skipped. It is empty if there is no such thing, or no need.
     pub(crate) fn gap(&self) -> String {
         let mut automaton = self.automaton.borrow_mut();
         let is_skipped = |text: &&str| {
             automaton.read(text).is_skipped && automaton.read(text).terminals.is_empty()
         };
-        [" ", "\t", "\n"].into_iter().find(is_skipped).unwrap_or_default().into()
+        [" ", "\t", "\n"]
+            .into_iter()
+            .find(is_skipped)
+            .filter(|_| !self.is_of_letters)
+            .unwrap_or_default()
+            .into()
     }
 }
 
@@ -160,11 +168,22 @@ impl Scan<'_, '_> {
             self.push(start, end, state);
             return end;
         }
-        let word = text[start..].find(|it| !is_wordy(it)).unwrap_or(text.len() - start);
-        let end =
-            text.ceil_char_boundary(start + if self.lexer.is_of_letters { 1 } else { word.max(1) });
+        let end = start + self.wrong_token(&text[start..]);
         self.tokens.push(token(text, start, end, Terminals::new()));
         end
+    }
+
+    /// The length of what a person would take for the token, where none matches.
+    fn wrong_token(&mut self, text: &str) -> usize {
+        let first = text.chars().next().expect("the text has not ended");
+        let is_quote = matches!(first, '"' | '\'') && self.automaton.opens(first);
+        let string =
+            || escaped_until(&text[1..text.floor_char_boundary(MAX_WRONG_STRING)], &[first]);
+        if is_quote && !self.lexer.is_of_letters {
+            return string().map_or(1, |inside| inside.len() + 2);
+        }
+        let ends_word = |it| !is_wordy(it) || self.lexer.is_of_letters && self.automaton.opens(it);
+        text.find(ends_word).unwrap_or(text.len()).max(first.len_utf8())
     }
 
     /// A token wins over a skip that is as long.

@@ -51,7 +51,11 @@ pub fn is_likely(text: &str) -> bool {
         _ => false,
     };
     let is_iso = text.lines().any(|line| line.trim_end().ends_with(';') && line.contains('='));
-    !is_iso && Abnf::parse(Part::file, text).is_ok_and(|pairs| pairs.flatten().any(is_mark))
+    // A file with a fault is best explained by the reader that it was meant for.
+    let has_codes = || !text.contains("::=") && (text.contains(" %x") || text.contains(" %d"));
+    !is_iso
+        && Abnf::parse(Part::file, text)
+            .map_or_else(|_| has_codes(), |it| it.flatten().any(is_mark))
 }
 
 pub fn read(source: &Source, diagnostics: &mut Diagnostics) -> Fallible<Syntax> {

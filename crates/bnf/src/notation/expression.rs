@@ -20,6 +20,8 @@ pub enum Item {
     Open(Bracket),
     Close(Bracket),
     Bar,
+    /// ISO's sign between the parts of a sequence.
+    Comma,
     Minus,
     /// The dots of a range.
     Ellipsis,
@@ -115,7 +117,10 @@ impl<'a> Parser<'a> {
     fn sequence(&mut self, depth: usize) -> Fallible<Expr> {
         let mut parts = Vec::new();
         while !self.ends_sequence() {
-            parts.push(self.term(depth)?);
+            match self.peek() {
+                Some(Item::Comma) => _ = self.next(),
+                _ => parts.push(self.term(depth)?),
+            }
         }
         Ok(match &parts[..] {
             [] => Kind::EMPTY.at(self.last),
@@ -135,7 +140,7 @@ impl<'a> Parser<'a> {
             let sign = self.last;
             if let Kind::Repeat(_, count @ Count::STAR) = &mut term.kind
                 && matches!(operator, Item::Minus)
-                && self.ends_sequence()
+                && (self.ends_sequence() || matches!(self.peek(), Some(Item::Comma)))
             {
                 // ISO's `{ x }-` takes the empty text away.
                 *count = Count::PLUS;

@@ -3,7 +3,7 @@
 use lopper_bnf::{Measure, Wanted, parse};
 use lopper_limits::{Budget, Limit, Limits};
 
-use crate::{EXPRESSIONS, JSON, read, with_problem};
+use crate::{EXPRESSIONS, JSON, ONE, read, with_problem};
 
 /// The cost, and the steps for each token.
 fn effort(grammar: &str, text: &str, measure: Measure) -> (u32, u64) {
@@ -25,6 +25,8 @@ fn valid_texts_take_linear_work() {
         (JSON, "[".repeat(2000) + &"]".repeat(2000)),
         (right_recursive, vec!["1"; 2000].join(",")),
         (EXPRESSIONS, vec!["1"; 2000].join("+")),
+        ("E ::= E '+' E | E '^' E | NUMBER\n%left '+'\n%right '^'", "1^1^1+".repeat(500) + "1"),
+        ("list = \"[\" *( 1*DIGIT \",\" ) \"]\"", format!("[{}]", "123,".repeat(1000))),
     ];
     for (grammar, text) in &cases {
         for measure in [Measure::Edits, Measure::Unmatched] {
@@ -48,11 +50,22 @@ fn three_stray_brackets_are_found_in_500_tokens() {
 }
 
 #[test]
-fn a_limit_stops_it() {
+fn hundreds_of_missing_brackets_are_found_and_known_to_be_the_fewest() {
+    let blocks = "P ::= F*  F ::= 'fn' B  B ::= '{' S* '}'  S ::= NAME ';' | 'if' NAME B";
+    let (cost, steps) =
+        effort(blocks, &"fn { a; if b { if c { d; fn { if e { ".repeat(60), Measure::Edits);
+    assert!(cost == 300 && steps < 500, "cost {cost}, {steps} steps a token");
+}
+
+#[test]
+fn a_limit_leaves_the_best_parse_so_far() {
     let budget = Budget::start(Limits { max_steps: Some(10), ..Limits::default() });
-    let stopped =
-        with_problem(&read(JSON), &records(2), (Measure::Edits, Wanted::One), |problem| {
-            parse(problem, &budget).unwrap_err()
-        });
-    assert_eq!(stopped, Limit::Steps(10));
+    let found = with_problem(&read(JSON), &records(2).replace('}', ""), ONE, |it| {
+        parse(it, &budget).unwrap()
+    });
+    let stopped = found.stopped.unwrap();
+    assert_eq!(
+        (stopped.limit, stopped.lower_bound, found.optimum.unwrap().cost),
+        (Limit::Steps(10), 2, 2)
+    );
 }

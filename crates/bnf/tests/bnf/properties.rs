@@ -3,46 +3,33 @@
 use std::collections::BTreeSet;
 
 use lopper_bnf::{
-    Grammar, GrammarFile, Lexeme, Lexer, Measure, Nonterminal, Optimum, Parse, Problem, Step,
-    Symbol, Terminal, Wanted, parse, repair, search,
+    Grammar, GrammarFile, Measure, Nonterminal, Optimum, Options, Parse, Problem, Step, Symbol,
+    Terminal, Wanted, parse, search,
 };
-use lopper_limits::Budget;
+use lopper_limits::{Budget, Limits};
 use lopper_search::Method;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 
-use crate::{EXPRESSIONS, JSON, read, with_problem};
+use crate::{
+    EXPRESSIONS, JSON, ONE, chart, config, cost, edit_distance, read, repaired, try_read,
+    with_problem,
+};
 
 const NONTERMINALS: [&str; 3] = ["S", "T", "U"];
 const LIST: Wanted = Wanted::UpTo(60);
 
-fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
-}
-
 fn grammars() -> impl Strategy<Value = GrammarFile> {
-    let symbols = vec(select(&["S", "T", "U", "a", "bb", "a", "NUMBER"][..]), 0..4);
-    vec(vec(symbols, 1..4), 3).prop_map(|rules| {
-        let mut grammar = Grammar::default();
-        let lefts = NONTERMINALS.map(|name| grammar.nonterminal(name));
-        for (left, alternatives) in lefts.into_iter().zip(rules) {
-            for names in alternatives {
-                let right = names.into_iter().map(|name| symbol(&mut grammar, name)).collect();
-                grammar.add(left, right);
-            }
-        }
-        GrammarFile { grammar, start: lefts[0], warnings: Default::default() }
+    let symbols = vec(select(&["S", "T", "U", "'a'", "'bb'", "'a'", "NUMBER"][..]), 0..4);
+    vec(vec(symbols, 1..4), 3).prop_filter_map("the start symbol derives no text", |rules| {
+        let right = |alternatives: &[Vec<&str>]| {
+            Vec::from_iter(alternatives.iter().map(|it| it.join(" "))).join(" | ")
+        };
+        let lines =
+            NONTERMINALS.iter().zip(&rules).map(|(left, it)| format!("{left} ::= {}\n", right(it)));
+        try_read("bnf", &String::from_iter(lines), &Options::default()).ok()
     })
-}
-
-fn symbol(grammar: &mut Grammar, name: &str) -> Symbol {
-    match grammar.find(name) {
-        Some(nonterminal) => Symbol::Nonterminal(nonterminal),
-        None if name == "NUMBER" => Symbol::Terminal(grammar.terminal(Lexeme::Class(name.into()))),
-        None => Symbol::Terminal(grammar.terminal(Lexeme::Literal(name.into()))),
-    }
 }
 
 fn texts(words: &'static [&str], most: usize) -> impl Strategy<Value = String> {
@@ -55,10 +42,6 @@ fn small_texts(most: usize) -> impl Strategy<Value = String> {
 
 fn measures() -> impl Strategy<Value = Measure> {
     select(&[Measure::Edits, Measure::Unmatched][..])
-}
-
-fn chart(problem: &Problem<'_>) -> Option<Optimum> {
-    parse(problem, &Budget::default()).unwrap().optimum
 }
 
 /// Every text of the grammar that has at most so many tokens.
@@ -85,20 +68,6 @@ fn language(grammar: &Grammar, start: Nonterminal, most: usize) -> BTreeSet<Vec<
         }
         known = next;
     }
-}
-
-/// The fewest deletions and insertions that turn the problem's tokens into `target`.
-fn edit_distance(problem: &Problem<'_>, target: &[Terminal]) -> usize {
-    let mut row: Vec<usize> = (0..=target.len()).collect();
-    for token in problem.tokens {
-        let mut next = vec![row[0] + 1];
-        for (index, terminal) in target.iter().enumerate() {
-            let edited = 1 + row[index + 1].min(next[index]);
-            next.push(if token.terminals.contains(terminal) { row[index] } else { edited });
-        }
-        row = next;
-    }
-    row[target.len()]
 }
 
 /// Checks that a tree reads each token once, keeps to the productions, and costs what it should.
@@ -143,8 +112,17 @@ fn fits(problem: &Problem<'_>, symbol: Symbol, step: Step) -> bool {
     }
 }
 
+/// Checks what is found at a limit that comes before any other pass has ended.
+fn check_beam(problem: &Problem<'_>) {
+    let found =
+        parse(problem, &Budget::start(Limits { max_steps: Some(0), ..Limits::default() })).unwrap();
+    let (best, least) = (found.optimum.unwrap(), chart(problem).cost);
+    check_tree(problem, &best.parses[0], best.cost);
+    assert!(found.stopped.unwrap().lower_bound <= least && least <= best.cost);
+}
+
 /// Checks that the chart and a search of the game find the same.
-fn check_twins(problem: &Problem<'_>, method: Method, is_cached: bool) {
+pub fn check_twins(problem: &Problem<'_>, method: Method, is_cached: bool) {
     let searched = search(problem, method, is_cached, &Budget::default()).unwrap().optimum;
     let summary = |optimum: Optimum| {
         optimum.parses.iter().for_each(|parse| check_tree(problem, parse, optimum.cost));
@@ -153,7 +131,7 @@ fn check_twins(problem: &Problem<'_>, method: Method, is_cached: bool) {
         let is_whole = problem.wanted != Wanted::One && !optimum.has_more;
         (optimum.cost, count, is_whole.then_some(parses))
     };
-    assert_eq!(chart(problem).map(summary), searched.map(summary));
+    assert_eq!(summary(chart(problem)), summary(searched.unwrap()));
 }
 
 proptest! {
@@ -164,13 +142,18 @@ proptest! {
         const LONGEST: usize = 5;
         with_problem(&file, &text, (Measure::Edits, Wanted::One), |problem| {
             let near = language(&file.grammar, file.start, LONGEST);
-            let distance = near.iter().map(|target| edit_distance(problem, target)).min();
+            let distance = near.iter().map(|target| edit_distance(problem.tokens, target, |token, it| token.terminals.contains(it))).min();
             // A longer text lies at least this far off.
-            let horizon = LONGEST + 1 - problem.tokens.len();
-            let cost = chart(problem).map(|optimum| optimum.cost as usize);
-            assert!(distance.is_none() || (cost.is_some() && cost <= distance));
-            assert!(cost == distance || cost.is_some_and(|cost| cost >= horizon));
+            let horizon = (LONGEST + 1).saturating_sub(problem.tokens.len());
+            let cost = chart(problem).cost as usize;
+            assert!(distance.is_none_or(|it| cost <= it));
+            assert!(Some(cost) == distance || cost >= horizon);
         });
+    }
+
+    #[test]
+    fn a_beam_and_its_bound_enclose_the_cost(file in grammars(), text in small_texts(12), measure in measures()) {
+        with_problem(&file, &text, (measure, Wanted::One), check_beam);
     }
 
     #[test]
@@ -210,11 +193,9 @@ proptest! {
     fn a_repair_is_valid(
         words in vec(select(&["[", "]", "{", "}", ",", ":", "1", "\"", "null", " ", "-"][..]), 0..25),
     ) {
-        let (file, text, kind) = (read(JSON), words.concat(), (Measure::Edits, Wanted::One));
-        let repaired = with_problem(&file, &text, kind, |problem| {
-            let faults = chart(problem).unwrap().parses[0].faults(problem);
-            repair(problem, &Lexer::new(&file.grammar), &text, &faults)
-        });
-        prop_assert_eq!(with_problem(&file, &repaired, kind, chart).unwrap().cost, 0, "{}", repaired);
+        let (file, text) = (read(JSON), words.concat());
+        let repaired = repaired(&file, &text);
+        prop_assert_eq!(cost(&file, &repaired), 0, "{}", repaired);
+        with_problem(&file, &text, ONE, check_beam);
     }
 }

@@ -66,17 +66,6 @@ pub fn closers(opening: char) -> Option<&'static [char]> {
     })
 }
 
-/// The text up to the first of `ends` that no backslash hides, on this line.
-pub fn escaped_until<'t>(text: &'t str, ends: &[char]) -> Option<&'t str> {
-    let mut is_hidden = false;
-    let stop = text.find(|it| {
-        let stops = it == '\n' || (!is_hidden && ends.contains(&it));
-        is_hidden = it == '\\' && !is_hidden;
-        stops
-    })?;
-    text[stop..].starts_with(ends).then(|| &text[..stop])
-}
-
 /// The text up to the first of `ends`, on this line.
 pub fn until<'t>(text: &'t str, ends: &[char]) -> Option<&'t str> {
     let stop = text.find(|it| it == '\n' || ends.contains(&it))?;

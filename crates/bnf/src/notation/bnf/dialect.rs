@@ -177,7 +177,7 @@ impl<'t> Dialect<'t> {
                     let text = if length == 1 { sign } else { self.source.slice(span) };
                     items.push((self.bare_terminal(text, span), span));
                 }
-                Token::Sign(",") => {}
+
                 Token::Sign(sign) => items.push((self.operator(sign, body, at)?, span)),
             }
             at += length;
@@ -295,7 +295,8 @@ impl<'t> Dialect<'t> {
                 if sign == "[" { "the start of an option" } else { "the start of a repetition" };
             self.doubts[0].get_or_insert_with(|| doubt(reading));
         }
-        if matches!(sign, "*" | "+") && is_infix(body, at) && !is_attached(body, at) {
+        let is_between = follows_operand(body, at) && is_infix(body, at) && !is_attached(body, at);
+        if matches!(sign, "*" | "+") && is_between {
             self.doubts[1].get_or_insert_with(|| doubt("a repetition of what stands before it"));
         }
         Ok(match sign {
@@ -303,6 +304,7 @@ impl<'t> Dialect<'t> {
             "!" if self.style.definer == "=" && follows_operand(body, at) && is_infix(body, at) => {
                 Item::Bar
             }
+            "," => Item::Comma,
             "-" => Item::Minus,
             ".." | "..." | "…" => Item::Ellipsis,
             "*" => Item::Postfix(Count::STAR),

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::class::{self, Looks};
 use super::cursor::{self, bare, closers, definer, line, near, run};
-use crate::characters::{Characters, is_wordy};
+use crate::characters::{Characters, escaped_until, is_wordy};
 use crate::notation::escapes::{escape, unescape};
 use crate::notation::expression;
 use crate::pattern::Count;
@@ -68,7 +68,7 @@ fn likely_names(text: &str) -> FxHashSet<&str> {
     while let Some(at) = rest.find(|it| is_wordy(it) || it == '<') {
         let name = cursor::angled(&rest[at..]).unwrap_or_else(|| cursor::primed(&rest[at..]));
         rest = &rest[rest.ceil_char_boundary(at + name.len().max(1))..];
-        names.extend(definer(rest.trim_start()).map(|_| bare(name)));
+        names.extend(definer(rest.trim_start()).filter(|_| !name.is_empty()).map(|_| bare(name)));
     }
     names
 }
@@ -336,7 +336,7 @@ impl<'t, 'n> Scanner<'t, 'n> {
         let Some(ends) = closers(opening) else { return Ok(None) };
         let after = &self.rest[opening.len_utf8()..];
         let plain = cursor::until(after, ends);
-        let inside = if self.has_escapes { cursor::escaped_until(after, ends) } else { plain };
+        let inside = if self.has_escapes { escaped_until(after, ends) } else { plain };
         let runs_on = inside.is_none_or(|it| it.contains(' '));
         self.met_plain_backslash |= plain == Some("\\") && plain != inside && runs_on;
         let line_end = after.strip_prefix('\n').filter(|it| it.starts_with(ends)).map(|_| "\n");
@@ -378,7 +378,7 @@ impl<'t, 'n> Scanner<'t, 'n> {
         if looks == Looks::Option || looks == Looks::Either && !self.settles_on_class(plain) {
             return Ok(None);
         }
-        let escaped = cursor::escaped_until(line, &[']']).filter(|_| self.has_escapes);
+        let escaped = escaped_until(line, &[']']).filter(|_| self.has_escapes);
         let escaped = escaped.filter(|it| !it[plain.len()..].contains([' ', '[']));
         self.met_plain_backslash |= self.has_escapes && escaped.is_none();
         let inside = escaped.unwrap_or(plain);
@@ -419,7 +419,7 @@ impl<'t, 'n> Scanner<'t, 'n> {
         let after = &self.rest[1..];
         let is_sign = self.is_attached() && !self.follows(&["(", "|"])
             || after.starts_with([' ', '<', '|', ')']);
-        let Some(inside) = cursor::escaped_until(after, &['/']).filter(|_| !is_sign) else {
+        let Some(inside) = escaped_until(after, &['/']).filter(|_| !is_sign) else {
             return Ok(None);
         };
         let span = self.span(inside.len() + 2);

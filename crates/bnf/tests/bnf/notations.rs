@@ -1,0 +1,147 @@
+//! Each notation, by the texts that its grammars have.
+
+use crate::{check, read, read_as, trees};
+
+#[test]
+fn every_spelling_of_a_list_reads_alike() {
+    let grammars = [
+        ("bnf", r#"list ::= "[" (item ("," item)*)? "]"  item ::= NUMBER | list"#),
+        (
+            "bnf",
+            "<list> ::= '[' [ <item> { ',' <item> } ] ']'; # why\n<item> ::= <NUMBER> | <list>;",
+        ),
+        (
+            "bnf",
+            "\u{feff}; why\r\n<list> := “[” [<item> {“,” <item>}] “]” ; why\r\n<item> := NUMBER | <list>",
+        ),
+        ("bnf", "list → `[` (item (#x2C item)*)? `]` // why\nitem → NUMBER\nitem → list"),
+        ("bnf", "list : '[' [item {',' item}] ']'\n ;\nitem : NUMBER | list\n ;"),
+        (
+            "ebnf",
+            "(* a (* nested *) why *) list = '[', [item, {',', item}], ']'; item = NUMBER | list;",
+        ),
+        ("ebnf", "list = '[', (/ item, (: ',', item :) /), ']'. item = NUMBER ! list."),
+        (
+            "ebnf",
+            "[1] list ::= '[' (item (',' item){0,9})? ']' [ VC: why ]\n[2a] item ::= NUMBER | list /* why */",
+        ),
+    ];
+    for (extension, grammar) in grammars {
+        let file = read_as(extension, grammar);
+        let wanted = r#"list("[", item("1"), ",", item(list("[", "]")), "]")"#;
+        assert_eq!(trees(&file, "[1, []]"), [wanted], "{grammar}");
+        check(&file, &[], &["[1,]", "[1 2]", "[,]"]);
+    }
+}
+
+#[test]
+fn every_spelling_of_the_empty_text_does() {
+    for empty in ["", "ε", "\"\"", "''", "<empty>", "epsilon", "λ", "%empty", "()"] {
+        check(&read(&format!("S ::= {empty} | 'a' S")), &["", "a a"], &["b"]);
+    }
+}
+
+#[test]
+fn terminals_may_be_bare() {
+    let algol = "<s> ::= <v> := <e> ; | if <e> then <s> [ else <s> ] | s\n\
+                 <e> ::= <v> { (+|*) <v> } | ( <e> <= <e> )\n<v> ::= x | y";
+    let valid = ["x := x + y * x;", "if (x <= y) then s else y := x;"];
+    check(&read(algol), &valid, &["x := y", "x : = y;", "if x <= y then s"]);
+    check(&read("E -> T E'\nE' -> + T E' | ε\nT -> ( E ) | id"), &["(id + id)"], &["id id", "(id"]);
+    check(&read("S -> aSb | ε"), &["", "aabb", "a b"], &["aab", "ba"]);
+}
+
+#[test]
+fn a_backslash_escapes_unless_the_file_shows_otherwise() {
+    check(&read(r#"S ::= "\"" '\'' "\\" "\times" "\n""#), &["\"'\\ \\times\n"], &["\"'\\ \\times"]);
+    check(
+        &read_as("ebnf", r#"S ::= '\' ( [tn\] | '\\' )"#),
+        &[r"\t", r"\\", r"\\\"],
+        &[r"\", "\t"],
+    );
+    check(&read_as("ebnf", r"S ::= [\t\]\d]+"), &["\t]7"], &["t", "d"]);
+}
+
+#[test]
+fn square_brackets_are_a_class_or_an_option() {
+    let file = read_as(
+        "ebnf",
+        r#"s ::= [eE] [+-] [a-c_] ["'] [^a] [x] ["]"] [else-part]  x ::= "1"  else-part ::= "2""#,
+    );
+    check(&file, &["e+_'b", "E-c\"\"1]2"], &["e+_'a", "e+_'bx", "+_'b"]);
+}
+
+#[test]
+fn iso_has_counts_exceptions_and_names_with_blanks() {
+    let grammar = r#"the word = 2 * first letter, {"-"}-, last - first letter, ? any character ?;
+        first letter = "a" | "b"; last = "a" | "b" | "c";"#;
+    check(&read_as("ebnf", grammar), &["ab--c!"], &["a-c!", "abc!", "ab-a!", "ab-c"]);
+}
+
+#[test]
+fn ranges_have_several_spellings() {
+    for range in [
+        "[a-e]",
+        "'a'..'e'",
+        "'a' … 'e'",
+        "'a'-'e'",
+        "('a' | 'b' | ... | 'e')",
+        "[#x61-#x65]",
+        "/[a-e]/",
+    ] {
+        check(&read(&format!("S ::= {range}")), &["a", "d", "e"], &["f", "-", "."]);
+    }
+}
+
+#[test]
+fn an_exception_takes_whole_texts_away() {
+    let grammar = "data ::= '<' (Char* - (Char* ']]' Char*)) '>'  Char ::= [^<>]";
+    check(&read_as("ebnf", grammar), &["<>", "<a ] b]>"], &["<a]]>", " <a>"]);
+    let grammar = "s ::= 'let' name | '(' s ')'  name ::= [a-z]+ - ('let' | 'in')";
+    check(&read_as("ebnf", grammar), &["let int"], &["let in"]);
+}
+
+#[test]
+fn abnf_goes_down_to_characters() {
+    let grammar = r#"
+       request = Method SP 2*3path [ "?" *2DIGIT ] 0<never> crlf ; indented, as in an RFC
+       method  = "get" / %s"PUT"
+       method  =/ %d68.69.76
+       path    = %x61-63
+                 / %b101111"#;
+    let valid = ["GeT ab\r\n", "PUT a/c?12\r\n", "DEL ab?\r\n"];
+    let invalid =
+        ["put ab\r\n", "get a\r\n", "get abab\r\n", "get ab\n", "get  ab\r\n", "get ab?123\r\n"];
+    for extension in ["abnf", "bnf"] {
+        check(&read_as(extension, grammar), &valid, &invalid);
+    }
+    let wanted = r#"request(method("GeT"), " ", path("a"), path("b"), "?12", "\r\n")"#;
+    assert_eq!(trees(&read_as("abnf", grammar), "GeT ab?12\r\n"), [wanted]);
+}
+
+#[test]
+fn large_counts_are_exact() {
+    let file = read_as("abnf", r#"s = 37*102"a" *4000000000"b""#);
+    let [few, least, most, many] = [36, 37, 102, 103].map(|it| "a".repeat(it));
+    check(&file, &[&least, &most, &(least.clone() + "bbb")], &[&few, &many]);
+    assert_eq!(trees(&file, &"a".repeat(70)).len(), 1);
+}
+
+#[test]
+fn yacc_is_read_without_its_code() {
+    let grammar = r#"%{ char *s = "%}"; /* %% */ %}
+        %union { int n; struct { char c; } s; }
+        %define api.value.type {std::vector<int>}
+        %token <std::pair<int, int>> NUM 258 "number" ARROW "->" END 0 "end of file"
+        %token T_PRINT LPAREN RPAREN
+        %start lines
+        %%
+        exp[sum]: NUM { if (x) { puts("}"); c = '}'; } /* } */ } | LPAREN exp RPAREN
+           | exp[a] "->" { mid(); } "number" %dprec 1
+        lines : %empty | lines line END ;
+        line : T_PRINT exp '\n' | error '\n' { yyerrok; } ;
+        %%
+        int main( {"#;
+    let invalid = ["print 1", "\n", "error\n", "print number\n"];
+    check(&read_as("y", grammar), &["", "print (1 -> 2)\nPRINT 3\n"], &invalid);
+}

@@ -1,0 +1,113 @@
+//! Yacc's precedences, against a parser that shifts and reduces as yacc does.
+
+use std::cmp::Ordering;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::{config, cost, read, read_as, trees};
+
+/// Three infix operators, two prefix ones and a postfix one.
+const SIGNS: [char; 6] = ['+', '*', '<', '~', '#', '!'];
+
+/// For each sign its level, and for each level its directive.
+#[derive(Debug)]
+struct Table(Vec<usize>, Vec<&'static str>);
+
+impl Table {
+    fn grammar(&self) -> String {
+        let line = |(level, directive)| {
+            let signs = SIGNS.iter().zip(&self.0).filter(|(_, it)| **it == level);
+            format!(
+                "{directive} L{level}{}\n",
+                String::from_iter(signs.map(|(it, _)| format!(" '{it}'")))
+            )
+        };
+        String::from_iter(self.1.iter().enumerate().map(line))
+            + "%%\ne: e '+' e | e '*' e | e '<' e | '~' e | '#' e | e '!' | 'x';"
+    }
+
+    fn level(&self, sign: char) -> usize {
+        self.0[SIGNS.iter().position(|&it| it == sign).unwrap()]
+    }
+
+    /// The tree, unless `%nonassoc` forbids the text.
+    fn parse(&self, text: &str) -> Option<String> {
+        // Each pending operator, with the start of its tree.
+        let (mut pending, mut operand) = (Vec::<(char, String)>::new(), String::new());
+        for sign in text.chars().chain(['$']) {
+            while let Some((last, _)) = pending.last().filter(|_| !"x~#".contains(sign)) {
+                let order = if sign == '$' {
+                    Ordering::Greater
+                } else {
+                    self.level(*last).cmp(&self.level(sign))
+                };
+                match (order, self.1[self.level(*last)]) {
+                    (Ordering::Equal, "%nonassoc") => return None,
+                    (Ordering::Less, _) | (Ordering::Equal, "%right") => break,
+                    _ => operand = format!("{}{operand})", pending.pop().unwrap().1),
+                }
+            }
+            match sign {
+                'x' => operand = r#"e("x")"#.into(),
+                '!' => operand = format!(r#"e({operand}, "!")"#),
+                '~' | '#' => pending.push((sign, format!(r#"e("{sign}", "#))),
+                _ => pending.push((sign, format!(r#"e({operand}, "{sign}", "#))),
+            }
+        }
+        Some(operand)
+    }
+}
+
+proptest! {
+    #![proptest_config(config(300))]
+
+    #[test]
+    fn the_one_tree_is_yaccs(
+        levels in vec(0..4usize, SIGNS.len()),
+        directives in vec(select(&["%left", "%left", "%right", "%nonassoc"][..]), 4),
+        text in "[~#]{0,2}x!?([+*<][~#]{0,2}x!?){0,4}",
+    ) {
+        let table = Table(levels, directives);
+        let file = read_as("y", &table.grammar());
+        match table.parse(&text) {
+            Some(tree) => prop_assert_eq!(trees(&file, &text), [tree]),
+            None => prop_assert_ne!(cost(&file, &text), 0),
+        }
+    }
+}
+
+#[test]
+fn prec_gives_a_production_another_level() {
+    let file = read_as(
+        "y",
+        "%left '-'\n%left '*'\n%precedence NEG\n%%\ne: e '-' e | e '*' e | '-' e %prec NEG | 'x'",
+    );
+    assert_eq!(trees(&file, "-x*x"), [r#"e(e("-", e("x")), "*", e("x"))"#]);
+}
+
+#[test]
+fn a_dangling_else_goes_to_the_nearest_if() {
+    let rules = "%%\ns: 'i' s | 'i' s 'e' s | 'w' s | 'x'";
+    assert_eq!(trees(&read_as("y", rules), "iwixex").len(), 2);
+    let file = read_as("y", &format!("%precedence 'i'\n%precedence 'e'\n{rules}"));
+    assert_eq!(trees(&file, "iwixex"), [r#"s("i", s("w", s("i", s("x"), "e", s("x"))))"#]);
+}
+
+#[test]
+fn precedences_reach_through_other_rules_but_only_to_conflicts() {
+    let levels = "%left '+'\n%left '<'\n%%\n";
+    let file = read_as("y", &format!("{levels}e: sum | less | 'x'; sum: e '+' e; less: e '<' e;"));
+    assert_eq!(trees(&file, "x<x+x"), [r#"e(sum(e(less(e("x"), "<", e("x"))), "+", e("x")))"#]);
+    assert_eq!(
+        cost(&read_as("y", &format!("{levels}c: e '<' e; e: e '+' e | 'x';")), "x+x<x+x"),
+        0
+    );
+}
+
+#[test]
+fn bnf_may_have_them_too() {
+    let file = read("E ::= E ('+' | '-') E | E '*' E | NAME\n%left '+' '-'\n%left '*'");
+    assert_eq!(trees(&file, "a-b*c+d").len(), 1);
+}

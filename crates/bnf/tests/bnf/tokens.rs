@@ -1,0 +1,150 @@
+//! Tokens: those built in, those that a grammar defines, and what lies between them.
+
+use lopper_bnf::{Lexer, Options};
+use lopper_limits::Budget;
+
+use crate::{JSON, check, cost, read, read_as, repaired, trees, try_read};
+
+/// Each token, with the terminals that it can be.
+fn tokens(grammar: &str, text: &str) -> Vec<String> {
+    let file = read(grammar);
+    let tokens =
+        Lexer::new(&file).tokens(text, &Budget::default()).unwrap().into_iter().map(|token| {
+            let terminals = token.terminals.iter().map(|&it| format!(" {}", file.grammar[it]));
+            format!("{}:{}", &text[token.span.range()], String::from_iter(terminals))
+        });
+    tokens.collect()
+}
+
+#[test]
+fn a_rule_hides_a_class_of_the_same_name() {
+    assert_eq!(tokens(r#"S ::= NUMBER  NUMBER ::= "1""#, "1 2"), [r#"1: "1""#, "2:"]);
+}
+
+#[test]
+fn the_longest_literal_wins_but_splits_no_word() {
+    let grammar = r#"S ::= "<" | "<=" | "<=>" | "if" | "end-if" | "0" | NUMBER | NAME"#;
+    let text = "<=<<=> if iffy end-if end-iffy 0 07 7é \"a\" my_var";
+    insta::assert_debug_snapshot!(tokens(grammar, text));
+}
+
+#[test]
+fn a_keyword_is_reserved_under_any_start_symbol() {
+    let options = Options { start: Some("E".into()), ..Options::default() };
+    check(&try_read("bnf", "S ::= 'let' E  E ::= NAME", &options).unwrap(), &["x"], &["let"]);
+}
+
+#[test]
+fn strings_end_on_their_line() {
+    let found = tokens("S ::= STRING", "\"a \\\" b\"\"\" \"c\n\"d\\\\\"");
+    let wanted = [r#""a \" b": STRING"#, r#""": STRING"#, "\":", "c:", r#""d\\": STRING"#];
+    assert_eq!(found, wanted);
+}
+
+const DIGITS: &str =
+    "<number> ::= <digit> | <number> <digit>\n<digit> ::= '0' | '1' | '2' | '3' | '4'\n";
+
+#[test]
+fn a_rule_that_spells_is_one_token() {
+    check(&read(DIGITS), &["42", "42\n"], &["4 2", "", "4x"]);
+    let sums = read(&format!(
+        "<sum> ::= <real> | <sum> '+' <real>\n<real> ::= <number> ['.' <number>]\n{DIGITS}"
+    ));
+    check(&sums, &["12+3.4", " 1 + 2 "], &["1 2", "1 . 2"]);
+    assert_eq!(trees(&sums, "12 + 3"), [r#"sum(sum(real("12")), "+", real("3"))"#]);
+    assert_eq!(cost(&sums, "1234 4321"), 1);
+    check(&read(&format!("{DIGITS}%token digit")), &["4 2"], &[]);
+}
+
+#[test]
+fn single_characters_need_no_blanks_but_may_have_them() {
+    let grammar =
+        "S ::= 'let' Var '=' Var | Var '+' Var  Var ::= 'a'|'b'|'c'|'d'|'e'|'f'|'g'|'h'|'i'";
+    check(&read(grammar), &["let a = b", "a+b", "a + b"], &["ab"]);
+}
+
+#[test]
+fn an_inferred_token_ends_wherever_the_grammar_needs_it_to() {
+    let grammar = "e ::= n | e '-' n | '(' e ')' | word 's'  n ::= '-'? [0-9]+  word ::= [a-z]+";
+    check(&read(grammar), &["1-2", "(1 - -2-3)", "(cats) - 1"], &["1 2", "cat"]);
+    assert_eq!(cost(&read(grammar), "(1-2-3-4"), 1);
+}
+
+#[test]
+fn a_keyword_may_be_a_name_but_a_repair_does_not_make_it_one() {
+    let file = read("s ::= 'let' name '=' name  name ::= [a-z]+");
+    assert_eq!((cost(&file, "let let = y"), repaired(&file, "let = y").as_str()), (0, "let x = y"));
+}
+
+#[test]
+fn a_grammar_that_places_blanks_gets_no_others() {
+    let grammar = "list ::= '[' ws (word ws)* ']'  word ::= [a-z]+ | list  ws ::= ' '*";
+    check(&read(grammar), &["[ a  [b]]"], &[" []", "[a\tb]"]);
+    let grammar = "node ::= '<' [a-z]+ '>' (text | node)* '</>'  text ::= [^<]+";
+    check(&read(grammar), &["<a> x <b></> </>"], &["< a></>"]);
+}
+
+#[test]
+fn comments_are_skipped() {
+    let sum = "S ::= NUMBER ('+' NUMBER | '/' NUMBER)*\n";
+    let (valid, invalid) =
+        (["1 /* a */ + /* * */ 2 // b", "1/2"], ["1 /* a */ + */ + 2", "1 + // 2"]);
+    let comments = "'//' [^#xA]* | '/*' ([^*] | '*'+ [^*/])* '*'+ '/'";
+    for declaration in [format!("%skip {comments}"), format!("comment ::= {comments}")] {
+        check(&read(&format!("{sum}{declaration}")), &valid, &invalid);
+    }
+    let options = Options { skips: vec![r"//.*|/\*(?s:.)*?\*/".into()], ..Options::default() };
+    check(&try_read("bnf", sum, &options).unwrap(), &valid, &invalid);
+    // No other cut may end a comment early.
+    check(&read("S ::= w '=' w  w ::= [a-z]+\n%skip '#' [^#xA]*"), &["a = b # c"], &["a = # c"]);
+}
+
+#[test]
+fn a_flag_spells_a_token() {
+    let options = Options { tokens: vec!["HEX=0x[0-9a-f]+".into()], ..Options::default() };
+    let file = try_read("y", "%token HEX\n%%\ns: HEX | s '+' HEX;", &options).unwrap();
+    check(&file, &["0x1f + 0x2"], &["hex", "0x1f +"]);
+    assert_eq!(trees(&file, "0xa"), [r#"s(HEX("0xa"))"#]);
+}
+
+#[test]
+fn the_json_grammar_is_exact() {
+    let valid = [r#"{"a\u00e9\n/": [-0.5e+10, 1E2, true, null, {}]}"#, " \t0\r\n", "\"\u{7f}é\""];
+    let invalid = [
+        "[1 . 5]",
+        "007",
+        "-",
+        "- 1",
+        "1.",
+        ".5",
+        "+1",
+        "1e",
+        "[1,]",
+        r#""\x""#,
+        r#""\u12""#,
+        "\"\t\"",
+        "\u{a0}1",
+        "\u{c}1",
+        "True",
+        "[truefalse]",
+        "",
+        "'a'",
+    ];
+    check(&read(JSON), &valid, &invalid);
+    assert_eq!(cost(&read(JSON), r#"["a \x b c"]"#), 1);
+}
+
+#[test]
+fn a_repair_keeps_its_tokens_apart() {
+    let file = read_as("ebnf", "s ::= n '.' n  n ::= [0-9]+ ('.' [0-9]+)?\n%token n");
+    assert_eq!(repaired(&file, "1."), "1. 0");
+}
+
+#[test]
+fn comments_that_never_end_take_linear_time() {
+    let file = read(r"S ::= ('/' | '*' | 'a')*  %skip /\/\*.*?\*\//");
+    assert_eq!(
+        Lexer::new(&file).tokens(&"/*a".repeat(30_000), &Budget::default()).unwrap().len(),
+        90_000
+    );
+}
