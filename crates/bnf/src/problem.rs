@@ -72,8 +72,9 @@ impl Price {
         Self(u64::from(cost) << 32)
     }
 
-    pub fn of_quarters(quarters: u32) -> Self {
-        Self(u64::from(quarters) << 30)
+    /// So many 256ths of a cost of one.
+    pub fn of_fraction(parts: u64) -> Self {
+        Self(parts << 24)
     }
 
     pub fn cost(self) -> u32 {

@@ -24,9 +24,20 @@ use crate::problem::{Measure, Price, Problem, Wanted};
 
 /// A beam drops what costs this much more than its best.
 const BEAM_SLACK: u32 = 4;
-/// What a beam adds for a bracket without a partner, in quarters of an edit. It is less than an edit,
-/// so that a bracket is mended only where the text shows a fault.
-const UNPAIRED_QUARTERS: u32 = 3;
+/// For how many tokens after an error a beam is wider.
+const ALERT_TOKENS: usize = 8;
+
+/// How a beam chooses its items.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// How many it takes at each token, beyond those that tie with the best.
+    pub width: usize,
+    /// How many more it takes near an error, where the estimate misleads most.
+    pub alert: usize,
+    /// What it adds for a bracket without a partner, in 256ths of an edit. It is less than an edit,
+    /// so that a bracket is mended only where the text shows a fault.
+    pub debt: u8,
+}
 
 /// When each item is due, and its end.
 type Agenda = BinaryHeap<(Reverse<Price>, u32, Reverse<ItemId>)>;
@@ -37,6 +48,7 @@ type Goal = (ItemId, Price);
 /// What a beam has beyond a chart.
 struct Beam<'a> {
     brackets: &'a Brackets,
+    debt: u8,
     /// For each call, the brackets that are open around its first caller.
     around: Vec<Depths>,
     /// The end of the items that are being taken.
@@ -176,27 +188,38 @@ impl<'a> Chart<'a> {
         Ok(goal)
     }
 
-    /// Finds some parse. At each token it takes the items that tie with the best, and `width` more.
+    /// Finds some parse, with only the best items at each token.
     pub fn fill_beam(
         &mut self,
         brackets: &'a Brackets,
-        width: usize,
+        Shape { width, alert, debt }: Shape,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Goal>, Limit> {
-        self.beam = Some(Beam { brackets, around: Vec::new(), column: 0, next: Agenda::new() });
+        self.beam =
+            Some(Beam { brackets, debt, around: Vec::new(), column: 0, next: Agenda::new() });
         self.open(self.network.first(), 0, Price::FREE, None);
+        let (mut paid, mut calm_from) = (0, 0);
         for column in 0..self.columns.len() {
-            let (mut ties, mut others) = (self.network.states().len() + width, width);
+            let (mut ties, mut others) = (0, 0);
             while let Some((id, due)) = self.pop() {
-                let best = self.beam.as_ref().and_then(|it| it.next.peek()).map(|it| it.0.0);
-                let quota = match best {
-                    None => &mut 1,
-                    Some(best) if due <= best => &mut ties,
-                    Some(best) if due <= best + Price::of(BEAM_SLACK) => &mut others,
-                    Some(_) => &mut 0,
+                let best =
+                    self.beam.as_ref().and_then(|it| it.next.peek()).map(|it| (it.0.0, it.2.0));
+                if let Some(cost) =
+                    best.map(|(_, it)| self.item(it).price.cost()).filter(|&it| it != paid)
+                {
+                    (paid, calm_from) = (cost, column + ALERT_TOKENS);
+                }
+                let width = if column < calm_from { width + alert } else { width };
+                let (taken, most) = match best {
+                    None => (&mut 0, 1),
+                    Some((best, _)) if due <= best => {
+                        (&mut ties, self.network.states().len() + width)
+                    }
+                    Some((best, _)) if due <= best + Price::of(BEAM_SLACK) => (&mut others, width),
+                    Some(_) => (&mut 0, 0),
                 };
-                if *quota > 0 {
-                    *quota -= 1;
+                if *taken < most {
+                    *taken += 1;
                 } else if self.problem.measure == Measure::Edits {
                     break;
                 } else if self.item(id).place.call.0 > 1 {
@@ -259,9 +282,9 @@ impl<'a> Chart<'a> {
     #[inline]
     fn due(&self, price: Price, place: Place, placed: State) -> Price {
         let due = price + self.estimate.at(place.end, place.state);
-        let Some(Beam { brackets, around, .. }) = &self.beam else { return due };
+        let Some(Beam { brackets, debt, around, .. }) = &self.beam else { return due };
         let open = brackets::sum(around[place.call.0 as usize], brackets.depths(placed));
-        due + Price::of_quarters(UNPAIRED_QUARTERS * brackets.unpaired(open, place.end))
+        due + Price::of_fraction(u64::from(*debt) * u64::from(brackets.unpaired(open, place.end)))
     }
 
     /// Takes the arcs that are due `now`. In a beam, one may be due before its item was.

@@ -4,8 +4,8 @@
 //! much for a long text with many errors, so the passes go from cheap to dear:
 //!
 //! 1. A* among the items that suppose no error, which is all that a valid text needs.
-//! 2. A* with an allowance that is linear in the text.
-//! 3. Beams of growing width, whose parses are the least wrong if they meet a lower bound.
+//! 2. The narrowest beam, so that a limit finds a parse, and then A* with a linear allowance.
+//! 3. Wider beams, whose parses are the least wrong if they meet a lower bound.
 //! 4. A* under the price of the best of those. If a limit stops it, that one is the answer.
 
 mod brackets;
@@ -21,7 +21,7 @@ use lopper_limits::{Budget, Limit, Limits};
 
 use self::brackets::Brackets;
 use self::estimate::Estimate;
-use self::items::Chart;
+use self::items::{Chart, Shape};
 use self::meter::Meter;
 use self::network::Network;
 use self::trace::trace;
@@ -32,11 +32,17 @@ use crate::tree::{Optimum, Parse};
 
 /// The items that the second pass may make: so many, and so many more for each token.
 const ALLOWANCE: (usize, usize) = (50_000, 20);
+/// The most tokens on which the second pass runs even if the first beam has met its bound.
+const SHORT_TEXT: usize = 2_000;
 /// The work that a pass may do for each item that it may make.
 const WORK_PER_ITEM: u64 = 50;
-const BEAM_WIDTHS: [usize; 4] = [0, 24, 120, 600];
+/// The width and the debt of each beam. A high debt suits brackets that are missing, and a low one
+/// those that are too many.
+const BEAMS: [(usize, u8); 5] = [(0, 250), (8, 128), (24, 250), (120, 192), (600, 128)];
+/// The most by which a beam widens near an error, and the most that this times the errors may be.
+const ALERT: (usize, usize) = (150, 1 << 18);
 /// The most that a beam's width times the number of tokens may be.
-const MAX_BEAM_AREA: usize = 1 << 20;
+const MAX_BEAM_AREA: usize = 1 << 21;
 /// The items that the last pass may make beyond the allowance, if the steps have no limit of their own.
 const MAX_ITEMS: usize = 3_000_000;
 /// How long a first repair is looked for after a limit. The process is ended soon after that.
@@ -117,30 +123,37 @@ impl Search<'_> {
             return Ok(Some(optimum));
         }
         let estimate = &Estimate::sharp(problem, self.network, budget)?;
+        let brackets = &Brackets::new(problem, self.network);
+        self.lower_bound = brackets.bound.max(estimate.at(0, self.network.first()).cost());
+        self.beam(estimate, brackets, BEAMS[0])?;
         let has_worked = self.has_worked(allowance);
         let pauses =
             |chart: &Chart<'_>, meter: &Meter<'_>| chart.size() > allowance || has_worked(meter);
-        if let Some(optimum) = self.exact(estimate, Price::INFINITE, pauses)? {
+        // Only the exact search settles ties by the demerits, which is worth its time on a short text.
+        let is_worth_it = problem.tokens.len() <= SHORT_TEXT || !self.is_proven();
+        if is_worth_it && let Some(optimum) = self.exact(estimate, pauses)? {
             return Ok(Some(optimum));
         }
-        let brackets = &Brackets::new(problem, self.network);
-        self.lower_bound = self.lower_bound.max(brackets.bound);
-        for width in BEAM_WIDTHS.into_iter().filter(|it| it * problem.tokens.len() <= MAX_BEAM_AREA)
-        {
-            self.beam(estimate, brackets, width)?;
-            if let Some(optimum) = self.proven() {
-                return Ok(Some(optimum));
+        for &shape in BEAMS[1..].iter().filter(|it| it.0 * problem.tokens.len() <= MAX_BEAM_AREA) {
+            if !self.is_proven() {
+                self.beam(estimate, brackets, shape)?;
             }
         }
-        let Some((ceiling, _)) = self.best else { return Ok(None) };
         // Whether a text is valid is always found out, however long that takes.
         let (most, is_bounded) = (allowance + MAX_ITEMS, budget.limits().max_steps.is_none());
         let has_worked = self.has_worked(most);
         let pauses = |chart: &Chart<'_>, meter: &Meter<'_>| {
             is_bounded && chart.reached.cost() > 0 && (chart.size() > most || has_worked(meter))
         };
-        let optimum = self.exact(estimate, ceiling, pauses)?.or_else(|| self.proven());
-        optimum.map(Some).ok_or(Limit::Steps(self.meter.steps))
+        if !self.is_proven()
+            && let Some(optimum) = self.exact(estimate, pauses)?
+        {
+            return Ok(Some(optimum));
+        }
+        if self.is_proven() || self.best.is_none() {
+            return Ok(self.best.take().map(|it| it.1));
+        }
+        Err(Limit::Steps(self.meter.steps))
     }
 
     /// A test of whether a pass that starts now has done the work for so many items.
@@ -149,10 +162,10 @@ impl Search<'_> {
         move |meter| meter.work > most
     }
 
-    /// The best parse of any beam, if it is all that is wanted.
-    fn proven(&mut self) -> Option<Optimum> {
-        let is_least = |it: &mut (Price, Optimum)| it.1.cost == self.lower_bound;
-        self.best.take_if(|it| self.problem.wanted == Wanted::One && is_least(it)).map(|it| it.1)
+    /// Whether the best parse of any beam is all that is wanted.
+    fn is_proven(&self) -> bool {
+        self.problem.wanted == Wanted::One
+            && self.best.as_ref().is_some_and(|it| it.1.cost == self.lower_bound)
     }
 
     fn without_errors(
@@ -160,10 +173,18 @@ impl Search<'_> {
         pauses: impl Fn(&Chart<'_>, &Meter<'_>) -> bool,
     ) -> Result<Option<Optimum>, Limit> {
         let estimate = Estimate::blunt(self.problem, self.network, self.meter.budget)?;
-        self.exact(&estimate, Price::FREE, pauses)
+        self.under(&estimate, Price::FREE, pauses)
     }
 
     fn exact(
+        &mut self,
+        estimate: &Estimate,
+        pauses: impl Fn(&Chart<'_>, &Meter<'_>) -> bool,
+    ) -> Result<Option<Optimum>, Limit> {
+        self.under(estimate, self.best.as_ref().map_or(Price::INFINITE, |it| it.0), pauses)
+    }
+
+    fn under(
         &mut self,
         estimate: &Estimate,
         ceiling: Price,
@@ -181,10 +202,13 @@ impl Search<'_> {
         &mut self,
         estimate: &Estimate,
         brackets: &Brackets,
-        width: usize,
+        (width, debt): (usize, u8),
     ) -> Result<(), Limit> {
         let mut chart = Chart::new(self.problem, self.network, estimate);
-        let Some((goal, price)) = chart.fill_beam(brackets, width, &mut self.meter)? else {
+        let alert = ALERT.0.min(ALERT.1 / (self.lower_bound as usize + 1));
+        let Some((goal, price)) =
+            chart.fill_beam(brackets, Shape { width, alert, debt }, &mut self.meter)?
+        else {
             return Ok(());
         };
         if self.best.as_ref().is_none_or(|it| price < it.0) {
@@ -204,16 +228,12 @@ impl Search<'_> {
         let (problem, network) = (self.problem, self.network);
         let (estimate, brackets) =
             (Estimate::sharp(problem, network, budget)?, Brackets::new(problem, network));
-        let mut search = Search {
-            problem,
-            network,
-            meter: Meter::new(budget, None),
-            lower_bound: 0,
-            best: None,
-        };
-        search.beam(&estimate, &brackets, 0)?;
-        self.lower_bound =
+        let lower_bound =
             self.lower_bound.max(brackets.bound).max(estimate.at(0, network.first()).cost());
+        let mut search =
+            Search { problem, network, meter: Meter::new(budget, None), lower_bound, best: None };
+        search.beam(&estimate, &brackets, BEAMS[0])?;
+        self.lower_bound = lower_bound;
         self.best = search.best;
         Ok(())
     }

@@ -52,9 +52,12 @@ fn three_stray_brackets_are_found_in_500_tokens() {
 #[test]
 fn hundreds_of_missing_brackets_are_found_and_known_to_be_the_fewest() {
     let blocks = "P ::= F*  F ::= 'fn' B  B ::= '{' S* '}'  S ::= NAME ';' | 'if' NAME B";
-    let (cost, steps) =
-        effort(blocks, &"fn { a; if b { if c { d; fn { if e { ".repeat(60), Measure::Edits);
-    assert!(cost == 300 && steps < 500, "cost {cost}, {steps} steps a token");
+    let (cost, steps) = effort(
+        blocks,
+        &"fn { a; if b { if c { if d { if e { if f { g; fn { if h { ".repeat(60),
+        Measure::Edits,
+    );
+    assert!(cost == 480 && steps < 500, "cost {cost}, {steps} steps a token");
 }
 
 #[test]
