@@ -96,6 +96,14 @@ fn places_count_lines_and_characters() {
 }
 
 #[test]
+fn a_grammar_with_carriage_returns_gets_the_text_as_it_was_written() {
+    let cost = |text| {
+        json_of(&format!("parse - --text '{text}'"), b"line = 1*%x61-7A CRLF")["cost"].clone()
+    };
+    assert_eq!([cost("ab\r\n"), cost("ab\n")], [0, 1]);
+}
+
+#[test]
 fn a_deep_text_needs_no_stack() {
     let text = "[".repeat(20_000) + &"]".repeat(20_000);
     assert_eq!(json_of("parse json.bnf -", text.as_bytes())["cost"], 0);
@@ -122,6 +130,10 @@ fn reports() {
         "parse json.bnf --text '\"a\": -1.5' --start Member",
         "parse expressions.bnf --text 1+2+3+4 --all --max-parses 2",
         "parse expressions.bnf --text 1+2+3 --all --search tropical --json",
+        "parse version.abnf --text '1.2 3-al' --json",
+        "parse calc.y --text '1 < 2 # why' --skip '#.*'",
+        "parse json.bnf --text '[1\n2]'",
+        "parse json.bnf --text '[[1 2} {3]' --all --max-steps 10 --json",
     ]));
 }
 

@@ -89,7 +89,7 @@ pub fn parse(problem: &Problem<'_>, budget: &Budget) -> Result<Charted, Limit> {
     Ok(Charted { optimum: Some(optimum), stopped: Some(stopped), steps })
 }
 
-/// A parse without errors, if there is one.
+/// A parse without errors, if one is found with the work that a search may do by default.
 pub(crate) fn valid_parse(
     grammar: &Grammar,
     start: Nonterminal,
@@ -100,7 +100,10 @@ pub(crate) fn valid_parse(
     let meter = Meter::new(budget, None);
     let mut search =
         Search { problem, network: &Network::new(problem), meter, lower_bound: 0, best: None };
-    Ok(search.without_errors(|_, _| false)?.and_then(|mut it| it.parses.pop()))
+    let brackets = Brackets::new(problem, search.network);
+    Ok(search
+        .without_errors(&brackets, search.allowance() + MAX_ITEMS)?
+        .and_then(|mut it| it.parses.pop()))
 }
 
 struct Search<'a> {
@@ -116,14 +119,11 @@ struct Search<'a> {
 impl Search<'_> {
     fn run(&mut self) -> Result<Option<Optimum>, Limit> {
         let (problem, budget) = (self.problem, self.meter.budget);
-        let allowance = ALLOWANCE.0 + ALLOWANCE.1 * problem.tokens.len();
-        // Memory needs no bound here: a deep grammar makes many items for a token, and none in vain.
-        let has_worked = self.has_worked(allowance);
-        if let Some(optimum) = self.without_errors(|_, meter| has_worked(meter))? {
+        let (allowance, brackets) = (self.allowance(), &Brackets::new(problem, self.network));
+        if let Some(optimum) = self.without_errors(brackets, allowance)? {
             return Ok(Some(optimum));
         }
         let estimate = &Estimate::sharp(problem, self.network, budget)?;
-        let brackets = &Brackets::new(problem, self.network);
         self.lower_bound = brackets.bound.max(estimate.at(0, self.network.first()).cost());
         self.beam(estimate, brackets, BEAMS[0])?;
         let has_worked = self.has_worked(allowance);
@@ -141,9 +141,11 @@ impl Search<'_> {
         }
         // Whether a text is valid is always found out, however long that takes.
         let (most, is_bounded) = (allowance + MAX_ITEMS, budget.limits().max_steps.is_none());
-        let has_worked = self.has_worked(most);
+        let (has_worked, is_invalid) = (self.has_worked(most), self.lower_bound > 0);
         let pauses = |chart: &Chart<'_>, meter: &Meter<'_>| {
-            is_bounded && chart.reached.cost() > 0 && (chart.size() > most || has_worked(meter))
+            is_bounded
+                && (is_invalid || chart.reached.cost() > 0)
+                && (chart.size() > most || has_worked(meter))
         };
         if !self.is_proven()
             && let Some(optimum) = self.exact(estimate, pauses)?
@@ -154,6 +156,10 @@ impl Search<'_> {
             return Ok(self.best.take().map(|it| it.1));
         }
         Err(Limit::Steps(self.meter.steps))
+    }
+
+    fn allowance(&self) -> usize {
+        ALLOWANCE.0 + ALLOWANCE.1 * self.problem.tokens.len()
     }
 
     /// A test of whether a pass that starts now has done the work for so many items.
@@ -168,12 +174,18 @@ impl Search<'_> {
             && self.best.as_ref().is_some_and(|it| it.1.cost == self.lower_bound)
     }
 
+    /// Only the work is bounded: a deep grammar makes many items for a token, and none in vain.
     fn without_errors(
         &mut self,
-        pauses: impl Fn(&Chart<'_>, &Meter<'_>) -> bool,
+        brackets: &Brackets,
+        allowance: usize,
     ) -> Result<Option<Optimum>, Limit> {
+        if brackets.bound > 0 {
+            return Ok(None);
+        }
         let estimate = Estimate::blunt(self.problem, self.network, self.meter.budget)?;
-        self.under(&estimate, Price::FREE, pauses)
+        let has_worked = self.has_worked(allowance);
+        self.under(&estimate, Price::FREE, |_, meter| has_worked(meter))
     }
 
     fn exact(
