@@ -99,7 +99,8 @@ pub fn prose(words: &str) -> Option<Meaning> {
     look_up(&PHRASES, words).or_else(|| look_up(&CLASSES[4..], words))
 }
 
-/// Whether Bison's alias for a token says what it is, as in `NUM "number"`, and not how it is spelled.
+/// Whether Bison's alias for a token says what it is, as in `NUM "number"`, and not how it is
+/// spelled.
 pub fn describes(alias: &str, name: &str) -> bool {
     let is_keyword =
         letters(name).contains(&letters(alias)) && look_up(&CLASSES, stem(name)).is_none();

@@ -1,8 +1,8 @@
 //! Least wrong parses, for grammars in BNF, EBNF, ABNF and yacc.
 //!
 //! A [`Problem`] is a [`Grammar`], some [`Token`]s and a [`Measure`] of wrongness. [`read`] and
-//! [`Lexer`] make them from text: `notation` reads a file as it is written, and `compile` turns that
-//! into plain productions and patterns. [`search`] solves a problem as a tropical game, and
+//! [`Lexer`] make them from text: `notation` reads a file as it is written, and `compile` turns
+//! that into plain productions and patterns. [`search`] solves a problem as a tropical game, and
 //! [`parse`] finds the same costs and parses with a chart, fast.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.

@@ -1,8 +1,8 @@
 //! Regular expressions, matched by Brzozowski's derivatives.
 //!
 //! EBNF has the difference of two expressions, which the regex crates lack and derivatives give for
-//! free. Patterns are hash-consed, and unions are sorted sets, so each has finitely many derivatives:
-//! they are the states of its automaton.
+//! free. Patterns are hash-consed, and unions are sorted sets, so each has finitely many
+//! derivatives: they are the states of its automaton.
 
 use std::collections::BTreeSet;
 

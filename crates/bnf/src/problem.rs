@@ -111,7 +111,10 @@ impl Problem<'_> {
 
     /// The keywords that the text has, where they could be read as names too.
     pub(crate) fn ambiguous_keywords(&self) -> FxHashSet<Terminal> {
-        let is_keyword = |&it: &Terminal| matches!(&self.grammar[it], Lexeme::Literal(it) if it.chars().all(char::is_alphabetic));
+        let is_keyword = |&it: &Terminal| match &self.grammar[it] {
+            Lexeme::Literal(text) => text.chars().all(char::is_alphabetic),
+            Lexeme::Class(_) => false,
+        };
         let ambiguous = self.tokens.iter().filter(|it| it.width > 1 && it.terminals.len() > 1);
         ambiguous.flat_map(|it| it.terminals.iter().copied()).filter(is_keyword).collect()
     }

@@ -116,7 +116,8 @@ impl Parse {
     }
 }
 
-/// Whether two steps skip tokens with no break between them, as they may in a grammar of characters.
+/// Whether two steps skip tokens with no break between them, as they may in a grammar of
+/// characters.
 fn is_one_word(problem: &Problem<'_>, text: &str, first: Step, second: Step) -> bool {
     let (Step::Skipped(first), Step::Skipped(second)) = (first, second) else { return false };
     let [first, second] = [first, second].map(|it| problem.tokens[it as usize].span);
@@ -156,8 +157,8 @@ impl Fault {
     }
 }
 
-/// `text` with the edits of `faults` made. A token of a class is inserted as `0`, `x`, `"x"` or else
-/// one of its shortest texts.
+/// `text` with the edits of `faults` made. A token of a class is inserted as `0`, `x`, `"x"` or
+/// else one of its shortest texts.
 pub fn repair(problem: &Problem<'_>, lexer: &Lexer<'_>, text: &str, faults: &[Fault]) -> String {
     let (mut pieces, mut copied, mut count) = (Vec::new(), 0, problem.tokens.len());
     for fault in faults {

@@ -1,7 +1,8 @@
 //! Brackets: pairs of terminals that balance in every production, and so in every valid text.
 //!
 //! An edit changes the number of brackets without a partner by one at most. So that number is a
-//! lower bound on the cost, and it sees just the errors that the [estimate](super::estimate) does not.
+//! lower bound on the cost, and it sees just the errors that the [estimate](super::estimate) does
+//! not.
 
 use std::cmp::Reverse;
 

@@ -162,8 +162,8 @@ impl<'a> Chart<'a> {
         self.items.len() + self.calls.len()
     }
 
-    /// Finds the least wrong parse whose price is at most `ceiling`, unless it is told to pause. If a
-    /// list is wanted, it goes on to find all the links that are as cheap.
+    /// Finds the least wrong parse whose price is at most `ceiling`, unless it is told to pause. If
+    /// a list is wanted, it goes on to find all the links that are as cheap.
     pub fn fill(
         &mut self,
         ceiling: Price,
@@ -223,7 +223,8 @@ impl<'a> Chart<'a> {
                 } else if self.problem.measure == Measure::Edits {
                     break;
                 } else if self.item(id).place.call.0 > 1 {
-                    // Without edits any item may be a dead end, but the start symbol can always give up.
+                    // Without edits any item may be a dead end, but the start symbol can always
+                    // give up.
                     continue;
                 }
                 if self.take(id, due, meter)? {

@@ -1,7 +1,7 @@
 //! The fast path: Earley's parser with the error productions of Aho and Peterson, guided by A*.
 //!
-//! There are at most quadratically many items, and each is reached in linearly many ways. That is too
-//! much for a long text with many errors, so the passes go from cheap to dear:
+//! There are at most quadratically many items, and each is reached in linearly many ways. That is
+//! too much for a long text with many errors, so the passes go from cheap to dear:
 //!
 //! 1. A* among the items that suppose no error, which is all that a valid text needs.
 //! 2. The narrowest beam, so that a limit finds a parse, and then A* with a linear allowance.
@@ -43,7 +43,8 @@ const BEAMS: [(usize, u8); 5] = [(0, 250), (8, 128), (24, 250), (120, 192), (600
 const ALERT: (usize, usize) = (150, 1 << 18);
 /// The most that a beam's width times the number of tokens may be.
 const MAX_BEAM_AREA: usize = 1 << 21;
-/// The items that the last pass may make beyond the allowance, if the steps have no limit of their own.
+/// The items that the last pass may make beyond the allowance, if the steps have no limit of their
+/// own.
 const MAX_ITEMS: usize = 3_000_000;
 /// How long a first repair is looked for after a limit. The process is ended soon after that.
 const GRACE: Duration = Duration::from_millis(300);
@@ -51,8 +52,8 @@ const GRACE: Duration = Duration::from_millis(300);
 /// What the chart found.
 #[derive(Clone, Debug)]
 pub struct Charted {
-    /// The least wrong parses, or the best so far if it was stopped. There are none only if the start
-    /// symbol derives no text.
+    /// The least wrong parses, or the best so far if it was stopped. There are none only if the
+    /// start symbol derives no text.
     pub optimum: Option<Optimum>,
     /// Whether a limit stopped it.
     pub stopped: Option<Stopped>,
@@ -129,7 +130,8 @@ impl Search<'_> {
         let has_worked = self.has_worked(allowance);
         let pauses =
             |chart: &Chart<'_>, meter: &Meter<'_>| chart.size() > allowance || has_worked(meter);
-        // Only the exact search settles ties by the demerits, which is worth its time on a short text.
+        // Only the exact search settles ties by the demerits, which is worth its time on a short
+        // text.
         let is_worth_it = problem.tokens.len() <= SHORT_TEXT || !self.is_proven();
         if is_worth_it && let Some(optimum) = self.exact(estimate, pauses)? {
             return Ok(Some(optimum));
@@ -232,7 +234,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// The narrowest beam, after a limit.
+    /// The narrowest beam after a limit, and the next if there is time.
     fn last_resort(&mut self, limit: Limit) -> Result<(), Limit> {
         let grace =
             Budget::start(Limits { timeout: Some(GRACE), ..self.meter.budget.limits().clone() });
@@ -245,6 +247,9 @@ impl Search<'_> {
         let mut search =
             Search { problem, network, meter: Meter::new(budget, None), lower_bound, best: None };
         search.beam(&estimate, &brackets, BEAMS[0])?;
+        if !search.is_proven() {
+            _ = search.beam(&estimate, &brackets, BEAMS[1]);
+        }
         self.lower_bound = lower_bound;
         self.best = search.best;
         Ok(())

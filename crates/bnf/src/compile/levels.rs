@@ -1,7 +1,7 @@
 //! Which rules spell tokens, and whether a grammar has tokens at all.
 //!
-//! BNF does not tell the two levels apart, and its readers do so by eye. A rule is taken for a token
-//! if it is regular and puts the characters of a *class*, such as the digits, side by side.
+//! BNF does not tell the two levels apart, and its readers do so by eye. A rule is taken for a
+//! token if it is regular and puts the characters of a *class*, such as the digits, side by side.
 
 use lopper_source::wording::quote;
 use lopper_source::{Diagnostics, Source};

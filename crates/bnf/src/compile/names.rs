@@ -173,7 +173,7 @@ impl Names {
     fn undefined(&self, source: &Source, leaf: &Expr, notation: Notation) -> Diagnostic {
         let Kind::Name(name) = &leaf.kind else {
             let error = source.error(leaf.span, "this describes its texts only in words");
-            return error.help("write them in the grammar's notation, or replace this rule with `--token NAME=REGEX`");
+            return error.help("spell them out, or replace this rule with `--token NAME=REGEX`");
         };
         let classes =
             Builtin::ALL.map(Builtin::name).into_iter().filter(|_| notation != Notation::Abnf);
@@ -183,7 +183,8 @@ impl Names {
         }
         let cure = match notation {
             Notation::Bnf => {
-                "give it a rule, or put it in quotes if it is a word; NUMBER, NAME and STRING are built in"
+                "give it a rule, or put it in quotes if it is a word; \
+                 NUMBER, NAME and STRING are built in"
             }
             Notation::Abnf => "give it a rule; only the core rules of RFC 5234 are built in",
             Notation::Yacc => "give it a rule, or declare it with `%token`",

@@ -1,10 +1,10 @@
 //! Yacc's precedences, as a grammar that derives only the trees which they allow.
 //!
-//! A conflict is between reducing a production and shifting a token. If the shift wins, the production
-//! cannot end just before that token, so it is banned from the right spine of the phrase there. If
-//! the reduction wins, the token cannot continue the production's last phrase, so the productions
-//! that would do that are banned from its left spine. `%nonassoc` bans both. Each nonterminal gets a
-//! variant for each pair of bans that it meets.
+//! A conflict is between reducing a production and shifting a token. If the shift wins, the
+//! production cannot end just before that token, so it is banned from the right spine of the phrase
+//! there. If the reduction wins, the token cannot continue the production's last phrase, so the
+//! productions that would do that are banned from its left spine. `%nonassoc` bans both. Each
+//! nonterminal gets a variant for each pair of bans that it meets.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;

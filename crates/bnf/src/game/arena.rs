@@ -100,9 +100,12 @@ impl<'a> ParsingGame<'a> {
         for right in self.problem.grammar.productions(phrase.nonterminal) {
             self.lay(phrase, right, phrase.tokens.start, &mut Vec::new(), &mut layouts)?;
         }
-        // A layout that matches a token is cheaper than giving up, unless it has a helper, which may
-        // have no parse at all. Any other layout may be no use.
-        let is_helper = |it: &Part| matches!(it, Part::Phrase(it) if !self.problem.grammar.is_phrase(it.nonterminal));
+        // A layout that matches a token is cheaper than giving up, unless it has a helper, which
+        // may have no parse at all. Any other layout may be no use.
+        let is_helper = |part: &Part| match part {
+            Part::Phrase(it) => !self.problem.grammar.is_phrase(it.nonterminal),
+            _ => false,
+        };
         let is_cheaper = |parts: &Rc<[Part]>| {
             parts.iter().any(|it| matches!(it, Part::Matched(_))) && !parts.iter().any(is_helper)
         };

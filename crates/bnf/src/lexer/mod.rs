@@ -120,7 +120,8 @@ impl<'f> Lexer<'f> {
         automaton.patterns.sample(pattern).ok().flatten().expect("the reader has found one")
     }
 
-    /// Something that parts two tokens, and is skipped. It is empty if there is no such thing, or no need.
+    /// Something that parts two tokens, and is skipped. It is empty if there is no such thing, or
+    /// no need.
     pub(crate) fn gap(&self) -> String {
         let mut automaton = self.automaton.borrow_mut();
         let is_skipped = |text: &&str| {
@@ -161,7 +162,8 @@ impl Scan<'_, '_> {
         }
         let mut whole = matches.iter().rev().filter(|it| !self.splits_word(it.0));
         let longest = whole.clone().next();
-        // In `1-2` the minus is no sign of a number, unless the grammar says so by declaring its tokens.
+        // In `1-2` the minus is no sign of a number, unless the grammar says so by declaring its
+        // tokens.
         let has_choice = units == Units::Inferred && matches.len() > 1;
         let fitting = if has_choice { whole.find(|it| self.fits(it.1)) } else { None };
         if let Some(&(end, state)) = fitting.or(longest) {

@@ -1,4 +1,5 @@
-//! Random grammars with every operator, written in each notation, against their texts by brute force.
+//! Random grammars with every operator, written in each notation, against their texts by brute
+//! force.
 
 use std::collections::BTreeSet;
 

@@ -1,8 +1,8 @@
 //! What the words and signs of a file mean.
 //!
 //! In EBNF every terminal has quotes, so a word is a name and a sign is an operator. The BNF of the
-//! Algol report and of textbooks has *bare* terminals. A file shows that it is of that kind by a word
-//! or a sign that makes no other sense.
+//! Algol report and of textbooks has *bare* terminals. A file shows that it is of that kind by a
+//! word or a sign that makes no other sense.
 
 use indexmap::IndexMap;
 use lopper_source::parsing::first_token;
@@ -10,7 +10,7 @@ use lopper_source::wording::{did_you_mean, quote, series};
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scanner::{Statement, Style, Token};
+use super::scanner::{Statement, Style, Token, ends_in_count};
 use crate::characters::{Characters, is_wordy};
 use crate::conventions;
 use crate::notation::expression::{self, Bracket, Item};
@@ -42,7 +42,8 @@ pub struct Dialect<'t> {
     has_bare_signs: bool,
     /// The bare terminals that were met, each with its first place.
     bare: IndexMap<String, Span>,
-    /// The first bracket that is read as an operator among them, and the first `E + E` that is not bare.
+    /// The first bracket that is read as an operator among them, and the first `E + E` that is not
+    /// bare.
     doubts: [Option<Diagnostic>; 2],
 }
 
@@ -55,7 +56,10 @@ impl<'t> Dialect<'t> {
             _ => None,
         };
         let ends_in = |signs: &[&str]| {
-            let ends = |it: &&&Statement<'_>| matches!(it.body[..], [_, .., (Token::Sign(sign), _)] if signs.contains(&sign));
+            let ends = |it: &&&Statement<'_>| match it.body[..] {
+                [_, .., (Token::Sign(sign), _)] => signs.contains(&sign),
+                _ => false,
+            };
             rules.iter().filter(ends).count()
         };
         let is_terminated = 2 * ends_in(&[";", "."]) > rules.len();
@@ -122,7 +126,7 @@ impl<'t> Dialect<'t> {
     fn is_stray(&self, body: &Body<'t>, at: usize, quotes_signs: bool) -> bool {
         let Token::Sign(sign) = body[at].0 else { return false };
         match sign {
-            "*" | "+" | "?" => self.is_bare_operator(body, at) && !is_count(body, at),
+            "*" | "+" | "?" => self.is_bare_operator(body, at) && !ends_in_count(&body[..=at]),
             "," => !quotes_signs && self.style.is_angled && self.style.definer != "=",
             "-" | "/" | "!" | "." | ";" => !quotes_signs && self.style.is_angled,
             "|" | ".." | "..." | "…" => false,
@@ -146,7 +150,9 @@ impl<'t> Dialect<'t> {
                 Token::Atom(ref kind) => items.push((Item::Atom(kind.clone()), span)),
                 Token::Count(count) => items.push((Item::Postfix(count), span)),
                 Token::Angled(name) => items.push((Item::Atom(self.named(name)), span)),
-                Token::Word(digits) if !self.has_bare_words && is_count(body, at + 1) => {
+                Token::Word(digits)
+                    if !self.has_bare_words && body.get(..at + 2).is_some_and(ends_in_count) =>
+                {
                     items.push((
                         Item::Prefix(expression::count(self.source, span, digits, digits)?),
                         span,
@@ -165,7 +171,10 @@ impl<'t> Dialect<'t> {
                 },
                 Token::Sign(sign) if self.is_bare_sign(body, at, &operators) => {
                     // `:=` is one terminal, but `);` is two.
-                    let joins = |at: usize| matches!(body[at].0, Token::Sign(it) if "<>=:!&+-*/".contains(it));
+                    let joins = |at: usize| match body[at].0 {
+                        Token::Sign(it) => "<>=:!&+-*/".contains(it),
+                        _ => false,
+                    };
                     while at + length < body.len()
                         && joins(at + length - 1)
                         && joins(at + length)
@@ -379,10 +388,4 @@ fn is_infix(body: &Body<'_>, at: usize) -> bool {
 fn is_alone(body: &Body<'_>, at: usize) -> bool {
     matches!(body[..at], [] | [.., (Token::Sign("|"), _)])
         && matches!(body[at + 1..], [] | [(Token::Sign("|" | ")"), _), ..])
-}
-
-/// Whether this is the star of ISO's `3 * digit`.
-fn is_count(body: &Body<'_>, at: usize) -> bool {
-    matches!(body.get(at.wrapping_sub(1)..at + 1), Some([(Token::Word(digits), _), (Token::Sign("*"), _)])
-        if digits.bytes().all(|it| it.is_ascii_digit()))
 }

@@ -66,8 +66,8 @@ fn declare(source: &Source, statement: &Statement<'_>, syntax: &mut Syntax) -> F
         _ => {
             let error = source.error(statement.span, "cannot read this directive");
             return Err(error.help(
-                "there are `%start NAME`, `%token NAMES`, `%skip PATTERN`, and `%left`, `%right` and \
-                 `%nonassoc` before tokens",
+                "there are `%start NAME`, `%token NAMES`, `%skip PATTERN`, and `%left`, \
+                 `%right` and `%nonassoc` before tokens",
             ));
         }
     }

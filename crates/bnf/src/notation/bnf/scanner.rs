@@ -351,7 +351,8 @@ impl<'t, 'n> Scanner<'t, 'n> {
         Ok(Some((if text.is_empty() { Kind::EMPTY } else { Kind::Literal(text) }, length)))
     }
 
-    /// `\n` and its kin are escapes only where they stand apart from letters, as `"\times"` is a word.
+    /// `\n` and its kin are escapes only where they stand apart from letters, as `"\times"` is a
+    /// word.
     fn unescaped(&mut self, inside: &str, length: usize) -> String {
         let quoting =
             unescape(inside, |it| escape(it).filter(|_| it.starts_with(['"', '\'', '\\'])));
@@ -408,8 +409,7 @@ impl<'t, 'n> Scanner<'t, 'n> {
 
     /// ISO's `? words ?`, where a `?` cannot be an option.
     fn special_sequence(&self) -> Option<(Kind, usize)> {
-        let follows_count = matches!(self.body(), [.., (Token::Word(count), _), (Token::Sign("*"), _)]
-            if count.parse::<u32>().is_ok());
+        let follows_count = ends_in_count(self.body());
         let is_operand = self.body().is_empty() || self.follows(&["|", ",", "(", "[", "{", "-"]);
         let (inside, _) = self.rest[1..].split_once('?').filter(|_| !self.is_angled())?;
         (is_operand || follows_count).then(|| (Kind::Prose(inside.trim().into()), inside.len() + 2))
@@ -438,6 +438,12 @@ impl<'t, 'n> Scanner<'t, 'n> {
         let count = expression::count(self.source, self.span(inside.len() + 2), least, most)?;
         Ok(Some((Token::Count(count), inside.len() + 2)))
     }
+}
+
+/// Whether some tokens end in the count of ISO's `3 * digit`.
+pub fn ends_in_count(tokens: &[(Token<'_>, Span)]) -> bool {
+    let [.., (Token::Word(digits), _), (Token::Sign("*"), _)] = tokens else { return false };
+    digits.bytes().all(|it| it.is_ascii_digit())
 }
 
 /// The name and the `::=` that `text` starts with, and their length.
