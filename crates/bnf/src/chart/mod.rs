@@ -4,9 +4,10 @@
 //! too much for a long text with many errors, so the passes go from cheap to dear:
 //!
 //! 1. A* among the items that suppose no error, which is all that a valid text needs.
-//! 2. The narrowest beam, so that a limit finds a parse, and then A* with a linear allowance.
-//! 3. Wider beams, whose parses are the least wrong if they meet a lower bound.
-//! 4. A* under the price of the best of those. If a limit stops it, that one is the answer.
+//! 2. A* among those that suppose only the errors which the estimate sees.
+//! 3. The narrowest beam, so that a limit finds a parse, and then A* with a linear allowance.
+//! 4. Wider beams, whose parses are the least wrong if they meet a lower bound.
+//! 5. A* under the price of the best of those. If a limit stops it, that one is the answer.
 
 mod brackets;
 mod estimate;
@@ -30,9 +31,9 @@ use crate::odometer::Odometer;
 use crate::problem::{Measure, Price, Problem, Token, Wanted};
 use crate::tree::{Optimum, Parse};
 
-/// The items that the second pass may make: so many, and so many more for each token.
+/// The items that an early pass may make: so many, and so many more for each token.
 const ALLOWANCE: (usize, usize) = (50_000, 20);
-/// The most tokens on which the second pass runs even if the first beam has met its bound.
+/// The most tokens on which the third pass runs whole even if the first beam has met its bound.
 const SHORT_TEXT: usize = 2_000;
 /// The work that a pass may do for each item that it may make.
 const WORK_PER_ITEM: u64 = 50;
@@ -125,15 +126,18 @@ impl Search<'_> {
             return Ok(Some(optimum));
         }
         let estimate = &Estimate::sharp(problem, self.network, budget)?;
-        self.lower_bound = brackets.bound.max(estimate.at(0, self.network.first()).cost());
+        let estimated = estimate.at(0, self.network.first());
+        self.lower_bound = brackets.bound.max(estimated.cost());
+        if self.lower_bound == estimated.cost()
+            && let Some(optimum) = self.under(estimate, estimated, self.has_made(allowance))?
+        {
+            return Ok(Some(optimum));
+        }
         self.beam(estimate, brackets, BEAMS[0])?;
-        let has_worked = self.has_worked(allowance);
-        let pauses =
-            |chart: &Chart<'_>, meter: &Meter<'_>| chart.size() > allowance || has_worked(meter);
         // Only the exact search settles ties by the demerits, which is worth its time on a short
         // text.
         let is_worth_it = problem.tokens.len() <= SHORT_TEXT || !self.is_proven();
-        if is_worth_it && let Some(optimum) = self.exact(estimate, pauses)? {
+        if is_worth_it && let Some(optimum) = self.exact(estimate, self.has_made(allowance))? {
             return Ok(Some(optimum));
         }
         for &shape in BEAMS[1..].iter().filter(|it| it.0 * problem.tokens.len() <= MAX_BEAM_AREA) {
@@ -142,12 +146,10 @@ impl Search<'_> {
             }
         }
         // Whether a text is valid is always found out, however long that takes.
-        let (most, is_bounded) = (allowance + MAX_ITEMS, budget.limits().max_steps.is_none());
-        let (has_worked, is_invalid) = (self.has_worked(most), self.lower_bound > 0);
+        let (is_bounded, is_invalid) = (budget.limits().max_steps.is_none(), self.lower_bound > 0);
+        let has_made = self.has_made(allowance + MAX_ITEMS);
         let pauses = |chart: &Chart<'_>, meter: &Meter<'_>| {
-            is_bounded
-                && (is_invalid || chart.reached.cost() > 0)
-                && (chart.size() > most || has_worked(meter))
+            is_bounded && (is_invalid || chart.reached.cost() > 0) && has_made(chart, meter)
         };
         if !self.is_proven()
             && let Some(optimum) = self.exact(estimate, pauses)?
@@ -168,6 +170,12 @@ impl Search<'_> {
     fn has_worked(&self, items: usize) -> impl Fn(&Meter<'_>) -> bool + use<> {
         let most = self.meter.work + WORK_PER_ITEM * items as u64;
         move |meter| meter.work > most
+    }
+
+    /// The same, or whether it has made so many.
+    fn has_made(&self, items: usize) -> impl Fn(&Chart<'_>, &Meter<'_>) -> bool + use<> {
+        let has_worked = self.has_worked(items);
+        move |chart, meter| chart.size() > items || has_worked(meter)
     }
 
     /// Whether the best parse of any beam is all that is wanted.
