@@ -24,6 +24,12 @@ use crate::problem::{Measure, Price, Problem, Wanted};
 
 /// A beam drops what costs this much more than its best.
 const BEAM_SLACK: u32 = 4;
+/// The items that a beam should keep to: so many, and so many more for each token.
+const BEAM_ROOM: (usize, usize) = (1_500_000, 15);
+/// The ties that a beam still takes at a token when it has made twice as many items as it should.
+const FEW_TIES: usize = 8;
+/// For how many tokens it has room in advance.
+const HEAD_START: usize = 1_000;
 /// For how many tokens after an error a beam is wider.
 const ALERT_TOKENS: usize = 8;
 
@@ -201,6 +207,10 @@ impl<'a> Chart<'a> {
         let (mut paid, mut calm_from) = (0, 0);
         for column in 0..self.columns.len() {
             let (mut ties, mut others) = (0, 0);
+            // It narrows while it is using up its room faster than the text.
+            let pace = BEAM_ROOM.0 / self.columns.len() + BEAM_ROOM.1;
+            let excess = self.size() / (pace * (column + HEAD_START));
+            let most_ties = if excess < 2 { self.network.states().len() } else { FEW_TIES };
             while let Some((id, due)) = self.pop() {
                 let best =
                     self.beam.as_ref().and_then(|it| it.next.peek()).map(|it| (it.0.0, it.2.0));
@@ -209,12 +219,14 @@ impl<'a> Chart<'a> {
                 {
                     (paid, calm_from) = (cost, column + ALERT_TOKENS);
                 }
-                let width = if column < calm_from { width + alert } else { width };
+                let width = match excess {
+                    0 if column < calm_from => width + alert,
+                    0 => width,
+                    _ => 0,
+                };
                 let (taken, most) = match best {
                     None => (&mut 0, 1),
-                    Some((best, _)) if due <= best => {
-                        (&mut ties, self.network.states().len() + width)
-                    }
+                    Some((best, _)) if due <= best => (&mut ties, most_ties + width),
                     Some((best, _)) if due <= best + Price::of(BEAM_SLACK) => (&mut others, width),
                     Some(_) => (&mut 0, 0),
                 };
