@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 use lopper_limits::Limit;
-use lopper_prove::Verdict;
+use lopper_prove::{FEWEST_CASES, Verdict};
 
 use crate::algebra::Effort;
 use crate::formula::{Equation, Formula, Op, Statement};
@@ -13,6 +13,10 @@ use crate::model::{Element, Structure};
 
 /// The limits are checked once in this many turns of a loop.
 const POLL: u64 = 1 << 12;
+/// A sample gets this many cases of notable values for each random one.
+const NOTABLE_CASES: u64 = 2;
+/// There are fewer if they make more calls than this on average.
+const CALLS_OF_A_CASE: u64 = 1000;
 
 /// A part of a rule that is no equation, and that only the engine can evaluate.
 #[derive(Clone, Copy)]
@@ -33,6 +37,8 @@ pub(crate) struct Trial {
     /// The cases in which some call had no value.
     pub undecided: u64,
     pub is_exhaustive: bool,
+    /// Whether the prover has shown it for all values.
+    pub is_deduced: bool,
     pub failure: Option<Failure>,
 }
 
@@ -48,17 +54,20 @@ pub(crate) struct Failure {
 impl Trial {
     /// Counts in a later trial.
     pub fn add(&mut self, other: Self) {
-        self.failure = other.failure;
         self.cases += other.cases;
         self.undecided += other.undecided;
         self.is_exhaustive &= other.is_exhaustive;
+        self.is_deduced &= other.verdict() == Verdict::Proved;
+        self.failure = other.failure;
     }
 
     pub fn verdict(&self) -> Verdict {
         match self {
             Self { failure: Some(_), .. } => Verdict::Refuted,
-            Self { undecided: 0, is_exhaustive: true, .. } => Verdict::Proved,
-            Self { undecided: 0, cases: 1.., .. } => Verdict::Tested,
+            Self { undecided: 0, is_exhaustive: true, .. } | Self { is_deduced: true, .. } => {
+                Verdict::Proved
+            }
+            Self { undecided: 0, cases: FEWEST_CASES.., .. } => Verdict::Tested,
             _ => Verdict::Unknown,
         }
     }
@@ -204,11 +213,41 @@ impl<'a, S: Structure + ?Sized> Loops<'a, S> {
         self.poll(run)
     }
 
+    /// Tries notable and grown values, and what the operations make of them, until a case fails.
+    fn probe(&self, cases: u64, rng: &mut Rng, run: &mut Run) -> Result<(), Limit> {
+        let (notable, size) = (self.structure.notable(), self.structure.size() as u32);
+        let draw = |rng: &mut Rng| match rng.choice(&notable).filter(|_| rng.u8(..3) > 0) {
+            Some(&value) => value,
+            None => Element(rng.u32(..size)),
+        };
+        let least_left = self.structure.calls_left().saturating_sub(cases * CALLS_OF_A_CASE);
+        for _ in 0..cases {
+            if run.trial.failure.is_some() || self.structure.calls_left() < least_left {
+                break;
+            }
+            for &variable in &self.variables {
+                run.registers[variable] = match Op::BOTH.get(rng.usize(..12)) {
+                    Some(&op) => self.structure.apply(op, draw(rng), draw(rng)),
+                    None => draw(rng),
+                };
+            }
+            // One is enough to reach a cap, and a product of several may take too long.
+            let grown = rng.choice(&self.variables).zip(rng.choice(self.structure.grown()));
+            if let Some((&variable, &value)) = grown.filter(|_| rng.bool()) {
+                run.registers[variable] = value;
+            }
+            self.try_case(run)?;
+        }
+        Ok(())
+    }
+
     /// Puts simpler values in a failure for as long as it stays one.
     fn shrink(&self, run: &mut Run) -> Result<(), Limit> {
         'simpler: while let Some(failure) = run.trial.failure.take() {
             for &variable in &self.variables {
-                for value in Element::first(failure.values[variable].index()) {
+                for value in
+                    Element::first(failure.values[variable].index().min(self.structure.size()))
+                {
                     run.registers.clone_from(&failure.values);
                     run.registers[variable] = value;
                     self.try_case(run)?;
@@ -270,4 +309,32 @@ pub(crate) fn falsify<'a>(
     }
     loops.shrink(&mut run)?;
     structure.check_limits().map(|()| run.trial)
+}
+
+/// Goes on with a trial of a sample that has shown no fault, at the values most likely to have one.
+pub(crate) fn press<'a>(
+    structure: &'a impl Structure,
+    statement: &Statement,
+    oracle: Option<Oracle<'a>>,
+    effort: Effort,
+    trial: Trial,
+) -> Result<Trial, Limit> {
+    let (loops, run) = Loops::new(structure, statement, oracle);
+    let (cases, mut run) = (trial.cases, Run { trial, ..run });
+    loops.probe(NOTABLE_CASES * effort.cases, &mut Rng::with_seed(!effort.seed), &mut run)?;
+    loops.shrink(&mut run)?;
+    // These cases repeat each other, and a small sample must not pass for a large one.
+    structure.check_limits().map(|()| Trial { cases, ..run.trial })
+}
+
+/// How a statement fails for these values, by variable, if it does.
+pub(crate) fn confirm<'a>(
+    structure: &'a impl Structure,
+    statement: &Statement,
+    oracle: Option<Oracle<'a>>,
+    value: impl Fn(usize) -> Element,
+) -> Result<Option<Failure>, Limit> {
+    let (loops, mut run) = Loops::new(structure, statement, oracle);
+    loops.variables.iter().for_each(|&variable| run.registers[variable] = value(variable));
+    loops.try_case(&mut run).map(|()| run.trial.failure)
 }

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use indexmap::IndexMap;
 use lopper_heap::Term;
 use lopper_limits::Limit;
+use lopper_prove::size_up_to;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::algebra::{Effort, Evaluator};
@@ -42,6 +43,21 @@ pub(crate) trait Structure {
     /// Whether those are all that a game can reach.
     fn is_whole(&self) -> bool;
 
+    /// The values of a sample at which a law is most likely to fail.
+    fn notable(&self) -> Vec<Element> {
+        Vec::new()
+    }
+
+    /// Results that are far larger than any value of the sample.
+    fn grown(&self) -> &[Element] {
+        &[]
+    }
+
+    /// It falls by the calls that the operations make.
+    fn calls_left(&self) -> u64 {
+        0
+    }
+
     fn apply(&self, op: Op, left: Element, right: Element) -> Element;
 
     fn neutral(&self, op: Op) -> Element;
@@ -77,6 +93,8 @@ pub(crate) struct Model<'l, 'e, 'p> {
     pub valid: usize,
     size: usize,
     is_whole: bool,
+    notable: RefCell<Vec<Term>>,
+    grown: Vec<Element>,
     neutrals: [Element; 2],
     /// By operation and operands, for the values below `stride`.
     table: Vec<Cell<Element>>,
@@ -94,15 +112,18 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             values: RefCell::new(carrier.values.into_iter().map(|it| (it, None)).collect()),
             size: 0,
             is_whole: false,
+            notable: RefCell::new(carrier.notable),
+            grown: Vec::new(),
             neutrals: [Element::UNDEFINED; 2],
             table: vec![Cell::new(Element::UNASKED); 2 * effort.values * effort.values],
             stride: effort.values,
             beyond: RefCell::default(),
             limit: Cell::new(None),
         };
+        let rng = &mut Rng::with_seed(effort.seed);
         match carrier.is_whole {
             true => model.is_whole = model.close(),
-            false => model.add_results(effort.seed),
+            false => model.add_results(rng),
         }
         if !model.is_whole
             && let Some(outlier) = outlier(&model.evaluator, &model.largest_valid())?
@@ -110,6 +131,9 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
             model.make_room_for(outlier);
         }
         model.size = model.count().min(model.stride);
+        if !model.is_whole {
+            model.grown = model.grow(rng, effort);
+        }
         for op in Op::BOTH {
             let Some(neutral) = model.evaluator.algebra.neutral(op) else { continue };
             if let Some(value) = model.evaluator.call(neutral, &[])? {
@@ -138,12 +162,45 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
     }
 
     /// Adds some results to a sample, since generated terms are seldom as large as those.
-    fn add_results(&self, seed: u64) {
-        let mut rng = Rng::with_seed(seed);
+    fn add_results(&self, rng: &mut Rng) {
         for op in Op::BOTH.into_iter().cycle().take(self.stride.min(2 * self.valid)) {
             let [left, right] = [(); 2].map(|()| Element(rng.u32(..self.valid as u32)));
             self.apply(op, left, right);
         }
+    }
+
+    /// Chains of results, each the largest of a few that are made from the one before. They
+    /// outgrow any cap that the operations have, and end once those grow slow.
+    fn grow(&self, rng: &mut Rng, effort: Effort) -> Vec<Element> {
+        const TRIES: usize = 6;
+        const LENGTH: usize = 16;
+        const MAX_NODES: usize = 2000;
+        let is_quick = |value: Element| {
+            let before = self.calls_left();
+            Op::BOTH.into_iter().for_each(|op| drop(self.result(op, value, value)));
+            before - self.calls_left() <= effort.calls / 32
+        };
+        let valid = |rng: &mut Rng| Element(rng.u32(..self.valid as u32));
+        let mut grown = Vec::new();
+        for _ in 0..self.valid / LENGTH {
+            let mut last = valid(rng);
+            for round in 0..LENGTH {
+                let results =
+                    (round..round + TRIES).map(|it| self.apply(Op::BOTH[it % 2], last, valid(rng)));
+                let new = results.filter(|&it| it != last && it != Element::UNDEFINED);
+                let largest =
+                    new.filter_map(|it| Some((size_up_to(&self.term(it), MAX_NODES)?, it))).max();
+                let Some((_, next)) = largest.filter(|it| is_quick(it.1)) else { break };
+                grown.push(next);
+                last = next;
+            }
+        }
+        grown
+    }
+
+    /// Has later tests favour a value.
+    pub fn note(&self, value: Element) {
+        self.notable.borrow_mut().push(self.term(value));
     }
 
     /// The last two, since one of them may be the largest of the wrong sign.
@@ -208,12 +265,16 @@ impl<'l, 'e, 'p> Model<'l, 'e, 'p> {
         result.inspect_err(|&limit| self.limit.set(Some(limit))).ok()?
     }
 
-    fn compute(&self, op: Op, left: Element, right: Element) -> Element {
+    fn result(&self, op: Op, left: Element, right: Element) -> Option<Term> {
         let (function, args) = (self.evaluator.algebra.operation(op), [left, right]);
         if args.contains(&Element::UNDEFINED) || self.limit.get().is_some() {
-            return Element::UNDEFINED;
+            return None;
         }
-        let value = self.defer(self.evaluator.call(function, &args.map(|it| self.term(it))));
+        self.defer(self.evaluator.call(function, &args.map(|it| self.term(it))))
+    }
+
+    fn compute(&self, op: Op, left: Element, right: Element) -> Element {
+        let value = self.result(op, left, right);
         value.map_or(Element::UNDEFINED, |value| self.intern(value, Some((op, left, right))))
     }
 
@@ -231,6 +292,18 @@ impl Structure for Model<'_, '_, '_> {
 
     fn is_whole(&self) -> bool {
         self.is_whole
+    }
+
+    fn grown(&self) -> &[Element] {
+        &self.grown
+    }
+
+    fn calls_left(&self) -> u64 {
+        self.evaluator.calls_left()
+    }
+
+    fn notable(&self) -> Vec<Element> {
+        self.notable.borrow().iter().map(|it| self.element(it.clone())).collect()
     }
 
     #[inline]

@@ -1,7 +1,9 @@
 //! The grammars of yacc and Bison, without their code.
 
+use std::cell::RefCell;
+
 use lopper_source::parsing::Stop;
-use lopper_source::{Diagnostic, Fallible, Source, Span};
+use lopper_source::{Diagnostic, Fallible, Source, Span, line_comments, quotation};
 use pest::Parser;
 use pest::iterators::Pair;
 use rustc_hash::FxHashMap;
@@ -19,6 +21,25 @@ mod peg {
 
 pub fn is_likely(text: &str) -> bool {
     text.lines().any(|line| line.trim_start().starts_with("%%"))
+}
+
+pub fn comments(source: &Source) -> Vec<Span> {
+    let blocks = RefCell::new(Vec::new());
+    let passed_over = |rest: &str| {
+        let Some(inside) = rest.strip_prefix("/*") else {
+            return quotation(rest, &['"', '\''], Some('\\'));
+        };
+        let (start, length) = (
+            source.text().len() - rest.len(),
+            inside.find("*/").map_or(rest.len(), |it| it + "/**/".len()),
+        );
+        blocks.borrow_mut().push(Span::new(start, start + length));
+        Some(length)
+    };
+    let mut comments = line_comments(source, &["//"], passed_over);
+    comments.extend(blocks.into_inner());
+    comments.sort_by_key(|it| it.start());
+    comments
 }
 
 pub fn read(source: &Source) -> Fallible<Syntax> {

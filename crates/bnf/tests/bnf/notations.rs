@@ -120,6 +120,20 @@ fn abnf_goes_down_to_characters() {
 }
 
 #[test]
+fn each_notation_knows_its_comments() {
+    let grammars = [
+        ("g.ebnf", "s ::= '//' #x41 (* a *) // b", ["(* a *)", "// b"]),
+        ("g.abnf", "s = \";\" ; a\n; b", ["; a", "; b"]),
+        ("g.y", "%%\ns : \"//\" /* it's */ ; // b", ["/* it's */", "// b"]),
+    ];
+    for (name, grammar, wanted) in grammars {
+        let source = lopper_source::Source::new(name, grammar).unwrap();
+        let comments = lopper_bnf::comments(&source).into_iter().map(|it| source.slice(it));
+        assert_eq!(Vec::from_iter(comments), wanted);
+    }
+}
+
+#[test]
 fn large_counts_are_exact() {
     let file = read_as("abnf", r#"s = 37*102"a" *4000000000"b""#);
     let [few, least, most, many] = [36, 37, 102, 103].map(|it| "a".repeat(it));

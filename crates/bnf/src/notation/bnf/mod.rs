@@ -10,6 +10,7 @@ use lopper_source::{Diagnostics, Fallible, Source};
 
 pub use self::cursor::bare;
 use self::dialect::Dialect;
+pub use self::scanner::comments;
 use self::scanner::{Statement, Token};
 use super::expression;
 use crate::syntax::{Associativity, Expr, Kind, Rule, Syntax};

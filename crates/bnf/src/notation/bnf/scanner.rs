@@ -49,14 +49,27 @@ pub struct Scanned<'t> {
     pub warnings: Diagnostics,
 }
 
+/// The comments, up to any fault.
+pub fn comments(source: &Source) -> Vec<Span> {
+    settled(source, &likely_names(source.text())).0.comments
+}
+
+/// A scanner that has run with the right reading of backslashes, and how that ended.
+fn settled<'t, 'n>(
+    source: &'t Source,
+    names: &'n FxHashSet<&'t str>,
+) -> (Scanner<'t, 'n>, Fallible<()>) {
+    let run = |has_escapes| {
+        let mut scanner = Scanner::new(source, names, has_escapes);
+        let outcome = scanner.run();
+        (scanner, outcome)
+    };
+    Some(run(true)).filter(|it| !it.0.met_plain_backslash).unwrap_or_else(|| run(false))
+}
+
 pub fn scan(source: &Source) -> Fallible<Scanned<'_>> {
     let names = likely_names(source.text());
-    let mut scanner = Scanner::new(source, &names, true);
-    let mut outcome = scanner.run();
-    if scanner.met_plain_backslash {
-        scanner = Scanner::new(source, &names, false);
-        outcome = scanner.run();
-    }
+    let (scanner, outcome) = settled(source, &names);
     outcome?;
     let style = scanner.style.ok_or_else(|| scanner.no_rule())?;
     Ok(Scanned { statements: scanner.statements, style, warnings: scanner.warnings })
@@ -87,6 +100,7 @@ struct Scanner<'t, 'n> {
     met_plain_backslash: bool,
     has_semicolon_comments: bool,
     has_quotes: bool,
+    comments: Vec<Span>,
     /// The doubts that a warning has voiced already.
     doubts: FxHashSet<&'static str>,
     warnings: Diagnostics,
@@ -105,6 +119,7 @@ impl<'t, 'n> Scanner<'t, 'n> {
             met_plain_backslash: false,
             has_semicolon_comments: false,
             has_quotes: false,
+            comments: Vec::new(),
             doubts: FxHashSet::default(),
             warnings: Diagnostics::default(),
         }
@@ -185,7 +200,8 @@ impl<'t, 'n> Scanner<'t, 'n> {
             self.starts_line |= blanks.contains('\n');
             self.take(blanks.len());
             let Some(length) = self.comment()? else { return Ok(()) };
-            self.take(length);
+            let comment = self.take(length);
+            self.comments.push(comment);
         }
     }
 

@@ -14,7 +14,10 @@ use crate::report::Report;
 /// Solves a game as the flags say. This is the body of a [`Job::perform`].
 pub fn search<G: Game>(job: &Job<'_>, flags: &Direct, game: &G, report: &mut Report) -> Outcome {
     let done = match flags.search {
-        _ if flags.compare => compare::compare(job, flags, game, report),
+        _ if flags.compare => match compare::compare(job, flags, game, report) {
+            Ok(status) => return Ok(status),
+            Err(abort) => Err(abort),
+        },
         Some(search) => {
             let plan = Plan::named(job, flags, search);
             if !admit(job, flags, game, &plan, report) {
@@ -88,6 +91,14 @@ impl<G: Game> Run<'_, '_, G> {
         let mut searcher = self.plan.searcher(flags, game).map_err(Abort::Search)?;
         let mut last = None;
         let outcome = shared(flags, game, &mut searcher, |it| self.solve(it, &mut last));
+        if self.plan.deepens
+            && !flags.deepen
+            && outcome.as_ref().is_err_and(|it| game.may_blame_guess(it))
+        {
+            // Nobody has asked for estimates, so a bad one must not cost the value.
+            let (plan, reason) = (Plan { deepens: false, ..self.plan }, self.reason.clone());
+            return Run { job, flags, game, plan, reason }.perform(report);
+        }
         match (&outcome, &last) {
             (Ok(solution), _) => self.state_solution(solution, report)?,
             (Err(_), Some(round)) => self.state_solution(&round.solution, report)?,
