@@ -3,12 +3,16 @@
 use std::ops::Add;
 
 use lopper_source::Span;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::grammar::{Grammar, Lexeme, Nonterminal, Terminal};
 
 /// The most tokens in the shortest text of a start symbol. A repair may have to spell it out.
 pub const MAX_SHORTEST_TEXT: u64 = 100_000;
+
+/// The terminals that a token can be read as.
+pub type Terminals = SmallVec<[Terminal; 4]>;
 
 /// One token of a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,8 +21,8 @@ pub struct Token {
     pub span: Span,
     /// How many characters it has.
     pub width: u32,
-    /// The terminals that it can be read as. It may have none.
-    pub terminals: SmallVec<[Terminal; 2]>,
+    /// It may have none.
+    pub terminals: Terminals,
 }
 
 /// How wrong a parse is.
@@ -60,10 +64,17 @@ pub(crate) struct Price(u64);
 
 impl Price {
     pub const FREE: Self = Self(0);
+    /// The least that is not free.
+    pub const DEMERIT: Self = Self(1);
     pub const INFINITE: Self = Self(u64::MAX);
 
     pub fn of(cost: u32) -> Self {
         Self(u64::from(cost) << 32)
+    }
+
+    /// So many 256ths of a cost of one.
+    pub fn of_fraction(parts: u64) -> Self {
+        Self(parts << 24)
     }
 
     pub fn cost(self) -> u32 {
@@ -98,6 +109,21 @@ impl Problem<'_> {
         self.edit(self.is_class(terminal))
     }
 
+    /// The keywords that the text has, where they could be read as names too.
+    pub(crate) fn ambiguous_keywords(&self) -> FxHashSet<Terminal> {
+        let is_keyword = |&it: &Terminal| match &self.grammar[it] {
+            Lexeme::Literal(text) => text.chars().all(char::is_alphabetic),
+            Lexeme::Class(_) => false,
+        };
+        let ambiguous = self.tokens.iter().filter(|it| it.width > 1 && it.terminals.len() > 1);
+        ambiguous.flat_map(|it| it.terminals.iter().copied()).filter(is_keyword).collect()
+    }
+
+    /// What makes an edit less likely than one of a name.
+    pub(crate) fn doubt(&self) -> Price {
+        self.demerit() + self.demerit()
+    }
+
     /// What a phrase that is left unmatched costs beyond its tokens.
     pub(crate) fn giving_up(&self) -> Price {
         self.demerit()
@@ -110,7 +136,7 @@ impl Problem<'_> {
 
     fn demerit(&self) -> Price {
         match self.wanted {
-            Wanted::One => Price(1),
+            Wanted::One => Price::DEMERIT,
             Wanted::UpTo(_) => Price::FREE,
         }
     }
