@@ -226,10 +226,11 @@ impl<'a, S: Structure + ?Sized> Loops<'a, S> {
                 break;
             }
             for &variable in &self.variables {
-                run.registers[variable] = match Op::BOTH.get(rng.usize(..12)) {
-                    Some(&op) => self.structure.apply(op, draw(rng), draw(rng)),
-                    None => draw(rng),
-                };
+                let op = Op::BOTH.get(rng.usize(..12));
+                let result = op.map(|&op| self.structure.apply(op, draw(rng), draw(rng)));
+                run.trial.undecided += u64::from(result == Some(Element::UNDEFINED));
+                run.registers[variable] =
+                    result.filter(|&it| it != Element::UNDEFINED).unwrap_or_else(|| draw(rng));
             }
             // One is enough to reach a cap, and a product of several may take too long.
             let grown = rng.choice(&self.variables).zip(rng.choice(self.structure.grown()));

@@ -17,7 +17,7 @@ const METHODS: [(&str, Method); 6] = [
 
 fn vectors() -> Vec<Value> {
     let mut file: Value =
-        serde_json::from_str(include_str!("../../../../tests/solve/vectors.json")).unwrap();
+        serde_json::from_str(include_str!("../../../../tests/cli/solve/vectors.json")).unwrap();
     serde_json::from_value(file["vectors"].take()).unwrap()
 }
 
