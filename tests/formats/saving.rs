@@ -87,3 +87,20 @@ fn a_bad_byte_anywhere_else_is_an_error_at_its_place() {
         assert!(ran.status.code() == Some(2) && is_explained, "{message}");
     }
 }
+
+#[test]
+fn the_error_for_another_encoding_names_its_conversion() {
+    for sample in SAMPLES {
+        let wide =
+            |order: fn(u16) -> [u8; 2]| sample.text().encode_utf16().flat_map(order).collect();
+        let savings: [(_, Vec<u8>); 3] = [
+            ("LATIN1", [b"\xe9", sample.text().as_bytes()].concat()),
+            ("UTF-16LE", wide(u16::to_le_bytes)),
+            ("UTF-16BE", wide(u16::to_be_bytes)),
+        ];
+        for (code, bytes) in savings {
+            let message = String::from_utf8(sample.run_on("", &bytes, &[]).stderr).unwrap();
+            assert!(message.contains(&format!("`iconv -f {code} -t UTF-8`")), "{message}");
+        }
+    }
+}

@@ -1,6 +1,6 @@
-//! From bytes to text. A bad byte is harmless in a comment, and an error anywhere else.
+//! From bytes to text. A bad byte is harmless in a comment of UTF-8, and an error anywhere else.
 
-use encoding_rs::{DecoderResult, UTF_8};
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
 
 use crate::comments::Comments;
 use crate::diagnostic::Fallible;
@@ -9,33 +9,61 @@ use crate::source::Source;
 
 /// Marks a bad byte while a text is decoded. No text holds one, whereas U+FFFD may be meant.
 const BAD: char = '\0';
+/// What a line end of UTF-16 reads as between two stray bytes. It is no character.
+const SHIFTED_LINE_END: char = '\u{a00}';
 
 impl Source {
-    /// Text from bytes in UTF-8, or in the encoding that their byte order mark names. A bad byte in
-    /// one of its `comments` becomes U+FFFD.
+    /// Text from bytes in UTF-8, or in the encoding that their byte order mark names. In UTF-8, a
+    /// bad byte in one of its `comments` becomes U+FFFD.
     pub fn decode(name: &str, bytes: &[u8], comments: Comments) -> Fallible<Self> {
         if bytes.len() > MAX_BYTES {
             return Err(too_large(name));
         }
-        let marked = Self::new(name, marked_text(bytes))?;
+        let is_wide = Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8);
+        let text = if is_wide { marked_wide_text(bytes) } else { marked_text(bytes) };
+        let marked = Self::new(name, text)?;
         if !marked.text().contains(BAD) {
             return Ok(marked);
         }
         let source = Self::new(name, marked.text().replace(BAD, "\u{fffd}"))?;
-        let comments = comments(&source);
+        // In UTF-16 a stray byte hides the line ends after it, and so the end of its comment.
+        let comments = if is_wide { Vec::new() } else { comments(&source) };
         let is_exposed = |&at: &usize| {
             let next = comments.get(comments.partition_point(|comment| comment.end() <= at));
             next.is_none_or(|comment| at < comment.start())
         };
         let characters = marked.text().chars().zip(source.text().char_indices());
         let mut bad = characters.filter(|&(mark, _)| mark == BAD).map(|(_, (at, _))| at);
-        match bad.find(is_exposed) {
+        match bad.find(is_exposed).map(|at| source.char_at(at)) {
             None => Ok(source),
-            Some(at) => Err(source
-                .error(source.char_at(at), "this is not UTF-8 text")
-                .help("save the file as UTF-8, or as UTF-16 with a byte order mark")),
+            Some(at) if is_wide => Err(source
+                .error(at, "this is not UTF-16 text, though the file starts as such")
+                .help("remove the stray bytes from this line, and save the file as UTF-8")),
+            Some(at) => Err(source.error(at, "this is not UTF-8 text").help(cure(bytes))),
         }
     }
+}
+
+/// For bytes that are not UTF-8. A guess at what they are is fit only for advice.
+fn cure(bytes: &[u8]) -> String {
+    let wide = "UTF-16 without a byte order mark";
+    let (guess, code) = match bytes.iter().position(|&byte| byte == 0) {
+        None => ("Latin-1", "LATIN1"),
+        Some(at) => (wide, if at.is_multiple_of(2) { "UTF-16BE" } else { "UTF-16LE" }),
+    };
+    format!("save the file as UTF-8: if it is {guess}, `iconv -f {code} -t UTF-8` converts it")
+}
+
+/// Also marks the damage that happens to leave valid UTF-16.
+fn marked_wide_text(bytes: &[u8]) -> String {
+    let mut text = marked_text(bytes).replace(SHIFTED_LINE_END, "\0");
+    // Lines of ASCII, as `>>` appends them, would pass for the rest of a comment.
+    let is_ascii = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    let tail = bytes.rsplit(|byte| !is_ascii(byte)).next().unwrap_or_default();
+    if tail.ends_with(b"\n") && tail.split(|&byte| byte == b'\n').any(|line| line.len() > 2) {
+        text.push(BAD);
+    }
+    text
 }
 
 fn marked_text(mut bytes: &[u8]) -> String {
@@ -95,6 +123,22 @@ mod tests {
         {
             let error = decode(bytes).unwrap_err();
             assert!(error.contains("f:2:4"), "{error}");
+        }
+    }
+
+    #[test]
+    fn no_comment_of_utf_16_swallows_the_lines_after_it() {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let [start, rest] = ["\u{feff}a\n; caf", "\nb\n; c"].map(|it| wide(it, order));
+            let once = [&start[..], b"\xe9", &rest].concat();
+            let twice = [&once[..], b"\xe9", &rest].concat();
+            for bytes in [once, twice, [&start[..], b"\n(b a)\r\n"].concat()] {
+                let error = decode(&bytes).unwrap_err();
+                assert!(error.contains("not UTF-16") && error.contains("f:2:"), "{error}");
+            }
+            for text in ["; 上下上下\n", "; ਪੰਜਾਬੀ"] {
+                assert_eq!(decode(&wide(&format!("\u{feff}{text}"), order)).unwrap(), text);
+            }
         }
     }
 
