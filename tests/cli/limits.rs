@@ -50,7 +50,6 @@ fn the_system_is_blamed_for_its_own_limits() {
             ("run endless.lop -e 1 -e 'stream(0)'", "1\n"),
             ("run endless.lop -e 1 -e 'nest(0)' --json", r#"{"results":["1"],"#),
             ("run endless.lop -e 'ask(0)' --engine reference", ""),
-            ("run endless.lop -e 'tower(Z)'", ""),
             ("explore endless.lop 0 --system count", "states: "),
             ("solve descent.lop --search alpha-beta --threads 3 --json", "{"),
         ] {
@@ -64,6 +63,15 @@ fn the_system_is_blamed_for_its_own_limits() {
         let ran = confined(ulimit, "run endless.lop -e 'stream(0)' --max-memory 8");
         assert!(ran.stderr.ends_with(b"raise --max-memory\n"), "{}", describe(&ran));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn packed_successors_take_nothing_from_the_system() {
+    let ran = confined("-v 163840", "run tall.lop -e 'small(20000000) == Z' --engine eager");
+    assert_eq!(ran.stdout, b"false\n", "{}", describe(&ran));
+    let ran = confined("-v 163840", "run endless.lop -e 'tower(Z)'");
+    assert!(ran.stderr.ends_with(b"raise --max-memory\n"), "{}", describe(&ran));
 }
 
 /// A word holds fewer than 2^43 successors.

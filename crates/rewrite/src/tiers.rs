@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use indexmap::IndexSet;
 use lopper_heap::{Symbol, Term};
+use lopper_limits::Limit;
 use lopper_lower::{Lowerer, Request, Signal, Unit, UnitId};
 use lopper_native::{Entry, Host, Native, Route};
 use lopper_program::{Clause, Pattern};
@@ -192,8 +193,10 @@ impl<'p> Engine<'p> {
         match request {
             Request::Poll(function) => {
                 // A loop that counts successors for ever stands for a term that grows for ever.
-                if number(&args[0]) > self.budget().memory_bytes() / CELL_BYTES {
-                    return Err(self.meter.stop(self.budget().memory_limit(), *function));
+                // The count takes no memory from the system, so only the run's own limit bounds it.
+                let most = self.budget().limits().max_memory;
+                if number(&args[0]) > most.bytes() / CELL_BYTES {
+                    return Err(self.meter.stop(Limit::Memory(most), *function));
                 }
                 self.poll(*function)?;
             }
