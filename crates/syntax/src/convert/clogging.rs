@@ -91,15 +91,18 @@ fn ignores_clogging(signature: &Signature, Function { equations, .. }: &Function
         && equations.iter().enumerate().all(after_rejection)
 }
 
-fn exclusive(signature: &Signature, one: &Clause, other: &Clause) -> bool {
+/// Whether no call can meet both equations.
+pub(super) fn exclusive(signature: &Signature, one: &Clause, other: &Clause) -> bool {
     if clash(&one.patterns, &other.patterns) {
         return true;
     }
-    // The same left side, and then `t = c` against `t = d`.
+    // The same left side, and then `t = c` against `t = d`, or `t = u` against `t <> u`.
     let first_difference = one.guards.iter().zip(&other.guards).find(|(a, b)| a != b);
     let constructor = |symbol: &Symbol| signature[*symbol].role == Role::Constructor;
     one.patterns == other.patterns
         && first_difference.is_some_and(|(a, b)| match (test(a).children(), test(b).children()) {
+            (ones, others) if is_equality(a) != is_equality(b) => ones == others,
+            _ if !is_equality(a) => false,
             ([t, Expr::App(c, _)], [u, Expr::App(d, _)]) => {
                 t == u && c != d && constructor(c) && constructor(d)
             }

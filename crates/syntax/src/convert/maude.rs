@@ -1,9 +1,10 @@
 //! REC to Maude.
 
 use lopper_heap::Symbol;
-use lopper_program::{Clause, Expr, Guard, Pattern};
+use lopper_program::{Clause, Expr, Function, Guard, Pattern};
 use lopper_term::{Builtin, Role, Signature};
 
+use super::clogging::exclusive;
 use super::sorts::{sort_of, sorts};
 use crate::document::Document;
 use crate::print::{Constants, Printer};
@@ -50,18 +51,62 @@ pub(super) fn convert(document: &Document, title: &str) -> String {
         let attributes = if info.role == Role::Constructor { " [ctor]" } else { "" };
         lines.push(format!("  op {name} : {params}-> {result}{attributes} ."));
     }
-    for function in program.functions() {
-        let equations = function.equations.iter();
-        lines
-            .extend(equations.map(|clause| equation(signature, &printer, function.symbol, clause)));
-    }
+    lines.extend(program.functions().flat_map(|it| definition(signature, &printer, it)));
     lines.push("endfm".into());
     let terms = document.commands().iter().map(|it| printer.show_expr(&it.query.expr, &[]));
     lines.extend(terms.map(|term| format!("red {term} .")));
     lines.join("\n") + "\nquit\n"
 }
 
-fn equation(signature: &Signature, printer: &Printer, function: Symbol, clause: &Clause) -> String {
+/// Equations in tiers, so that each comes in a later tier than the earlier ones that it may overlap.
+fn tiers<'f>(signature: &Signature, equations: &'f [Clause]) -> Vec<Vec<&'f Clause>> {
+    let mut tiers: Vec<Vec<&Clause>> = Vec::new();
+    for clause in equations {
+        let overlaps =
+            |tier: &Vec<&Clause>| tier.iter().any(|it| !exclusive(signature, it, clause));
+        let place = tiers.iter().rposition(overlaps).map_or(0, |last| last + 1);
+        tiers.resize_with(tiers.len().max(place + 1), Vec::new);
+        tiers[place].push(clause);
+    }
+    tiers
+}
+
+/// Maude promises no order among equations, but tries those with `owise` last. That orders two
+/// tiers, and each further one takes a helper. A helper's stuck calls have no sort, so the call of
+/// the function itself is what stays stuck.
+fn definition(signature: &Signature, printer: &Printer, function: &Function) -> Vec<String> {
+    let (symbol, tiers) = (function.symbol, tiers(signature, &function.equations));
+    let params: Vec<_> = signature[symbol].params.iter().map(|ty| printer.show_type(ty)).collect();
+    let result = printer.show_type(&signature[symbol].result);
+    let args: Vec<_> = params.iter().zip(1..).map(|(sort, n)| format!("X{n}:{sort}")).collect();
+    let args = if args.is_empty() { String::new() } else { format!("({})", args.join(", ")) };
+    let (mut name, mut lines) = (printer.name(symbol).to_string(), Vec::new());
+    for (place, tier) in tiers.iter().enumerate() {
+        let is_last_resort = place > 0 && place + 1 == tiers.len();
+        if place > 0 && !is_last_resort {
+            let helper = format!("{}${place}", printer.name(symbol));
+            let params: String = params.iter().map(|sort| format!("{sort} ")).collect();
+            lines.push(format!("  op {helper} : {params}-> [{result}] ."));
+            let found = format!("R:{result}");
+            lines.push(format!(
+                "  ceq {name}{args} = {found} if {found} := {helper}{args} [owise] ."
+            ));
+            name = helper;
+        }
+        let attributes = if is_last_resort { " [owise]" } else { "" };
+        let show = |it| equation(signature, printer, (symbol, &name), it);
+        lines.extend(tier.iter().map(|it| format!("  {}{attributes} .", show(it))));
+    }
+    lines
+}
+
+/// An equation of `function`, with `name` at the root of its left side.
+fn equation(
+    signature: &Signature,
+    printer: &Printer,
+    (function, name): (Symbol, &str),
+    clause: &Clause,
+) -> String {
     let left = Pattern::App(function, clause.patterns.clone().into());
     // Each variable is written with its sort, as `X:Nat`.
     let mut variables = clause.variables.clone();
@@ -81,9 +126,10 @@ fn equation(signature: &Signature, printer: &Printer, function: Symbol, clause: 
         let sides: Vec<_> = test.children().iter().map(show).collect();
         sides.join(if equal { " = " } else { " =/= " })
     });
-    let sides = format!("{} = {}", printer.show_pattern(&left, &variables), show(&clause.body));
+    let left = printer.show_pattern(&left, &variables).replacen(printer.name(function), name, 1);
+    let sides = format!("{left} = {}", show(&clause.body));
     match conditions.collect::<Vec<_>>().join(" /\\ ") {
-        none if none.is_empty() => format!("  eq {sides} ."),
-        conditions => format!("  ceq {sides} if {conditions} ."),
+        none if none.is_empty() => format!("eq {sides}"),
+        conditions => format!("ceq {sides} if {conditions}"),
     }
 }

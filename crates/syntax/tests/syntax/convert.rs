@@ -1,5 +1,8 @@
 //! REC in other languages.
 
+use std::io::Write;
+use std::process::{Command, Stdio};
+
 use insta::assert_snapshot;
 use lopper_syntax::Target;
 
@@ -69,4 +72,44 @@ fn stuck_calls_that_are_matched_become_constructors() {
 fn maude() {
     let convert = |spec| load("a.rec", spec).convert(Target::Maude).unwrap();
     assert_snapshot!([TOTAL, PARTIAL].map(convert).join("\n"));
+}
+
+const OVERLAPPING: &str = "REC-SPEC Overlapping
+SORTS
+  N
+CONS
+  z : -> N
+  s : N -> N
+OPNS
+  f : N -> N
+  g : N N -> N
+VARS
+  X Y : N
+RULES
+  f(X) -> z
+  f(z) -> s(z)
+  g(s(X), Y) -> z if X = Y
+  g(X, z) -> s(z)
+  g(s(X), Y) -> s(s(z))
+  g(s(z), s(z)) -> s(s(s(z)))
+EVAL
+  f(z)
+  g(s(z), z)
+  g(s(s(z)), z)
+  g(s(z), s(z))
+  g(z, s(z))
+END-SPEC";
+
+#[test]
+fn maude_keeps_the_order_of_overlapping_rules() {
+    let module = load("a.rec", OVERLAPPING).convert(Target::Maude).unwrap();
+    assert_snapshot!(module);
+    // Maude gives a second opinion where it is installed.
+    let mut maude = Command::new("maude");
+    maude.args(["-batch", "-no-banner"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let Ok(mut maude) = maude.spawn() else { return };
+    maude.stdin.take().unwrap().write_all(module.as_bytes()).unwrap();
+    let said = String::from_utf8(maude.wait_with_output().unwrap().stdout).unwrap();
+    let results: Vec<_> = said.lines().filter_map(|it| it.strip_prefix("result N: ")).collect();
+    assert_eq!(results, ["z", "z", "s(z)", "s(s(z))", "g(z, s(z))"], "{said}");
 }
