@@ -87,6 +87,35 @@ fn laws_keep_their_types() {
 }
 
 #[test]
+fn a_law_may_have_type_variables() {
+    let laws = "fun app(List(a), List(a)) -> List(a)
+        law assoc(x: List(a), y: List(a), z: List(a)): app(app(x, y), z) == app(x, app(y, z))
+        law unit(x: List(b)): app([], x) == x";
+    let nested = "fun join(List(List(a))) -> List(a)
+        law split(x: List(List(a)), y: List(List(a))): join(app(x, y)) == app(join(x), join(y))";
+    let swap = "fun flip(Pair(a, b)) -> Pair(b, a)\nlaw back(p: Pair(a, b)): flip(flip(p)) == p";
+    let outputs = [laws, &format!("{laws}\n{nested}"), swap].map(|it| output("complete -", it));
+    insta::assert_snapshot!(outputs.join("\n"));
+}
+
+#[test]
+fn a_law_over_an_empty_type_proves_nothing_of_the_others() {
+    let declarations = "data Void = V(Void)\ndata Box(a) = Box(a)\nfun f(Void) -> Bool\n";
+    for (laws, is_refused) in [
+        ("law a(v: Void, x: Bool): !x == true", true),
+        ("law a(v: Box(Box(Void))): true == false", true),
+        ("law a(v: Void): f(v) == true\nlaw b(v: Void): f(v) == false", true),
+        ("law a(v: List(Void), w: Box(Box(Int))): !true == false", false),
+        ("law a(v: Void): V(V(v)) == v", false),
+        ("fun e() -> Void\nlaw a(v: Void): V(v) == e()", false),
+    ] {
+        let said = transcript(&[("complete -", &format!("{declarations}{laws}"))]);
+        let expected = if is_refused { "has no values" } else { "? 0" };
+        assert!(said.contains(expected), "{said}");
+    }
+}
+
+#[test]
 fn completion() {
     let commutative = "(VAR x y) (RULES f(x, y) -> f(y, x))";
     insta::assert_snapshot!(transcript(&[

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use lopper_heap::Symbol;
 use lopper_program::{Claim, Query};
 use lopper_source::Location;
+use lopper_term::Type;
 
 /// What there is to check in a document, beside its systems.
 #[derive(Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Agenda {
     pub claims: Vec<Claim>,
     /// Where each of those is named.
     pub(crate) claim_names: Vec<Location>,
+    /// The types of each one's binders as they are written, with their type variables.
+    pub(crate) claim_types: Vec<Vec<Type>>,
     /// What was supplied to complete the program.
     pub filled: Filled,
     /// The user's `.lop` files.

@@ -9,7 +9,7 @@ use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Builtin, CONS, FALSE, NIL, TRUE, Type, TypeSymbol};
 use lopper_trs::{MAX_NESTING, Profile, Rule, Signature, Term, Trs, Var, may_unify, unify};
 
-use super::instances::Instances;
+use super::instances::{Instance, Law, instances};
 use crate::document::Document;
 
 /// The most nodes in one side of a rule. Writing out `let`s can make it huge.
@@ -30,6 +30,8 @@ pub struct Translation {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Head {
     Symbol(Symbol),
+    /// A symbol of a law, with the types of its arguments and then its own.
+    Typed(Symbol, Vec<Type>),
     Number(String),
 }
 
@@ -45,6 +47,8 @@ struct Translator<'d> {
     heads: IndexSet<Head>,
     rules: Vec<Rule>,
     notes: Vec<String>,
+    /// That of the law in hand.
+    instance: Instance,
 }
 
 pub(super) fn first_order_part(document: &Document, system: Option<SystemId>) -> Translation {
@@ -69,32 +73,32 @@ pub(super) fn first_order_part(document: &Document, system: Option<SystemId>) ->
         }
         next += 1;
     }
-    translator.finish(None)
+    translator.finish(false)
 }
 
 pub(super) fn laws(document: &Document) -> Fallible<Trs> {
-    let (mut translator, mut instances) = (Translator::new(document), Instances::default());
-    for (claim, at) in document.agenda().claims.iter().zip(&document.agenda().claim_names) {
+    let (agenda, mut laws) = (document.agenda(), Vec::new());
+    let places = agenda.claim_names.iter().zip(&agenda.claim_types);
+    for (claim, (at, types)) in agenda.claims.iter().zip(places) {
         let Statement::Formula(formula) = &claim.statement else { continue };
-        if let (true, Some((Builtin::Equal, sides))) =
-            (formula.is_law, formula.clause.body.as_builtin())
-        {
-            let sides =
-                translator.exprs(sides, &mut scope(&formula.clause)).map_err(|obstacle| {
-                    at.error(format!(
-                        "the law {} is not first-order: {obstacle}",
-                        quote(&claim.name)
-                    ))
-                })?;
-            instances.add(document, formula, at)?;
-            translator.rules.push(Rule::new(sides[0].clone(), sides[1].clone()).canonical());
+        if formula.is_law {
+            let rule = Translator::new(document).law(&formula.clause).map_err(|obstacle| {
+                at.error(format!("the law {} is not first-order: {obstacle}", quote(&claim.name)))
+            })?;
+            laws.push(Law::new(document, (formula, at), types, &rule)?);
         }
     }
-    if translator.rules.is_empty() {
+    if laws.is_empty() {
         let error = Diagnostic::error(format!("{} has no laws", document.name));
         return Err(error.help("state each equation as in `law unit(x: T): mul(one(), x) == x`"));
     }
-    Ok(translator.finish(Some(&instances)).trs)
+    let mut translator = Translator::new(document);
+    for (law, instance) in instances(document, &laws)? {
+        translator.instance = instance;
+        let rule = translator.law(&law.formula.clause).expect("the law is first-order");
+        translator.rules.push(rule.canonical());
+    }
+    Ok(translator.finish(true).trs)
 }
 
 fn scope(clause: &Clause) -> Scope {
@@ -103,7 +107,14 @@ fn scope(clause: &Clause) -> Scope {
 
 impl<'d> Translator<'d> {
     fn new(document: &'d Document) -> Self {
-        Self { document, heads: IndexSet::new(), rules: Vec::new(), notes: Vec::new() }
+        let (heads, rules, notes, instance) = Default::default();
+        Self { document, heads, rules, notes, instance }
+    }
+
+    /// The rule for a law, whose variables are numbered as its binders are.
+    fn law(&mut self, clause: &Clause) -> Result<Rule, Obstacle> {
+        let sides = self.exprs(clause.body.children(), &mut scope(clause))?;
+        Ok(Rule::new(sides[0].clone(), sides[1].clone()))
     }
 
     fn app(&mut self, head: Head, args: impl IntoIterator<Item = Term>) -> Term {
@@ -225,7 +236,9 @@ impl<'d> Translator<'d> {
             Expr::App(symbol, args) => match Builtin::of(*symbol) {
                 None | Some(Builtin::If | Builtin::Not | Builtin::Append) => {
                     let args = self.exprs(args, scope)?;
-                    Ok(self.app(Head::Symbol(*symbol), args))
+                    let types = self.instance.get(&std::ptr::from_ref(expr)).cloned();
+                    let head = types.map_or(Head::Symbol(*symbol), |it| Head::Typed(*symbol, it));
+                    Ok(self.app(head, args))
                 }
                 Some(Builtin::Apply) => Err("it is higher-order".into()),
                 Some(other) => Err(format!("it uses the built-in {}", quote(other.name()))),
@@ -235,12 +248,12 @@ impl<'d> Translator<'d> {
     }
 
     /// The name of a symbol in the translation, the types of its arguments, and its own.
-    fn describe(&self, head: &Head, instances: Option<&Instances>) -> (String, Vec<Type>, Type) {
+    fn describe(&self, head: &Head) -> (String, Vec<Type>, Type) {
         let symbol = match head {
             Head::Number(digits) => {
                 return (digits.clone(), Vec::new(), Type::constant(TypeSymbol::INT));
             }
-            Head::Symbol(symbol) => *symbol,
+            Head::Symbol(symbol) | Head::Typed(symbol, _) => *symbol,
         };
         let name = match Builtin::of(symbol) {
             Some(Builtin::If) => "if",
@@ -251,20 +264,18 @@ impl<'d> Translator<'d> {
             _ => self.document.printer().name(symbol),
         };
         let info = &self.document.program().signature()[symbol];
-        let instance = instances.and_then(|it| it.of(symbol));
-        let (params, result) =
-            instance.unwrap_or_else(|| (info.params.clone(), info.result.clone()));
-        (name.replace('|', "bar"), params, result)
+        let typed = if let Head::Typed(_, types) = head { types.split_last() } else { None };
+        let (result, params) = typed.unwrap_or((&info.result, &info.params));
+        (name.replace('|', "bar"), params.to_vec(), result.clone())
     }
 
-    /// With `instances`, each symbol has one type, and so there are always sorts.
-    fn finish(mut self, instances: Option<&Instances>) -> Translation {
-        let symbols: Vec<_> =
-            self.heads.iter().map(|head| self.describe(head, instances)).collect();
+    /// If the symbols are `typed`, each has one type, and so there are always sorts.
+    fn finish(mut self, typed: bool) -> Translation {
+        let symbols: Vec<_> = self.heads.iter().map(|head| self.describe(head)).collect();
         let types = symbols.iter().flat_map(|(_, params, result)| params.iter().chain([result]));
         let is_named = |ty: &Type| ty.symbol().is_some() && ty.args().is_empty();
         // A rule between variables would have no sort.
-        let has_sorts = instances.is_some()
+        let has_sorts = typed
             || (types.clone().all(is_named)
                 && self.rules.iter().all(|it| !it.lhs.is_var() || !it.rhs.is_var()));
         let mut signature = Signature::default();

@@ -2,6 +2,7 @@
 
 mod clogging;
 mod first_order;
+mod inhabited;
 mod instances;
 mod lop;
 mod maude;

@@ -41,7 +41,7 @@ pub(super) struct Declared<'a> {
     pub printer: Printer,
     pub functions: Vec<Pending<'a>>,
     /// For each claim, the types of its variables.
-    pub binders: Vec<Vec<Type>>,
+    pub binders: Vec<(Vec<Type>, Vec<Type>)>,
 }
 
 /// Fails only on errors that would cause others in the bodies. The rest stay in `log`.
@@ -303,16 +303,17 @@ impl<'a> Pass<'a, '_> {
         Ok(())
     }
 
-    /// A claim is tested with `Int` for each type variable.
-    fn binders(&mut self) -> Vec<Vec<Type>> {
+    /// The types of each claim's binders, as written and as tested: with `Int` for each variable.
+    fn binders(&mut self) -> Vec<(Vec<Type>, Vec<Type>)> {
         let claims = self.each(|module| &module.file.claims);
         let of_claim = |(id, module, claim): (_, &'a Module, &super::ast::ClaimDeclaration)| {
-            let ClaimBody::Formula(formula) = &claim.body else { return Vec::new() };
+            let ClaimBody::Formula(formula) = &claim.body else { return Default::default() };
             let mut site = Site::of_function(id, &module.source);
             let resolve = |(_, ty): &_| self.resolver().resolve(ty, &mut site);
             let types: Vec<_> = formula.binders.iter().map(resolve).collect();
             let ints = vec![Type::constant(TypeSymbol::INT); site.variables.len()];
-            types.iter().map(|ty| ty.instantiate(&ints)).collect()
+            let tested = types.iter().map(|ty| ty.instantiate(&ints)).collect();
+            (types, tested)
         };
         claims.map(of_claim).collect()
     }

@@ -100,6 +100,7 @@ impl Checked {
         let handlers = declared.handlers(&mut functions, &mut log);
         functions.extend(check_contexts(&modules, env, &mut log));
         let systems = systems::check_all(&modules, env, &mut log);
+        let (claim_types, binders) = binders.into_iter().unzip();
         let claims = claims::check_all(&modules, binders, &systems, env, &mut log);
         let paths = modules.all.iter().filter_map(|module| match &module.origin {
             Origin::Path(path) => Some(path.clone()),
@@ -112,6 +113,7 @@ impl Checked {
             functions: own,
             claims,
             claim_names,
+            claim_types,
             filled: modules.filled,
             paths: paths.collect(),
         };
