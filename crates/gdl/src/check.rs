@@ -6,11 +6,15 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{negation_cycles, unsafe_variable};
 use crate::pattern::Var;
-use crate::recursion::endless_recursions;
+use crate::recursion::Breach;
 use crate::rules::{Literal, Origin, Phase, Rules};
 use crate::term::{Symbol, Term};
 
-pub(crate) fn errors(source: &Source, rules: &Rules) -> Result<(), Diagnostics> {
+pub(crate) fn errors(
+    source: &Source,
+    rules: &Rules,
+    breaches: &[Breach],
+) -> Result<(), Diagnostics> {
     let (mut log, role) = (Diagnostics::default(), &rules[Symbol::ROLE]);
     if role.facts.is_empty() && role.rules.is_empty() {
         let error = Diagnostic::error(format!("{} has no role", source.name()));
@@ -23,9 +27,9 @@ pub(crate) fn errors(source: &Source, rules: &Rules) -> Result<(), Diagnostics> 
             error.note(format!("it negates {name}, which can be derived by way of this rule")),
         );
     }
-    for (rule, variable) in endless_recursions(rules) {
-        let name = quote(&rule.origin.variables[variable.0].0);
-        let error = source.error(rule.origin.span, "this recursion can build ever larger terms");
+    for (origin, variable) in breaches {
+        let name = quote(&origin.variables[variable.0].0);
+        let error = source.error(origin.span, "this recursion is not known to end");
         let note = "GDL's recursion restriction wants each argument of a recursive condition to be \
                     ground, an argument of the head, or bound outside the recursion";
         log.push(error.note(note).help(format!("add a condition that lists the values of {name}")));

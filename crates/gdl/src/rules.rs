@@ -102,6 +102,9 @@ pub(crate) struct Relation {
     pub phase: Phase,
     /// Whether a rule is unsafe, so that the caller must give some arguments.
     pub needs_input: bool,
+    /// Whether a call must pick its answers from the list of all, since its inputs could grow for
+    /// ever if they were passed down.
+    pub is_listed: bool,
     /// How many different terms its facts have in each place.
     pub spread: Vec<usize>,
 }

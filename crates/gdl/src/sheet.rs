@@ -8,6 +8,7 @@ use lopper_source::{Diagnostic, Diagnostics, Source};
 use crate::analysis::classify;
 use crate::pattern::Var;
 use crate::query::{Plan, Planner, ProcedureId, Purpose, Unbound};
+use crate::recursion::classify_recursions;
 use crate::rules::{Atom, Rules};
 use crate::term::{KEYWORDS, Symbol};
 use crate::{check, read};
@@ -40,7 +41,8 @@ impl Sheet {
     pub fn read(source: &Source) -> Result<Self, Diagnostics> {
         let mut rules = read::rules(source)?;
         classify(&mut rules);
-        check::errors(source, &rules)?;
+        let breaches = classify_recursions(&mut rules);
+        check::errors(source, &rules, &breaches)?;
         let (plan, entries) =
             plan(&mut rules).map_err(|it| check::unsafe_rule(source, &it.origin, it.variable))?;
         let warnings = check::warnings(source, &rules);

@@ -91,7 +91,9 @@ impl<'r> Planner<'r> {
     fn clauses(&mut self, adornment: &Adornment) -> Result<Vec<Clause>, Unbound> {
         let (rules, mut clauses) = (self.rules, Vec::new());
         let relation = &rules[adornment.atom.relation];
-        if !relation.facts.is_empty() {
+        if relation.is_listed && adornment.modes.contains(&Mode::Input) {
+            return Ok(vec![self.picking_clause(adornment)]);
+        } else if !relation.facts.is_empty() {
             clauses.push(self.facts_clause(adornment));
         }
         for rule in &relation.rules {
@@ -110,6 +112,26 @@ impl<'r> Planner<'r> {
         let answer = outputs.iter().copied().map(Pattern::Var).collect();
         let search = vec![Step::Call(Call { procedure, inputs: inputs.clone(), outputs })];
         Clause { variables, inputs, body: Body { search, check: Vec::new() }, outputs: answer }
+    }
+
+    /// Asks with no inputs, and keeps the answers that agree with them.
+    fn picking_clause(&mut self, adornment: &Adornment) -> Clause {
+        let Lookup { variables, inputs, outputs, .. } = lookup(adornment);
+        let mut call = self.call(&adornment.atom, |var| match adornment.modes[var.0] {
+            Mode::Input => Mode::Output,
+            mode => mode,
+        });
+        let found = |var: Var| if inputs.contains(&var) { Var(variables + var.0) } else { var };
+        call.outputs.iter_mut().for_each(|var| *var = found(*var));
+        let agrees = |&var: &Var| Step::Match(Pattern::Var(found(var)), Matcher::Check(var));
+        let search = [Step::Call(call)].into_iter().chain(inputs.iter().map(agrees)).collect();
+        let (body, outputs) = (Body { search, check: Vec::new() }, outputs.iter().copied());
+        Clause {
+            variables: 2 * variables,
+            inputs,
+            body,
+            outputs: outputs.map(Pattern::Var).collect(),
+        }
     }
 
     fn clause(&mut self, adornment: &Adornment, rule: &Rule) -> Result<Clause, Var> {

@@ -98,6 +98,41 @@ fn recursion_may_be_left_or_circular_or_build_terms() {
 }
 
 #[test]
+fn a_recursion_that_makes_no_term_deeper_may_break_the_restriction() {
+    let asked = "(<= (legal me ?x) (n ?x) (p (c ?x)))";
+    for (rules, expected) in [
+        (
+            "(e (c 3) (c 1)) (e (c 1) (c 2)) (<= (p ?y) (e (c 3) ?y))
+             (<= (e (c ?x) (c ?z)) (e (c ?x) (c ?y)) (e (c ?y) (c ?z)))",
+            "1 2",
+        ),
+        ("(p (s (s (c 1)))) (p (c 3)) (<= (p ?x) (p (s ?x)))", "1 3"),
+        ("(e 2 3) (e ?x ?x) (p (c 2)) (<= (p (c ?y)) (p (c ?x)) (e ?x ?y))", "2 3"),
+        (
+            "(in ?x (cons ?x ?t)) (<= (in ?x (cons ?y ?t)) (in ?x ?t))
+             (<= (p ?x) (in ?x (cons (c 3) (cons (c 2) nil))))",
+            "2 3",
+        ),
+    ] {
+        let text = format!("(role me) (n 1) (n 2) (n 3) {asked} {rules}");
+        let (sheet, budget) = (sheet(&text), Budget::default());
+        for game in [Reasoner::new(&sheet, &budget), Reasoner::direct(&sheet, &budget)] {
+            assert_eq!(first_moves(&mut game.unwrap()), expected, "{rules}");
+        }
+    }
+}
+
+#[test]
+fn a_rule_keeps_the_restriction_however_many_disjunctions_it_has() {
+    let choices = "(or (n ?y) (never ?y)) ".repeat(9);
+    let rules = format!(
+        "(e 1 2) (e 2 3) (seed (c 2)) (<= (legal me ?x) (reach (c (d ?x))))
+         (<= (reach (c (d ?y))) (e ?x ?y) {choices} (or (seed (c ?x)) (reach (c (d ?x))) (reach ?x)))"
+    );
+    assert_moves(&rules, "3");
+}
+
+#[test]
 fn many_disjunctions_are_not_multiplied_out() {
     let choices = "(or (true (on ?x)) (not (n ?x)) (distinct ?x 3)) ".repeat(40);
     assert_moves(&format!("(<= (legal me ?x) {choices} (n ?x))"), "1 2");

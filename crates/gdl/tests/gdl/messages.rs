@@ -51,7 +51,7 @@ fn rules_without_a_meaning() {
 fn recursions_that_need_not_end() {
     insta::assert_snapshot!(messages(&[
         "(role a)\n(<= (odd (s ?n)) (even ?n))\n(<= (even ?n) (odd ?n))",
-        "(role a)\n(<= (below ?n) (below (s ?n)))",
+        "(role a)\n(<= (up (c ?m)) (up ?n) (not (distinct ?m ?n)))",
         "(role a)\n(<= (num ?m) (num ?n) (not (distinct ?m (s ?n))))",
         "(role a)\n(after ?n (s ?n))\n(<= (num ?m) (num ?n) (after ?n ?m))",
         "(role a)\n(<= (p ?x (f ?x)) (p ?x ?x))\n(<= (p ?y ?y) (p ?x ?y))",
