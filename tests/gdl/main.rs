@@ -221,3 +221,51 @@ fn best_play_is_claimed_only_if_every_state_bears_it_out() {
         assert!(out.contains(meaning), "{rules}\n{out}");
     }
 }
+
+/// `a` may quit, which is the move that pruning tries first, or do as `rules` say.
+fn quitting(rules: &str) -> String {
+    format!(
+        "(role a) (role b) (init (at 0)) (legal a quit) (legal a stay) (legal b wait)
+         (<= (next over) (does a quit)) (<= terminal (true over)) (goal a 100) {rules}"
+    )
+}
+
+#[test]
+fn a_cycle_that_pruning_would_skip_leaves_no_value() {
+    let sheet = quitting(
+        "(goal b 0) (after 0 1) (after 1 2) (after 2 1)
+         (<= (next (at ?m)) (does a stay) (true (at ?n)) (after ?n ?m))",
+    );
+    for flags in ["", "--search exhaustive", "--system alpha_beta", "--algebra min_plus"] {
+        let (out, ending) = run(&format!("solve - {flags}"), &sheet);
+        assert!(out.is_empty() && ending.contains("the state is (at 1)"), "{flags}: {ending}");
+        assert!(ending.ends_with("? 1\n"), "{flags}: {ending}");
+    }
+    assert!(run("solve - --depth 9", &sheet).0.contains("under best play"));
+}
+
+#[test]
+fn a_state_counts_at_the_horizon_even_if_it_is_also_nearer() {
+    let sheet = quitting("(goal b 10) (<= (next (at 0)) (does a stay))");
+    assert!(run("solve - --depth 3", &sheet).0.contains("no constant sum"));
+}
+
+#[test]
+fn the_walk_is_short_and_heeds_the_limits() {
+    let endless = quitting("(goal b 0) (<= (next (at (s ?n))) (does a stay) (true (at ?n)))");
+    let numbers: String = (0..200).map(|n| format!("(n {n})")).collect();
+    // One question in a state that the search skips would take hours.
+    let costly = format!(
+        "{endless} {numbers} (<= terminal (true (at (s 0))) (n ?a) (n ?b) (n ?c) (n ?d) (n ?e)
+           (not (distinct (t ?a ?b ?c ?d ?e) none)))"
+    );
+    for sheet in [endless, costly] {
+        let (out, ending) = run("solve - --timeout 60 --stats --json", &sheet);
+        let found: Value = serde_json::from_str(&out).expect(&ending);
+        assert!(found["meaning"].as_str().unwrap().contains("too large"), "{out}");
+        assert!(found["stats"]["peak_memory_mib"].as_f64().unwrap() < 150.0, "{out}");
+    }
+    let (out, _) = run(&format!("solve {TIC_TAC_TOE} --depth 4 --max-steps 200"), "");
+    assert!(out.contains("too large"), "{out}");
+    assert!(run(&format!("solve {TIC_TAC_TOE}"), "").0.contains("under best play"));
+}

@@ -10,7 +10,7 @@ pub(crate) struct Meter {
     work: u64,
     next_check: u64,
     /// Work beyond this ends in [`Limit::Steps`].
-    allowance: u64,
+    pub allowance: u64,
 }
 
 impl Meter {

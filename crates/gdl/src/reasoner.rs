@@ -86,6 +86,14 @@ impl Reasoner {
         }
     }
 
+    /// Makes a question fail with [`lopper_limits::Limit::Steps`] once it takes the effort past
+    /// `most`. Those of a ground reasoner are all short.
+    pub(crate) fn allow(&mut self, most: u64) {
+        if let Method::Direct(direct) = &mut self.method {
+            direct.solver.meter.allowance = most;
+        }
+    }
+
     /// Reads a state as [`Game::state_name`] writes it.
     pub fn read_state(&mut self, text: &str) -> Result<State, Fault> {
         let terms = match &mut self.method {

@@ -25,6 +25,13 @@ pub struct Position {
     committed: Option<Move>,
 }
 
+impl Position {
+    /// The state alone.
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+}
+
 impl From<State> for Position {
     fn from(state: State) -> Self {
         Self { state, committed: None }
@@ -87,7 +94,7 @@ impl Security {
 
     /// The facts of a position's state.
     pub fn position_name(&self, position: &Position) -> String {
-        self.game.borrow_mut().state_name(&position.state)
+        self.game.borrow_mut().state_name(position.state())
     }
 }
 

@@ -125,6 +125,7 @@ impl Console {
                 (diagnostics.render(has_colour()), Status::BadInput)
             }
             Err(Failure::Usage(message, notes)) => (error_text(&message, notes), Status::BadInput),
+            Err(Failure::NoValue(cause, notes)) => (error_text(&cause, notes), Status::Refuted),
             Err(Failure::Limit(limit, place)) => {
                 (limit_text(limit, place.as_deref()), Status::Limited)
             }

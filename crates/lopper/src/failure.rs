@@ -40,6 +40,8 @@ pub enum Failure {
     Input(Diagnostics),
     /// A message, and its notes.
     Usage(String, Vec<String>),
+    /// Why a game has no value, and notes on it.
+    NoValue(String, Vec<String>),
     /// A limit, and what was at work, as in "in function `f`".
     Limit(Limit, Option<String>),
     Output(io::Error),

@@ -86,6 +86,8 @@ pub(crate) struct Ground {
     next: Network,
     /// How many joint moves have been played.
     played: u64,
+    /// How often goals have been asked for.
+    scored: u64,
 }
 
 impl Ground {
@@ -133,7 +135,7 @@ impl Ground {
         let goal = offers(Symbol::GOAL, &[], goals)?;
         let next: Vec<Wire> = fluents.iter().map(|&it| wire(Symbol::NEXT, &[it])).collect();
         let next = lay_out(&translation.circuit, &next, &mut meter)?;
-        Ok(Some(Self { terms, fluents, legal, goal, next, played: 0 }))
+        Ok(Some(Self { terms, fluents, legal, goal, next, played: 0, scored: 0 }))
     }
 
     /// The state of some fluents, or else one of them that can never be true.
@@ -152,10 +154,11 @@ impl Ground {
         words.flat_map(|(&word, fluents)| ones(word).map(|bit| fluents[bit])).collect()
     }
 
-    /// The work of the moves so far, in about the unit of a [`Meter`].
+    /// The work of the moves and goals so far, in about the unit of a [`Meter`].
     pub fn effort(&self) -> u64 {
         let groups = self.legal.network.groups.len() + self.next.groups.len();
         self.played * (8 + groups / 4 + self.fluents.len() / 64) as u64
+            + self.scored * (1 + self.goal.network.groups.len() / 4) as u64
     }
 
     pub fn move_term(&self, role: Role, chosen: Move) -> Term {
@@ -175,6 +178,7 @@ impl Ground {
     }
 
     pub fn goals(&mut self, state: &State, role: Role, goals: &mut Vec<Term>) {
+        self.scored += 1;
         self.goal.enter(state);
         self.goal.each(role, |place| goals.push(self.goal.terms[role.0][place]));
     }

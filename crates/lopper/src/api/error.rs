@@ -37,7 +37,9 @@ impl Error {
     pub(super) fn of(failure: Failure) -> Self {
         match failure {
             Failure::Input(diagnostics) => Self::input(diagnostics),
-            Failure::Usage(message, _) => Self::new(ErrorKind::Input, message),
+            Failure::Usage(message, _) | Failure::NoValue(message, _) => {
+                Self::new(ErrorKind::Input, message)
+            }
             Failure::Limit(limit, place) => {
                 Self::new(ErrorKind::Limit, describe(limit, place.as_deref()))
             }

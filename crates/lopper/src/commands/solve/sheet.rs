@@ -21,6 +21,8 @@ use crate::failure::{Failure, Outcome, Status};
 use crate::job::Job;
 use crate::report::Report;
 
+const CYCLE: &str = "the game has no value: a state can be reached from itself";
+
 pub fn solve(job: &Job<'_>, sheet: &Arc<Sheet>, args: &Solve) -> Outcome {
     job.perform(|report| {
         let budget = job.console.budget();
@@ -31,7 +33,7 @@ pub fn solve(job: &Job<'_>, sheet: &Arc<Sheet>, args: &Solve) -> Outcome {
             Some(position) => reasoner.read_state(&facts(job, position)?)?,
             None => reasoner.initial()?,
         };
-        let kind = survey(&mut reasoner, &root, args.direct.depth, budget)?;
+        let kind = survey(&mut reasoner, &root, args.direct.depth, budget);
         // A named method runs as it is defined, with no first window.
         let range = reasoner.goal_range().filter(|_| args.direct.search.is_none());
         // The strategy that a search gives is P's.
@@ -44,6 +46,10 @@ pub fn solve(job: &Job<'_>, sheet: &Arc<Sheet>, args: &Solve) -> Outcome {
         let recipe = Recipe { sheet, role, side, goals, facts };
         let game =
             SheetGame { job, recipe, arena, root: root.into(), dismissal: Interrupt::default() };
+        let kind = match kind {
+            Ok(kind) => kind,
+            Err(error) => return game.fail(error, report),
+        };
 
         let flags = Direct { line: !args.direct.compare, ..args.direct };
         let outcome = direct::search(job, &flags, &game, report);
@@ -66,7 +72,13 @@ pub fn admit(job: &Job<'_>, args: &Solve) -> Result<(), Failure> {
         // From anywhere else, the program meets other states than these.
         if args.start.is_none() && args.from.is_none() && sheet_for_moves(job.document).is_some() {
             let root = reasoner.initial()?;
-            survey(&mut reasoner, &root, args.direct.depth, budget)?;
+            survey(&mut reasoner, &root, args.direct.depth, budget).map_err(|it| match it {
+                Error::Cycle(at) => {
+                    Failure::NoValue(CYCLE.into(), cycle_notes(&reasoner.state_name(at.state())))
+                }
+                Error::Game(fault) => fault.into(),
+                _ => unreachable!("a survey has no other errors"),
+            })?;
         }
         Ok(())
     };
@@ -75,6 +87,12 @@ pub fn admit(job: &Job<'_>, args: &Solve) -> Result<(), Failure> {
         Err(Failure::Limit(..)) => Ok(()),
         examined => examined,
     }
+}
+
+fn cycle_notes(state: &str) -> Vec<String> {
+    let shown = if state.is_empty() { "empty" } else { state };
+    let cure = "help: count the moves in the state, or limit them with --depth";
+    vec![format!("note: the state is {shown}"), cure.into()]
 }
 
 fn find_role(roles: &[String], wanted: Option<&str>) -> Result<Role, Failure> {
@@ -196,12 +214,7 @@ impl Game for SheetGame<'_, '_> {
             Error::Cycle(position) => self.arena.position_name(&position),
             _ => unreachable!("a search has no other errors"),
         };
-        let shown = if state.is_empty() { "empty" } else { &state };
-        let cause = "the game has no value: a state can be reached from itself";
-        let cure = "help: count the moves in the state, or limit them with --depth";
-        self.job
-            .console
-            .message(&error_text(cause, [format!("note: the state is {shown}"), cure.into()]));
+        self.job.console.message(&error_text(CYCLE, cycle_notes(&state)));
         report.insert("cycle".into(), state.into());
         Ok(Status::Refuted)
     }
