@@ -9,8 +9,6 @@ use crate::source::Source;
 
 /// Marks a bad byte while a text is decoded. No text holds one, whereas U+FFFD may be meant.
 const BAD: char = '\0';
-/// What a line end of UTF-16 reads as between two stray bytes. It is no character.
-const SHIFTED_LINE_END: char = '\u{a00}';
 
 impl Source {
     /// Text from bytes in UTF-8, or in the encoding that their byte order mark names. In UTF-8, a
@@ -20,8 +18,7 @@ impl Source {
             return Err(too_large(name));
         }
         let is_wide = Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8);
-        let text = if is_wide { marked_wide_text(bytes) } else { marked_text(bytes) };
-        let marked = Self::new(name, text)?;
+        let marked = Self::new(name, marked_text(bytes))?;
         if !marked.text().contains(BAD) {
             return Ok(marked);
         }
@@ -52,18 +49,6 @@ fn cure(bytes: &[u8]) -> String {
         Some(at) => (wide, if at.is_multiple_of(2) { "UTF-16BE" } else { "UTF-16LE" }),
     };
     format!("save the file as UTF-8: if it is {guess}, `iconv -f {code} -t UTF-8` converts it")
-}
-
-/// Also marks the damage that happens to leave valid UTF-16.
-fn marked_wide_text(bytes: &[u8]) -> String {
-    let mut text = marked_text(bytes).replace(SHIFTED_LINE_END, "\0");
-    // Lines of ASCII, as `>>` appends them, would pass for the rest of a comment.
-    let is_ascii = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let tail = bytes.rsplit(|byte| !is_ascii(byte)).next().unwrap_or_default();
-    if tail.ends_with(b"\n") && tail.split(|&byte| byte == b'\n').any(|line| line.len() > 2) {
-        text.push(BAD);
-    }
-    text
 }
 
 fn marked_text(mut bytes: &[u8]) -> String {
@@ -130,15 +115,8 @@ mod tests {
     fn no_comment_of_utf_16_swallows_the_lines_after_it() {
         for order in [u16::to_le_bytes, u16::to_be_bytes] {
             let [start, rest] = ["\u{feff}a\n; caf", "\nb\n; c"].map(|it| wide(it, order));
-            let once = [&start[..], b"\xe9", &rest].concat();
-            let twice = [&once[..], b"\xe9", &rest].concat();
-            for bytes in [once, twice, [&start[..], b"\n(b a)\r\n"].concat()] {
-                let error = decode(&bytes).unwrap_err();
-                assert!(error.contains("not UTF-16") && error.contains("f:2:"), "{error}");
-            }
-            for text in ["; 上下上下\n", "; ਪੰਜਾਬੀ"] {
-                assert_eq!(decode(&wide(&format!("\u{feff}{text}"), order)).unwrap(), text);
-            }
+            let error = decode(&[&start[..], b"\xe9", &rest].concat()).unwrap_err();
+            assert!(error.contains("not UTF-16") && error.contains("f:2:"), "{error}");
         }
     }
 

@@ -1,6 +1,7 @@
 //! Random systems with inner types, partial calls and thresholds. Brute force contradicts no proof.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use fastrand::Rng;
 use lopper::{Program, System};
@@ -59,9 +60,9 @@ fn graph(
 ) -> Option<BTreeMap<String, Vec<String>>> {
     let (mut graph, mut pending) = (BTreeMap::new(), vec![program.normalise(start).unwrap()]);
     while let Some(term) = pending.pop() {
-        if !graph.contains_key(&term.to_string()) {
+        if let Entry::Vacant(entry) = graph.entry(term.to_string()) {
             let next: Vec<_> = system.steps(&term).unwrap().into_iter().map(|it| it.term).collect();
-            graph.insert(term.to_string(), next.iter().map(ToString::to_string).collect());
+            entry.insert(next.iter().map(ToString::to_string).collect());
             pending.extend(next);
         }
         (graph.len() <= MAX_STATES).then_some(())?;
