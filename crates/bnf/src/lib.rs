@@ -30,7 +30,7 @@ pub use compile::{Options, read};
 pub use file::GrammarFile;
 pub use game::{Searched, search};
 pub use grammar::{Grammar, Lexeme, Nonterminal, Role, Symbol, Terminal, printable};
-pub use lexer::Lexer;
+pub use lexer::{Cut, Lexer};
 pub use notation::comments;
 pub use problem::{Measure, Problem, Terminals, Token, Wanted};
 pub use show::repair;

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
-use lopper_limits::deep;
+use lopper_limits::{Budget, Limit, deep};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::characters::Characters;
@@ -264,6 +264,38 @@ impl Patterns {
             }
         }
         Ok(states)
+    }
+
+    /// As much of its automaton as the parts of `text` reach.
+    pub fn automaton_for(
+        &mut self,
+        pattern: Pattern,
+        text: &str,
+        budget: &Budget,
+    ) -> Result<Vec<State>, Limit> {
+        // Each state with its edges.
+        let mut found = IndexMap::<Pattern, IndexMap<char, usize>>::default();
+        found.insert(pattern, IndexMap::new());
+        let mut active = BTreeSet::new();
+        for character in text.chars() {
+            budget.check()?;
+            active.insert(0);
+            for from in std::mem::take(&mut active) {
+                let (&rest, _) = found.get_index(from).expect("it was found");
+                let rest = self.derive(rest, character);
+                if rest != Pattern::NOTHING {
+                    let to = found.entry(rest).index();
+                    found.entry(rest).or_default();
+                    found[from].insert(character, to);
+                    active.insert(to);
+                }
+            }
+        }
+        let state = |(pattern, edges): (Pattern, IndexMap<char, usize>)| State {
+            accepts: self.is_nullable(pattern),
+            edges: edges.into_iter().map(|(it, to)| (Characters::of([it]), to)).collect(),
+        };
+        Ok(found.into_iter().map(state).collect())
     }
 
     /// One of its shortest texts but the empty one.

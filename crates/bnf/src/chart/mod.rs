@@ -91,7 +91,8 @@ pub fn parse(problem: &Problem<'_>, budget: &Budget) -> Result<Charted, Limit> {
     Ok(Charted { optimum: Some(optimum), stopped: Some(stopped), steps })
 }
 
-/// A parse without errors, if one is found with the work that a search may do by default.
+/// A parse without errors, if there is one. Unless the steps have a limit of their own, it fails
+/// after the work that a search may do by default.
 pub(crate) fn valid_parse(
     grammar: &Grammar,
     start: Nonterminal,
@@ -99,13 +100,17 @@ pub(crate) fn valid_parse(
     budget: &Budget,
 ) -> Result<Option<Parse>, Limit> {
     let problem = &Problem { grammar, start, tokens, measure: Measure::Edits, wanted: Wanted::One };
-    let meter = Meter::new(budget, None);
+    let max_steps = budget.limits().max_steps;
+    let meter = Meter::new(budget, max_steps);
     let mut search =
         Search { problem, network: &Network::new(problem), meter, lower_bound: 0, best: None };
     let brackets = Brackets::new(problem, search.network);
-    Ok(search
-        .without_errors(&brackets, search.allowance() + MAX_ITEMS)?
-        .and_then(|mut it| it.parses.pop()))
+    let has_worked = search.has_worked(search.allowance() + MAX_ITEMS);
+    let pauses = |meter: &Meter<'_>| max_steps.is_none() && has_worked(meter);
+    match search.without_errors(&brackets, pauses)? {
+        None if pauses(&search.meter) => Err(Limit::Steps(search.meter.steps)),
+        found => Ok(found.and_then(|mut it| it.parses.pop())),
+    }
 }
 
 struct Search<'a> {
@@ -122,7 +127,7 @@ impl Search<'_> {
     fn run(&mut self) -> Result<Option<Optimum>, Limit> {
         let (problem, budget) = (self.problem, self.meter.budget);
         let (allowance, brackets) = (self.allowance(), &Brackets::new(problem, self.network));
-        if let Some(optimum) = self.without_errors(brackets, allowance)? {
+        if let Some(optimum) = self.without_errors(brackets, self.has_worked(allowance))? {
             return Ok(Some(optimum));
         }
         let estimate = &Estimate::sharp(problem, self.network, budget)?;
@@ -188,14 +193,13 @@ impl Search<'_> {
     fn without_errors(
         &mut self,
         brackets: &Brackets,
-        allowance: usize,
+        pauses: impl Fn(&Meter<'_>) -> bool,
     ) -> Result<Option<Optimum>, Limit> {
         if brackets.bound > 0 {
             return Ok(None);
         }
         let estimate = Estimate::blunt(self.problem, self.network, self.meter.budget)?;
-        let has_worked = self.has_worked(allowance);
-        self.under(&estimate, Price::FREE, |_, meter| has_worked(meter))
+        self.under(&estimate, Price::FREE, |_, meter| pauses(meter))
     }
 
     fn exact(

@@ -12,13 +12,28 @@ use lopper_source::Span;
 use self::automaton::{Automaton, Failures, State};
 use self::follow::Follow;
 use crate::characters::{escaped_until, is_wordy, splits_word};
-use crate::chart::valid_parse;
+use crate::chart::{Stopped, valid_parse};
 use crate::file::{GrammarFile, Units};
 use crate::grammar::{Lexeme, Terminal};
 use crate::problem::{Terminals, Token};
 
 /// A faulty string of up to so many bytes is one token.
 const MAX_WRONG_STRING: usize = 1000;
+
+/// A text as tokens.
+pub struct Cut {
+    /// The tokens.
+    pub tokens: Vec<Token>,
+    /// The limit that stopped the search for other tokens that make the text valid, if one did.
+    pub doubt: Option<Limit>,
+}
+
+impl Cut {
+    /// Why the least `cost` of these tokens may not be that of the text.
+    pub fn stopped(&self, cost: u32) -> Option<Stopped> {
+        self.doubt.filter(|_| cost > 0).map(|limit| Stopped { limit, lower_bound: 0 })
+    }
+}
 
 /// Cuts texts into the tokens of a grammar.
 pub struct Lexer<'f> {
@@ -43,20 +58,40 @@ impl<'f> Lexer<'f> {
         }
     }
 
-    /// The tokens of a text.
+    /// The tokens of a text, unless a limit leaves them in doubt.
     pub fn tokens(&self, text: &str, budget: &Budget) -> Result<Vec<Token>, Limit> {
-        let (file, tokens) = (self.file, self.cut(text));
+        let Cut { tokens, doubt } = self.best_cut(text, budget);
+        doubt.map_or(Ok(tokens), Err)
+    }
+
+    /// The tokens of a text, or at a limit those of the longest match.
+    pub fn best_cut(&self, text: &str, budget: &Budget) -> Cut {
+        let tokens = self.cut(text);
+        match self.better_cut(text, &tokens, budget) {
+            Ok(better) => Cut { tokens: better.unwrap_or(tokens), doubt: None },
+            Err(limit) => Cut { tokens, doubt: Some(limit) },
+        }
+    }
+
+    /// Other tokens that make the text valid, if these do not and the grammar leaves a choice.
+    fn better_cut(
+        &self,
+        text: &str,
+        tokens: &[Token],
+        budget: &Budget,
+    ) -> Result<Option<Vec<Token>>, Limit> {
+        let file = self.file;
         if file.lexicon.units != Units::Inferred
             || self.is_of_letters
-            || valid_parse(&file.grammar, file.start, &tokens, budget)?.is_some()
+            || valid_parse(&file.grammar, file.start, tokens, budget)?.is_some()
         {
-            return Ok(tokens);
+            return Ok(None);
         }
         let spans =
-            recut::recut(file, &mut self.automaton.borrow_mut().patterns, text, &tokens, budget)?;
+            recut::recut(file, &mut self.automaton.borrow_mut().patterns, text, tokens, budget)?;
         let token =
             |span: Span| token(text, span.start(), span.end(), self.terminals(&text[span.range()]));
-        Ok(spans.map_or(tokens, |spans| spans.into_iter().map(token).collect()))
+        Ok(spans.map(|spans| spans.into_iter().map(token).collect()))
     }
 
     /// Whether each character is a token.

@@ -11,7 +11,7 @@ use crate::characters::Characters;
 use crate::chart::valid_parse;
 use crate::file::GrammarFile;
 use crate::grammar::{Grammar, Lexeme, Nonterminal, Role, Symbol, Terminal};
-use crate::pattern::Patterns;
+use crate::pattern::{Patterns, TooManyStates};
 use crate::problem::{Terminals, Token};
 use crate::spelling::spell;
 use crate::tree::Step;
@@ -24,30 +24,32 @@ pub fn recut(
     tokens: &[Token],
     budget: &Budget,
 ) -> Result<Option<Vec<Span>>, Limit> {
-    let Some(spelled) = Spelled::new(file, patterns) else { return Ok(None) };
+    let spelled = Spelled::new(file, patterns, text, budget)?;
     let characters = spelled.characters(text, tokens);
     let Some(parse) = valid_parse(&spelled.grammar, spelled.start, &characters, budget)? else {
         return Ok(None);
     };
-    let (mut spans, mut is_open) = (Vec::new(), false);
+    let (mut spans, mut open, mut is_begun) = (Vec::<Span>::new(), Vec::new(), false);
     for &step in parse.steps() {
-        match step {
-            Step::Open(it) => is_open |= spelled.grammar.role(it) == Role::Spelling,
-            Step::Matched(number) => {
+        match (step, open.last()) {
+            (Step::Open(it), _) => {
+                is_begun &= spelled.grammar.role(it) != Role::Spelling;
+                open.push(it);
+            }
+            (Step::Close, _) => _ = open.pop(),
+            (Step::Matched(number), Some(&parent)) if parent != spelled.gap => {
                 let span = characters[number as usize].span;
+                let is_spelled = parent.index() >= file.grammar.nonterminals().len();
                 match spans.last_mut() {
-                    _ if std::mem::take(&mut is_open) => spans.push(Some(span)),
-                    Some(Some(token)) => *token = token.to(span),
-                    _ => {}
+                    Some(token) if is_begun && is_spelled => *token = token.to(span),
+                    _ => spans.push(span),
                 }
+                is_begun = true;
             }
             _ => {}
         }
-        if step == Step::Open(spelled.gap) {
-            spans.push(None);
-        }
     }
-    Ok(Some(spans.into_iter().flatten().collect()))
+    Ok(Some(spans))
 }
 
 /// A grammar in which each terminal of another is a spelling, with a gap after it.
@@ -61,7 +63,12 @@ struct Spelled {
 }
 
 impl Spelled {
-    fn new(file: &GrammarFile, patterns: &mut Patterns) -> Option<Self> {
+    fn new(
+        file: &GrammarFile,
+        patterns: &mut Patterns,
+        text: &str,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
         let (mut grammar, mut sets) = (Grammar::default(), IndexMap::new());
         file.grammar.nonterminals().for_each(|_| _ = grammar.nonterminal("", Role::Helper));
         let [start, gap] = [(); 2].map(|()| grammar.nonterminal("", Role::Helper));
@@ -69,26 +76,32 @@ impl Spelled {
         grammar.add(start, vec![Symbol::Nonterminal(gap), Symbol::Nonterminal(file.start)]);
         grammar.add(gap, Vec::new());
         grammar.add(gap, vec![Symbol::Nonterminal(gap), Symbol::Terminal(skipped)]);
+        let mut terminal = |grammar: &mut Grammar, set| {
+            let fresh = || grammar.terminal(Lexeme::Class(String::new()));
+            Symbol::Terminal(*sets.entry(set).or_insert_with(fresh))
+        };
         let mut spellings = Vec::new();
         for entry in &file.lexicon.entries {
+            // A sign stays in its productions, so that the chart can see brackets.
+            if let Some(set) = patterns.as_set(entry.pattern) {
+                spellings.push(terminal(&mut grammar, set.clone()));
+                continue;
+            }
             let left = grammar.nonterminal("", Role::Spelling);
-            spell(&mut grammar, left, patterns.automaton(entry.pattern).ok()?, |grammar, set| {
-                Symbol::Terminal(
-                    *sets
-                        .entry(set)
-                        .or_insert_with(|| grammar.terminal(Lexeme::Class(String::new()))),
-                )
-            });
-            spellings.push(left);
+            let automaton = patterns
+                .automaton(entry.pattern)
+                .or_else(|TooManyStates| patterns.automaton_for(entry.pattern, text, budget))?;
+            spell(&mut grammar, left, automaton, &mut terminal);
+            spellings.push(Symbol::Nonterminal(left));
         }
         for (left, right) in file.grammar.all_productions() {
             let spelled = |symbol: &Symbol| match *symbol {
-                Symbol::Terminal(it) => vec![spellings[it.index()], gap],
-                Symbol::Nonterminal(it) => vec![it],
+                Symbol::Terminal(it) => vec![spellings[it.index()], Symbol::Nonterminal(gap)],
+                phrase => vec![phrase],
             };
-            grammar.add(left, right.iter().flat_map(spelled).map(Symbol::Nonterminal).collect());
+            grammar.add(left, right.iter().flat_map(spelled).collect());
         }
-        Some(Self { grammar, start, gap, skipped, sets })
+        Ok(Self { grammar, start, gap, skipped, sets })
     }
 
     /// A blank that was skipped may be part of a token after all, but a comment stays one.

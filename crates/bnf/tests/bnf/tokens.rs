@@ -1,7 +1,7 @@
 //! Tokens: those built in, those that a grammar defines, and what lies between them.
 
 use lopper_bnf::{Lexer, Options};
-use lopper_limits::Budget;
+use lopper_limits::{Budget, Limit, Limits};
 
 use crate::{JSON, check, cost, read, read_as, repaired, trees, try_read};
 
@@ -147,4 +147,29 @@ fn comments_that_never_end_take_linear_time() {
         Lexer::new(&file).tokens(&"/*a".repeat(30_000), &Budget::default()).unwrap().len(),
         90_000
     );
+}
+
+#[test]
+fn a_limit_on_the_search_for_cuts_leaves_the_cost_in_doubt() {
+    let (file, text) = (read("s ::= ('x' n n '!')*  n ::= [0-9]+"), "x12!".repeat(50));
+    let budget = Budget::start(Limits { max_steps: Some(100), ..Limits::default() });
+    let cut = Lexer::new(&file).best_cut(&text, &budget);
+    let stopped = cut.stopped(50).unwrap();
+    assert_eq!((cut.tokens.len(), stopped.limit, stopped.lower_bound), (150, Limit::Steps(100), 0));
+    assert!(cut.stopped(0).is_none());
+    assert!(Lexer::new(&file).tokens(&text, &budget).is_err());
+    assert_eq!(cost(&file, &text), 0);
+}
+
+#[test]
+fn a_missing_bracket_needs_no_search_for_cuts() {
+    let file = read("e ::= e '+' e | '(' e ')' | n  n ::= [0-9]+");
+    let budget = Budget::start(Limits { max_steps: Some(1), ..Limits::default() });
+    assert_eq!(Lexer::new(&file).tokens("(1+22+3", &budget).unwrap().len(), 6);
+}
+
+#[test]
+fn a_token_with_a_huge_automaton_ends_where_the_grammar_needs() {
+    let file = read("s ::= x y | 'q' '!'  x ::= [a-z]{1,20000}  y ::= 'end' ';'");
+    assert_eq!(trees(&file, "abend;"), [r#"s(x("ab"), y("end", ";"))"#]);
 }

@@ -102,19 +102,24 @@ pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
     console.diagnose(&file.warnings);
     let text = if file.tells_line_ends { text.verbatim() } else { text };
     let lexer = Lexer::new(&file);
-    let tokens = lexer.tokens(text.text(), console.budget());
+    let cut = lexer.best_cut(text.text(), console.budget());
     let problem = &Problem {
         grammar: &file.grammar,
         start: file.start,
-        tokens: tokens.as_deref().unwrap_or_default(),
+        tokens: &cut.tokens,
         measure: match args.cost {
             Cost::Edits => Measure::Edits,
             Cost::Unmatched => Measure::Unmatched,
         },
         wanted: if args.all { Wanted::UpTo(args.max_parses.get()) } else { Wanted::One },
     };
-    let solved =
-        tokens.as_ref().map_err(|&limit| limit).and_then(|_| args.solve(problem, console.budget()));
+    let solved = args.solve(problem, console.budget()).map(|mut solved| {
+        if let Some(stopped) = cut.stopped(solved.optimum.cost) {
+            solved.stopped = Some(stopped);
+            solved.optimum.has_more = args.all;
+        }
+        solved
+    });
     let work = solved.as_ref().map_or(&[][..], |it| &it.work);
     let command = |report: &mut Report| {
         let &Solved { ref optimum, stopped, .. } =
