@@ -148,7 +148,8 @@ impl<'a> Parser<'a> {
             }
             let other = self.factor(depth)?;
             // To take one character from another would be idle, so `"a"-"z"` is a range.
-            let is_range = [&term, &other].iter().all(|it| it.kind.only_character().is_some());
+            let ends = term.kind.only_character().zip(other.kind.only_character());
+            let is_range = ends.is_some_and(|(first, last)| first != last);
             term = if is_range || matches!(operator, Item::Ellipsis) {
                 self.between(&term, sign, &other)?
             } else {

@@ -2,6 +2,10 @@
 
 use crate::{check, read, read_as, trees};
 
+fn warns(extension: &str, grammar: &str, words: &str) -> bool {
+    read_as(extension, grammar).warnings.render(false).contains(words)
+}
+
 #[test]
 fn every_spelling_of_a_list_reads_alike() {
     let grammars = [
@@ -158,4 +162,38 @@ fn yacc_is_read_without_its_code() {
         int main( {"#;
     let invalid = ["print 1", "\n", "error\n", "print number\n"];
     check(&read_as("y", grammar), &["", "print (1 -> 2)\nPRINT 3\n"], &invalid);
+}
+
+#[test]
+fn signs_are_bare_even_if_no_word_is() {
+    for grammar in ["S -> ( S ) S | ε", "<s> ::= ( <s> ) <s> |", "S ::= (S) | S S | ε"] {
+        check(&read(grammar), &["", "(())()"], &["(", ")("]);
+    }
+    check(&read("S -> [S] | { S } | SS | ε"), &["[{}][]"], &["[}"]);
+    check(&read("L -> ( L ) | NUMBER"), &["((1))"], &["(1"]);
+    check(&read("L -> NUMBER , L | L - NUMBER | L / L | NUMBER"), &["1, 2 - 3 / 4"], &["1 2"]);
+    check(&read("L -> ( NAME | NUMBER ) ( NAME NUMBER )* [ STRING ]"), &["1 a 2"], &["(1)"]);
+}
+
+#[test]
+fn codes_may_be_surrogates() {
+    let file = read_as("ebnf", "s ::= [#x61-#xD800] [#xDC00-#xE001] | 'a' #xD800 | '!'");
+    check(&file, &["é\u{e000}", "!"], &["a", "0\u{e000}", "aD"]);
+}
+
+#[test]
+fn an_option_of_iso_may_hold_a_count_or_an_exception() {
+    check(&read_as("ebnf", r#"s = [3*"a"], "x";"#), &["x", "aaax"], &["ax", "3x"]);
+    let file = read_as("ebnf", r#"s = [a-b], "x"; a = "q" | "r"; b = "r";"#);
+    check(&file, &["x", "qx"], &["ax", "rx"]);
+}
+
+#[test]
+fn a_sign_with_two_readings_draws_a_warning() {
+    assert!(warns("ebnf", "s ::= 'a' - 'c'", "a range"));
+    assert!(!warns("ebnf", "s ::= [a-z] - 'a' - 'c'", "a range"));
+    check(&read_as("ebnf", "s ::= 'a' - 'a' | 'x'"), &["x"], &["a"]);
+    assert!(warns("ebnf", "s ::= [e] '1'  e ::= 'x'", "an option"));
+    assert!(!warns("ebnf", "s ::= [ e ] '1'  e ::= 'x'", "an option"));
+    assert!(warns("bnf", "<s> ::= a # <s> | b", "a comment"));
 }

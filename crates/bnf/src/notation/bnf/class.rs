@@ -1,6 +1,6 @@
 //! Square brackets, which hold a class of characters for the W3C and an option for ISO.
 
-use super::cursor::{angled, closers, code_point, until, word};
+use super::cursor::{angled, closers, code_point, run, until, word};
 use crate::characters::{Characters, is_wordy};
 use crate::notation::escapes::escape;
 
@@ -24,6 +24,7 @@ pub fn looks(inside: &str, line: &str, is_name: impl Fn(&str) -> bool) -> Looks 
     } else if trimmed.is_empty() && inside.len() != 1
         || has_name
         || starts_with_literal(line.trim_start())
+        || starts_with_count(line.trim_start())
         || trimmed.starts_with('[') && trimmed.len() > 1
         || words().any(|it| is_name(it) && !(it.len() == 1 && inside.contains('\\')))
     {
@@ -37,6 +38,20 @@ pub fn looks(inside: &str, line: &str, is_name: impl Fn(&str) -> bool) -> Looks 
     } else {
         Looks::Either
     }
+}
+
+/// Whether the inside of an option would do for a class too, as in `[e]` where `e` has a rule.
+pub fn could_list(inside: &str) -> bool {
+    inside.contains(is_wordy)
+        && inside.split(|it| !is_wordy(it)).all(|word| word.len() <= 1)
+        && !inside.contains(|it: char| it.is_whitespace() || it == '<' || closers(it).is_some())
+}
+
+/// Whether it starts as ISO's `3 * "a"` does.
+fn starts_with_count(line: &str) -> bool {
+    let digits = run(line, |it| it.is_ascii_digit());
+    let repeated = line[digits.len()..].trim_start().strip_prefix('*').map(str::trim_start);
+    !digits.is_empty() && repeated.is_some_and(starts_with_literal)
 }
 
 /// How many ranges like `a-z` it has. The hyphen of `else-part` makes none.
@@ -59,8 +74,8 @@ fn starts_with_literal(line: &str) -> bool {
     literal.is_some_and(|it| !it.contains(']') || it.len() <= 3 && !it.contains(' '))
 }
 
-/// The class that `inside` lists, or else a range in it that runs backwards.
-pub fn read(inside: &str, has_escapes: bool) -> Result<Characters, (char, char)> {
+/// The class that `inside` lists, or else a range in it that runs backwards or lies past all codes.
+pub fn read(inside: &str, has_escapes: bool) -> Result<Characters, (u32, u32)> {
     let negated = inside.strip_prefix('^').filter(|it| !it.is_empty());
     let (mut rest, mut ranges) = (negated.unwrap_or(inside), Vec::new());
     while !rest.is_empty() {
@@ -72,21 +87,23 @@ pub fn read(inside: &str, has_escapes: bool) -> Result<Characters, (char, char)>
         let (first, after) = member(rest, has_escapes);
         let end = after.strip_prefix('-').filter(|it| !it.is_empty());
         let (last, after) = end.map_or((first, after), |it| member(it, has_escapes));
-        if first > last {
+        if first > last || first > char::MAX as u32 {
             return Err((first, last));
         }
-        ranges.push((first, last));
+        ranges.extend(Characters::of_codes(first, last).ranges());
         rest = after;
     }
     let listed = Characters::of_ranges(ranges);
     Ok(if negated.is_some() { Characters::all().without(&listed) } else { listed })
 }
 
-fn member(text: &str, has_escapes: bool) -> (char, &str) {
+fn member(text: &str, has_escapes: bool) -> (u32, &str) {
     let escaped = || text.strip_prefix('\\').filter(|_| has_escapes).and_then(escape);
-    code_point(text).or_else(escaped).unwrap_or_else(|| {
+    code_point(text).unwrap_or_else(|| {
         let mut characters = text.chars();
-        (characters.next().expect("it is not empty"), characters.as_str())
+        let plain = || (characters.next().expect("it is not empty"), characters.as_str());
+        let (character, rest) = escaped().unwrap_or_else(plain);
+        (character as u32, rest)
     })
 }
 

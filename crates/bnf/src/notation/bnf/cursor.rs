@@ -90,7 +90,9 @@ pub fn iso_comment(text: &str) -> Option<&str> {
     None
 }
 
-/// The W3C's `#x20`, and the text after it.
-pub fn code_point(text: &str) -> Option<(char, &str)> {
-    crate::notation::escapes::code(text.strip_prefix("#x")?, 16, 1..=8)
+/// The code in the W3C's `#x20`, which may be no character's, and the text after it.
+pub fn code_point(text: &str) -> Option<(u32, &str)> {
+    let after = text.strip_prefix("#x")?;
+    let digits = run(after, |it| it.is_ascii_hexdigit());
+    Some((u32::from_str_radix(digits, 16).ok()?, &after[digits.len()..]))
 }

@@ -40,11 +40,13 @@ pub struct Dialect<'t> {
     terminators: Vec<&'static str>,
     has_bare_words: bool,
     has_bare_signs: bool,
+    /// Whether its brackets are the only terminals that it could have, as in `S -> [ S ] S | ε`.
+    has_only_brackets: bool,
     /// The bare terminals that were met, each with its first place.
     bare: IndexMap<String, Span>,
-    /// The first bracket that is read as an operator among them, and the first `E + E` that is not
-    /// bare.
-    doubts: [Option<Diagnostic>; 2],
+    /// The first bracket that is read as an operator among them, the first `E + E` that is not
+    /// bare, and the first `"a" - "z"`.
+    doubts: [Option<Diagnostic>; 3],
 }
 
 impl<'t> Dialect<'t> {
@@ -76,25 +78,42 @@ impl<'t> Dialect<'t> {
             terminators: if is_terminated { vec![";", "."] } else { vec![";"] },
             has_bare_words: false,
             has_bare_signs: false,
+            has_only_brackets: false,
             bare: IndexMap::new(),
-            doubts: [None, None],
+            doubts: [None, None, None],
         };
-        if !style.is_angled
-            && tokens()
-                .any(|it| matches!(it, Token::Atom(kind) if !matches!(kind, Kind::Sequence(_))))
-        {
+        let has_atoms = tokens()
+            .any(|it| matches!(it, Token::Atom(kind) if !matches!(kind, Kind::Sequence(_))));
+        if !style.is_angled && has_atoms {
             return dialect;
         }
+        let heads: FxHashSet<_> = rules.iter().map(|it| it.head).collect();
+        let is_silent = |token: &Token<'_>| match *token {
+            Token::Word(name) | Token::Angled(name) => {
+                let is_letter = |it: char| heads.contains(&*it.encode_utf8(&mut [0; 4]));
+                heads.contains(name) || conventions::is_empty(name) || name.chars().all(is_letter)
+            }
+            Token::Sign(sign) => sign == "|" || bracket(sign).is_some(),
+            Token::Atom(_) | Token::Count(_) => !has_atoms,
+        };
+        dialect.has_only_brackets = !has_atoms
+            && rules
+                .iter()
+                .flat_map(|it| dialect.unterminated(&it.body))
+                .all(|it| is_silent(&it.0));
+        let is_unquoted =
+            !has_atoms && (style.is_arrow() || style.is_angled && style.definer != "=");
         let quotes = |class: fn(&str) -> bool| dialect.quoted.iter().any(|it| class(it));
         let quotes_signs = quotes(|it| !it.contains(is_wordy));
         let quotes_words = quotes(|it| it.len() > 1 && it.chars().all(char::is_alphabetic));
         let has_stray_sign = rules.iter().any(|rule| {
             let body = dialect.unterminated(&rule.body);
             (0..body.len()).any(|at| dialect.is_stray(body, at, quotes_signs))
+                || is_unquoted && dialect.has_textbook_sign(body)
         });
         let has_stray_word =
             tokens().any(|it| matches!(it, Token::Word(word) if dialect.is_stray_word(word)));
-        let is_textbook = has_stray_sign || style.definer.ends_with(['>', '→', '⟶']);
+        let is_textbook = has_stray_sign || style.is_arrow();
         dialect.has_bare_words =
             has_stray_word && !quotes_words && (style.is_angled || is_textbook);
         dialect.has_bare_signs = has_stray_sign || dialect.has_bare_words && !quotes_signs;
@@ -130,8 +149,23 @@ impl<'t> Dialect<'t> {
             "," => !quotes_signs && self.style.is_angled && self.style.definer != "=",
             "-" | "/" | "!" | "." | ";" => !quotes_signs && self.style.is_angled,
             "|" | ".." | "..." | "…" => false,
-            _ => bracket(sign).is_none() && !sign.starts_with(|it: char| it.is_control()),
+            _ if bracket(sign).is_some() => self.has_only_brackets,
+            _ => !sign.starts_with(|it: char| it.is_control()),
         }
+    }
+
+    /// Whether it has a sign that is a terminal where nothing has quotes, such as a round bracket
+    /// that would be idle as an operator.
+    fn has_textbook_sign(&self, body: &Body<'t>) -> bool {
+        let operators = self.operative_brackets(body);
+        (0..body.len()).any(|at| match body[at..] {
+            [(Token::Sign(")"), _), (Token::Count(_) | Token::Sign("*" | "+" | "?"), _), ..] => {
+                false
+            }
+            [(Token::Sign(")"), _), ..] => !operators.contains(&at),
+            [(Token::Sign(sign), _), ..] => matches!(sign, "," | "-" | "/"),
+            _ => false,
+        })
     }
 
     fn is_bare_operator(&self, body: &Body<'t>, at: usize) -> bool {
@@ -262,7 +296,7 @@ impl<'t> Dialect<'t> {
                     || closes_terminal
                     || !is_attached(body, at) && self.quoted.is_empty()
             }
-            _ => !operators.contains(&at),
+            _ => self.has_only_brackets || !operators.contains(&at),
         }
     }
 
@@ -307,6 +341,11 @@ impl<'t> Dialect<'t> {
         let is_between = follows_operand(body, at) && is_infix(body, at) && !is_attached(body, at);
         if matches!(sign, "*" | "+") && is_between {
             self.doubts[1].get_or_insert_with(|| doubt("a repetition of what stands before it"));
+        }
+        if sign == "-" && is_range(body, at) {
+            let warning = self.source.error(span, "`-` is read as a range").into_warning();
+            let cure = r#"in the standards it is an exception; `"a" .. "z"` leaves no doubt"#;
+            self.doubts[2].get_or_insert(warning.help(cure));
         }
         Ok(match sign {
             "|" | "/" => Item::Bar,
@@ -369,6 +408,19 @@ fn bracket(sign: &str) -> Option<Item> {
 
 fn is_attached(body: &Body<'_>, at: usize) -> bool {
     at > 0 && body[at - 1].1.end() == body[at].1.start()
+}
+
+/// Whether a minus has two different characters, and no more, for its operands.
+fn is_range(body: &Body<'_>, at: usize) -> bool {
+    let ([before @ .., (Token::Atom(first), _)], [_, (Token::Atom(last), _), after @ ..]) =
+        body.split_at(at)
+    else {
+        return false;
+    };
+    first.only_character().zip(last.only_character()).is_some_and(|(first, last)| first != last)
+        && !ends_in_count(before)
+        && !matches!(before, [.., (Token::Sign("-"), _)])
+        && !matches!(after, [(Token::Count(_) | Token::Sign("*" | "+" | "?"), _), ..])
 }
 
 fn follows_operand(body: &Body<'_>, at: usize) -> bool {

@@ -43,6 +43,12 @@ pub struct Style {
     pub is_angled: bool,
 }
 
+impl Style {
+    pub fn is_arrow(self) -> bool {
+        self.definer.ends_with(['>', '→', '⟶'])
+    }
+}
+
 pub struct Scanned<'t> {
     pub statements: Vec<Statement<'t>>,
     pub style: Style,
@@ -234,7 +240,14 @@ impl<'t, 'n> Scanner<'t, 'n> {
             Some(("#", after)) => {
                 let is_listed = self.follows(&["|"]) && near(after).trim_start().starts_with('|');
                 let code = cursor::code_point(rest).filter(|it| !it.1.starts_with(is_wordy));
-                code.is_none() && (self.starts_line || !is_listed)
+                let is_comment = code.is_none() && (self.starts_line || !is_listed);
+                let is_bare =
+                    !self.has_quotes && self.style.is_some_and(|it| it.is_angled || it.is_arrow());
+                if is_comment && is_bare && !self.starts_line && near(after).contains(['|', '<']) {
+                    let cure = "if `#` is a sign of the text, put it in quotes";
+                    self.doubt(near(rest).len(), "a comment", cure);
+                }
+                is_comment
             }
             Some((";", after)) => self.is_semicolon_comment(near(after)),
             _ => rest.starts_with("//") || self.starts_line && rest.starts_with("-- "),
@@ -308,8 +321,7 @@ impl<'t, 'n> Scanner<'t, 'n> {
         let first = rest.chars().next().expect("the text has not ended");
         let atom = match first {
             '[' => self.class()?,
-            '#' => cursor::code_point(rest)
-                .map(|(it, after)| (Kind::Literal(it.into()), rest.len() - after.len())),
+            '#' => self.coded()?,
             '?' => self.special_sequence(),
             '/' => self.regex()?,
             '%' if rest.starts_with("%empty") => Some((Kind::EMPTY, "%empty".len())),
@@ -333,6 +345,15 @@ impl<'t, 'n> Scanner<'t, 'n> {
         let mut longer = ["...", ".."].into_iter().chain(iso_brackets);
         let sign = longer.find(|it| rest.starts_with(it)).unwrap_or(&rest[..first.len_utf8()]);
         Ok((Token::Sign(sign), sign.len()))
+    }
+
+    /// The W3C's `#x20`. A surrogate is in no text.
+    fn coded(&self) -> Fallible<Option<(Kind, usize)>> {
+        let Some((code, after)) = cursor::code_point(self.rest) else { return Ok(None) };
+        let length = self.rest.len() - after.len();
+        let character = expression::range(self.source, self.span(length), code, code)?.only();
+        let kind = character.map_or(Kind::Choice(Vec::new()), |it| Kind::Literal(it.into()));
+        Ok(Some((kind, length)))
     }
 
     fn word(&self) -> &'t str {
@@ -391,7 +412,17 @@ impl<'t, 'n> Scanner<'t, 'n> {
         let line = near(&self.rest[1..]);
         let Some(plain) = cursor::until(line, &[']']) else { return Ok(None) };
         let is_name = |it: &str| self.names.contains(it) || Builtin::named(it).is_some();
-        let looks = class::looks(plain, line, is_name);
+        // To ISO, `[a-b]` is an optional exception.
+        let is_exception = self.is_iso()
+            && plain.split_once('-').is_some_and(|(kept, lost)| is_name(kept) && is_name(lost));
+        let looks = if is_exception { Looks::Option } else { class::looks(plain, line, is_name) };
+        if looks == Looks::Option
+            && (is_exception || self.style.is_some_and(|it| it.definer == "::=" && !it.is_angled))
+            && class::could_list(plain)
+        {
+            let cure = "for an option, put blanks inside the brackets; for a class, write codes as in #x61";
+            self.doubt(plain.len() + 2, "an option", cure);
+        }
         if looks == Looks::Option || looks == Looks::Either && !self.settles_on_class(plain) {
             return Ok(None);
         }
@@ -404,7 +435,7 @@ impl<'t, 'n> Scanner<'t, 'n> {
             self.doubt_backslash(length);
         }
         let set: Characters = class::read(inside, self.has_escapes).or_else(|(first, last)| {
-            expression::range(self.source, self.span(length), first as u32, last as u32)
+            expression::range(self.source, self.span(length), first, last)
         })?;
         Ok(Some((Kind::Set(set), length)))
     }
