@@ -236,9 +236,16 @@ impl<'a, 'n> Lowering<'a, 'n> {
                     set.map(|it| vec![it]).into_iter().chain(others).collect(),
                 )]
             }
-            Kind::Repeat(body, count) => {
+            &Kind::Repeat(ref body, mut count) => {
+                // Empty copies would show in no tree, but each would take room in a parse.
+                if count.least > MAX_COPIES && self.is_flat(body) {
+                    let (pattern, regular) = (self.levels.regular.of(body), &self.levels.regular);
+                    if pattern.is_some_and(|it| regular.patterns.is_nullable(it)) {
+                        count.least = 0;
+                    }
+                }
                 let body = self.symbols(body);
-                self.repeat(body, *count)
+                self.repeat(body, count)
             }
             Kind::Regex(inner) => self.symbols(inner),
             &Kind::Builtin(builtin) if !self.is_of_characters => {

@@ -169,6 +169,9 @@ impl Compiler<'_> {
     }
 
     fn tells_line_ends(&self, needed: &[bool]) -> bool {
+        if self.syntax.notation == Notation::Abnf {
+            return true;
+        }
         let exprs = self
             .names
             .numbers()

@@ -107,8 +107,10 @@ impl<'f> Lexer<'f> {
     pub(crate) fn cut(&self, text: &str) -> Vec<Token> {
         if self.is_of_characters() {
             // The line end that closes a file is no part of a text that cannot have one.
-            let text =
-                text.strip_suffix('\n').filter(|_| self.terminals("\n").is_empty()).unwrap_or(text);
+            let is_foreign = |end| self.terminals(end).is_empty();
+            let text = text.strip_suffix('\n').filter(|_| is_foreign("\n")).map_or(text, |line| {
+                line.strip_suffix('\r').filter(|_| is_foreign("\r")).unwrap_or(line)
+            });
             let spans = text.char_indices().map(|(at, it)| (at, at + it.len_utf8()));
             return spans
                 .map(|(start, end)| token(text, start, end, self.terminals(&text[start..end])))

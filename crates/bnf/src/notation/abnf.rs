@@ -81,9 +81,15 @@ pub fn read(source: &Source, diagnostics: &mut Diagnostics) -> Fallible<Syntax> 
     syntax
         .rules
         .extend(rules.iter().filter_map(|parts| diagnostics.attempt(|| reader.rule(parts))));
-    for (name, text) in CORE_RULES.into_iter().filter(|(it, _)| !reader.spellings.contains_key(*it))
-    {
-        syntax.rules.push(Rule::alias(name, regex::known(text, Span::default())));
+    for (core, text) in CORE_RULES {
+        let defines = |parts: &Vec<Pair<'_, Part>>| {
+            parts[1].as_str() == "=" && parts[0].as_str().eq_ignore_ascii_case(core)
+        };
+        // With `=/` alone, a file adds to a core rule.
+        if !rules.iter().any(defines) {
+            let name = reader.spelling(core).expect("it is a core rule");
+            syntax.rules.push(Rule::alias(name, regex::known(text, Span::default())));
+        }
     }
     Ok(syntax)
 }

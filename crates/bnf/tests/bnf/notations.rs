@@ -197,3 +197,22 @@ fn a_sign_with_two_readings_draws_a_warning() {
     assert!(!warns("ebnf", "s ::= [ e ] '1'  e ::= 'x'", "an option"));
     assert!(warns("bnf", "<s> ::= a # <s> | b", "a comment"));
 }
+
+#[test]
+fn abnf_may_add_to_a_core_rule() {
+    check(&read_as("abnf", "s = 1*DIGIT\ndigit =/ \"x\""), &["1x"], &["y"]);
+    check(&read_as("abnf", "s = 1*DIGIT\ndigit = \"x\""), &["x"], &["1"]);
+}
+
+#[test]
+fn abnf_counts_every_character_of_a_line_end() {
+    let file = read_as("abnf", "s = 3OCTET");
+    assert!(file.tells_line_ends);
+    check(&file, &["a\r\n"], &["ab\r\n"]);
+    check(&read_as("abnf", "s = 1*ALPHA"), &["ab\n", "ab\r\n"], &["ab\r"]);
+}
+
+#[test]
+fn a_huge_count_of_options_takes_no_room() {
+    check(&read_as("abnf", r#"s = 1000000000["x"] "y""#), &["y", "xxxy"], &["x"]);
+}

@@ -65,8 +65,9 @@ impl Reporter<'_> {
         }
         // A longer text would push the errors off the screen.
         let repair = self.repair(&faults).filter(|_| !faults.is_empty());
+        let line_end = if self.source.text().ends_with("\r\n") { "\r\n" } else { "\n" };
         let shown = repair.as_deref().map(|it| {
-            if self.file.is_of_characters() { it.trim_end_matches('\n') } else { it.trim() }
+            if self.file.is_of_characters() { it.trim_end_matches(line_end) } else { it.trim() }
         });
         match shown {
             Some(line) if !line.contains(['\n', '\r']) && line.chars().count() <= WIDTH => {
