@@ -138,7 +138,7 @@ impl Rule {
 #[derive(Clone, Debug)]
 pub struct Alternative {
     pub expr: Expr,
-    /// The token that `%prec` names.
+    /// The token that `%prec` names, or the empty text if it is to have no precedence.
     pub precedence: Option<Expr>,
 }
 

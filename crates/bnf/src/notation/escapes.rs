@@ -26,7 +26,11 @@ pub fn escape(text: &str) -> Option<(char, &str)> {
 }
 
 /// The character whose code `text` starts with, in so many digits, and the text after it.
-fn code(text: &str, radix: u32, digits: std::ops::RangeInclusive<usize>) -> Option<(char, &str)> {
+pub fn code(
+    text: &str,
+    radix: u32,
+    digits: std::ops::RangeInclusive<usize>,
+) -> Option<(char, &str)> {
     let length = text.chars().take(*digits.end()).take_while(|it| it.is_digit(radix)).count();
     let code = u32::from_str_radix(&text[..length], radix).ok()?;
     Some((char::from_u32(code).filter(|_| digits.contains(&length))?, &text[length..]))

@@ -9,7 +9,7 @@ use pest::iterators::Pair;
 use rustc_hash::FxHashMap;
 
 use self::peg::{Rule as Part, Yacc};
-use super::escapes::{escape, unescape};
+use super::escapes::{code, escape, unescape};
 use crate::conventions;
 use crate::syntax::{Alternative, Associativity, Expr, Kind, Notation, Rule, Syntax};
 
@@ -45,9 +45,19 @@ pub fn comments(source: &Source) -> Vec<Span> {
 pub fn read(source: &Source) -> Fallible<Syntax> {
     let pairs = Yacc::parse(Part::file, source.text()).map_err(|it| syntax_error(source, it))?;
     let syntax = Syntax { notation: Notation::Yacc, ..Syntax::default() };
-    let mut reader = Reader { syntax, aliases: FxHashMap::default(), spelled: Vec::new() };
+    let mut reader = Reader {
+        syntax,
+        aliases: FxHashMap::default(),
+        spelled: Vec::new(),
+        has_default_precedence: true,
+    };
     let all = |part| pairs.clone().filter(move |it| it.as_rule() == part);
-    all(Part::declaration).for_each(|it| reader.declare(it));
+    // A precedence may name a token by an alias that is declared after it.
+    let ranks = |it: &Pair<'_, Part>| {
+        it.clone().into_inner().next().and_then(|it| Associativity::of(it.as_str())).is_some()
+    };
+    let (levels, others): (Vec<_>, Vec<_>) = all(Part::declaration).partition(ranks);
+    others.into_iter().chain(levels).for_each(|it| reader.declare(it));
     all(Part::rule).for_each(|it| reader.rule(it));
     if reader.syntax.rules.is_empty() {
         let span = Span::of(&all(Part::separator).next().expect("there is one"), 0);
@@ -65,6 +75,8 @@ struct Reader {
     aliases: FxHashMap<String, String>,
     /// Rules for the tokens whose declarations say how they are spelled.
     spelled: Vec<Rule>,
+    /// Whether an alternative without `%prec` has the precedence of its last token.
+    has_default_precedence: bool,
 }
 
 impl Reader {
@@ -80,6 +92,8 @@ impl Reader {
             self.syntax.tokens.extend(names.map(|(_, it)| named(it)));
             self.syntax
                 .add_level(associativity, parts.iter().filter_map(|it| self.symbol(it)).collect());
+        } else if matches!(directive, "%default-prec" | "%no-default-prec") {
+            self.has_default_precedence = directive == "%default-prec";
         } else if matches!(directive, "%token" | "%term") {
             for (at, name) in names {
                 self.syntax.tokens.push(named(name));
@@ -135,9 +149,10 @@ impl Reader {
         let recovers =
             symbols.iter().any(|it| matches!(&it.kind, Kind::Name(name) if name == "error"));
         let kind = if recovers { Kind::Choice(Vec::new()) } else { Kind::Sequence(symbols) };
+        let none = || (!self.has_default_precedence).then(|| Kind::EMPTY.at(span));
         Alternative {
             expr: kind.at(span),
-            precedence: marks.filter_map(|it| self.symbol(&it)).last(),
+            precedence: marks.filter_map(|it| self.symbol(&it)).last().or_else(none),
         }
     }
 }
@@ -147,6 +162,7 @@ fn text(quoted: &Pair<'_, Part>) -> String {
     let decode: fn(&str) -> Option<(char, &str)> = |text| match text.split_at_checked(1) {
         Some(("a", rest)) => Some(('\x07', rest)),
         Some(("b", rest)) => Some(('\x08', rest)),
+        Some(("x", rest)) => code(rest, 16, 1..=8),
         _ => escape(text),
     };
     unescape(&quoted.as_str()[1..quoted.as_str().len() - 1], decode)

@@ -216,3 +216,8 @@ fn abnf_counts_every_character_of_a_line_end() {
 fn a_huge_count_of_options_takes_no_room() {
     check(&read_as("abnf", r#"s = 1000000000["x"] "y""#), &["y", "xxxy"], &["x"]);
 }
+
+#[test]
+fn a_hexadecimal_escape_of_yacc_has_any_number_of_digits() {
+    check(&read_as("y", "%%\ns: '\\x9' '\\x041';"), &["\tA"], &["A"]);
+}

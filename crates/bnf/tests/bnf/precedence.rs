@@ -111,3 +111,16 @@ fn bnf_may_have_them_too() {
     let file = read("E ::= E ('+' | '-') E | E '*' E | NAME\n%left '+' '-'\n%left '*'");
     assert_eq!(trees(&file, "a-b*c+d").len(), 1);
 }
+
+#[test]
+fn a_precedence_may_come_before_the_alias_that_it_names() {
+    let file = read_as("y", "%nonassoc \"<\"\n%token NUM LT \"<\"\n%%\ne: e \"<\" e | NUM;");
+    assert_eq!([cost(&file, "1 < 2"), cost(&file, "1 < 2 < 3")], [0, 2]);
+}
+
+#[test]
+fn default_precedences_can_be_turned_off() {
+    let rules = "e: e '<' e | e '=' e %prec '=' | NUM;";
+    let file = read_as("y", &format!("%no-default-prec\n%nonassoc '<' '='\n%%\n{rules}"));
+    assert_eq!([cost(&file, "1 < 2 < 3"), cost(&file, "1 = 2 = 3")], [0, 2]);
+}
