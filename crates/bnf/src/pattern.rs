@@ -165,6 +165,14 @@ impl Patterns {
         self.intern(Node::Except(kept, lost), self.is_nullable(kept) && !self.is_nullable(lost))
     }
 
+    /// What it is without its exceptions.
+    pub fn kept(&self, mut pattern: Pattern) -> Pattern {
+        while let Node::Except(kept, _) = *self.node(pattern) {
+            pattern = kept;
+        }
+        pattern
+    }
+
     pub fn shortest(&mut self, pattern: Pattern) -> Pattern {
         match pattern {
             Pattern::NOTHING => pattern,

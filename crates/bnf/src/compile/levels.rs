@@ -345,6 +345,17 @@ impl<'n> Levels<'n> {
             .collect()
     }
 
+    /// Whether a rule is a token only by its exception, since what that keeps is a phrase.
+    pub fn fuses(&mut self, number: usize) -> bool {
+        let mut exprs = self.names.rule(number).exprs();
+        let (Some(Kind::Except(both)), None) = (exprs.next().map(|it| &it.kind), exprs.next())
+        else {
+            return false;
+        };
+        let kept = self.traits(&both[0]);
+        kept.is_spelled() && !kept.content.class && self.set(kept.pattern).is_none()
+    }
+
     pub fn of_rule(&self, number: usize) -> &Traits {
         &self.inside[number]
     }

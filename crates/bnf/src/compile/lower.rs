@@ -320,6 +320,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
 
     /// No token is empty, so one that may be is left out.
     fn token(&mut self, name: &str, span: Span, whole: Pattern) -> Symbol {
+        let yields = self.levels.regular.is_name(whole);
         let patterns = &mut self.levels.regular.patterns;
         let is_optional = patterns.is_nullable(whole);
         let filled =
@@ -329,7 +330,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
             self.diagnostics.push(too_many_states(self.source, span));
             Some(String::new())
         });
-        let entry = sample.map(|_| Entry { pattern: filled, yields: false });
+        let entry = sample.map(|_| Entry { pattern: filled, yields });
         let terminal =
             entry.map(|it| self.terminals.get(&mut self.grammar, Lexeme::Class(name.into()), it));
         let options = terminal.map(|it| vec![it]).into_iter().chain(is_optional.then(Vec::new));

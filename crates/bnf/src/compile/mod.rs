@@ -277,10 +277,11 @@ impl Compiler<'_> {
             return;
         }
         let used = self.names.reach([self.start], |it| self.levels.tokens[it].is_none());
-        let inferred = self
-            .names
-            .numbers()
-            .filter(|&it| used[it] && self.levels.tokens[it] == Some(Evidence::Inferred));
+        let is_inferred = |&it: &usize| {
+            used[it]
+                && (self.levels.tokens[it] == Some(Evidence::Inferred) || self.levels.fuses(it))
+        };
+        let inferred = self.names.numbers().filter(is_inferred);
         let spans = Vec::from_iter(inferred.map(|it| self.names.rule(it).span).chain(nameless));
         let Some(&first) = spans.first() else { return };
         let tokens = indexmap::IndexSet::<_>::from_iter(

@@ -46,6 +46,11 @@ impl<'n> Regular<'n> {
         self.rules[number]
     }
 
+    /// Whether it is `NAME`, but for some exceptions.
+    pub fn is_name(&self, pattern: Pattern) -> bool {
+        self.builtins[Builtin::Name as usize] == Some(self.patterns.kept(pattern))
+    }
+
     pub fn of(&mut self, expr: &Expr) -> Option<Pattern> {
         let parts = expr.parts().iter().map(|it| self.of(it)).collect::<Option<_>>()?;
         self.of_parts(expr, parts)

@@ -221,3 +221,16 @@ fn a_huge_count_of_options_takes_no_room() {
 fn a_hexadecimal_escape_of_yacc_has_any_number_of_digits() {
     check(&read_as("y", "%%\ns: '\\x9' '\\x041';"), &["\tA"], &["A"]);
 }
+
+#[test]
+fn an_exception_to_name_takes_no_keyword() {
+    for grammar in ["s ::= 'let' (NAME - 'foo')", "s ::= 'let' v  v ::= NAME - 'foo' - 'x'"] {
+        check(&read(grammar), &["let y"], &["let foo", "let let"]);
+    }
+}
+
+#[test]
+fn an_exception_that_makes_a_phrase_one_token_draws_a_warning() {
+    let grammar = "s ::= '(' x ')'  x ::= (w w) - ('if' 'do')  w ::= 'if' | 'do'";
+    assert!(warns("ebnf", grammar, "not inside `x`"));
+}
