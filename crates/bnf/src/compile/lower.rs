@@ -236,9 +236,16 @@ impl<'a, 'n> Lowering<'a, 'n> {
                     set.map(|it| vec![it]).into_iter().chain(others).collect(),
                 )]
             }
-            Kind::Repeat(body, count) => {
+            &Kind::Repeat(ref body, mut count) => {
+                // Empty copies would show in no tree, but each would take room in a parse.
+                if count.least > MAX_COPIES && self.is_flat(body) {
+                    let (pattern, regular) = (self.levels.regular.of(body), &self.levels.regular);
+                    if pattern.is_some_and(|it| regular.patterns.is_nullable(it)) {
+                        count.least = 0;
+                    }
+                }
                 let body = self.symbols(body);
-                self.repeat(body, *count)
+                self.repeat(body, count)
             }
             Kind::Regex(inner) => self.symbols(inner),
             &Kind::Builtin(builtin) if !self.is_of_characters => {
@@ -313,6 +320,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
 
     /// No token is empty, so one that may be is left out.
     fn token(&mut self, name: &str, span: Span, whole: Pattern) -> Symbol {
+        let yields = self.levels.regular.is_name(whole);
         let patterns = &mut self.levels.regular.patterns;
         let is_optional = patterns.is_nullable(whole);
         let filled =
@@ -322,7 +330,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
             self.diagnostics.push(too_many_states(self.source, span));
             Some(String::new())
         });
-        let entry = sample.map(|_| Entry { pattern: filled, yields: false });
+        let entry = sample.map(|_| Entry { pattern: filled, yields });
         let terminal =
             entry.map(|it| self.terminals.get(&mut self.grammar, Lexeme::Class(name.into()), it));
         let options = terminal.map(|it| vec![it]).into_iter().chain(is_optional.then(Vec::new));
