@@ -3,11 +3,13 @@
 use indexmap::IndexSet;
 use lopper_heap::Symbol;
 use lopper_limits::deep;
-use lopper_program::{Clause, Expr, Literal, Pattern, Statement, SystemId};
+use lopper_program::{Clause, Expr, Function, Literal, Pattern, Statement, SystemId};
 use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Fallible};
 use lopper_term::{Builtin, CONS, FALSE, NIL, TRUE, Type, TypeSymbol};
-use lopper_trs::{MAX_NESTING, Profile, Rule, Signature, Term, Trs, Var, may_unify, unify};
+use lopper_trs::{
+    MAX_NESTING, Profile, Rewriter, Rule, Signature, Term, Trs, Var, may_unify, unify,
+};
 
 use super::instances::{Instance, Law, instances};
 use crate::document::Document;
@@ -298,11 +300,30 @@ impl<'d> Translator<'d> {
     }
 }
 
-/// Whether two equations could give different results for one call.
+/// Whether a function's equations are plain rules that give the same results in any order.
+pub(super) fn is_unordered(document: &Document, function: &Function) -> bool {
+    let mut translator = Translator::new(document);
+    let rules = function.equations.iter().map(|it| translator.clause(Some(function.symbol), it));
+    rules.collect::<Result<Vec<_>, _>>().is_ok_and(|rules| !order_matters(&rules))
+}
+
+/// Whether two equations could give different results for one call. They don't if the results are the
+/// same, or become so by one equation at an inner call on parts of the arguments.
 fn order_matters(equations: &[Rule]) -> bool {
+    let rewriter = Rewriter::new(equations);
+    let leads = |call: &Term, from: &Term, to: &Term| {
+        let is_part = |arg: &Term| call.subterms().skip(1).any(|part| part == arg);
+        rewriter.steps(from).any(|step| {
+            let redex = from.at(&step.position).filter(|_| !step.position.is_root());
+            step.result == *to && redex.is_some_and(|it| it.args().iter().all(is_part))
+        })
+    };
     let conflict = |one: &Rule, other: &Rule| {
         let other = other.shift(one.var_bound());
-        unify(&one.lhs, &other.lhs).is_some_and(|it| it.apply(&one.rhs) != it.apply(&other.rhs))
+        unify(&one.lhs, &other.lhs).is_some_and(|unifier| {
+            let [call, a, b] = [&one.lhs, &one.rhs, &other.rhs].map(|it| unifier.apply(it));
+            a != b && !leads(&call, &a, &b) && !leads(&call, &b, &a)
+        })
     };
     let after_a_conflict = |(index, later): (usize, &Rule)| {
         equations[..index]

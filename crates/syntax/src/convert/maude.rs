@@ -5,6 +5,7 @@ use lopper_program::{Clause, Expr, Function, Guard, Pattern};
 use lopper_term::{Builtin, Role, Signature};
 
 use super::clogging::exclusive;
+use super::first_order::is_unordered;
 use super::sorts::{sort_of, sorts};
 use crate::document::Document;
 use crate::print::{Constants, Printer};
@@ -51,7 +52,7 @@ pub(super) fn convert(document: &Document, title: &str) -> String {
         let attributes = if info.role == Role::Constructor { " [ctor]" } else { "" };
         lines.push(format!("  op {name} : {params}-> {result}{attributes} ."));
     }
-    lines.extend(program.functions().flat_map(|it| definition(signature, &printer, it)));
+    lines.extend(program.functions().flat_map(|it| definition(document, &printer, it)));
     lines.push("endfm".into());
     let terms = document.commands().iter().map(|it| printer.show_expr(&it.query.expr, &[]));
     lines.extend(terms.map(|term| format!("red {term} .")));
@@ -74,8 +75,13 @@ fn tiers<'f>(signature: &Signature, equations: &'f [Clause]) -> Vec<Vec<&'f Clau
 /// Maude promises no order among equations, but tries those with `owise` last. That orders two
 /// tiers, and each further one takes a helper. A helper's stuck calls have no sort, so the call of
 /// the function itself is what stays stuck.
-fn definition(signature: &Signature, printer: &Printer, function: &Function) -> Vec<String> {
-    let (symbol, tiers) = (function.symbol, tiers(signature, &function.equations));
+fn definition(document: &Document, printer: &Printer, function: &Function) -> Vec<String> {
+    let (signature, symbol) = (document.program().signature(), function.symbol);
+    // Tiers make Maude several times slower.
+    let tiers = match is_unordered(document, function) {
+        true => vec![function.equations.iter().collect()],
+        false => tiers(signature, &function.equations),
+    };
     let params: Vec<_> = signature[symbol].params.iter().map(|ty| printer.show_type(ty)).collect();
     let result = printer.show_type(&signature[symbol].result);
     let args: Vec<_> = params.iter().zip(1..).map(|(sort, n)| format!("X{n}:{sort}")).collect();

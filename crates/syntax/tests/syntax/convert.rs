@@ -113,3 +113,13 @@ fn maude_keeps_the_order_of_overlapping_rules() {
     let results: Vec<_> = said.lines().filter_map(|it| it.strip_prefix("result N: ")).collect();
     assert_eq!(results, ["z", "z", "s(z)", "s(s(z))", "g(z, s(z))"], "{said}");
 }
+
+#[test]
+fn maude_needs_no_order_among_rules_that_agree() {
+    let (start, _) = OVERLAPPING.split_once("RULES").unwrap();
+    let rules = "RULES\n g(z, Y) -> Y\n g(X, z) -> X\n g(s(X), Y) -> s(g(X, Y))\nEND-SPEC";
+    let convert =
+        |rules: &str| load("a.rec", &format!("{start}{rules}")).convert(Target::Maude).unwrap();
+    assert!(!convert(rules).contains("owise"));
+    assert!(convert(&rules.replace("s(g(X, Y))", "g(X, s(s(Y)))")).contains("owise"));
+}
