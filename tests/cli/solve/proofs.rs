@@ -56,6 +56,13 @@ fn a_payoff_that_pruning_would_skip_is_read() {
 }
 
 #[test]
+fn a_tree_that_is_given_in_place_of_the_file_is_checked_too() {
+    let from = "Node(P, [Leaf(0, 5), Node(O, [Leaf(1, 7), Leaf(2, -4)])])";
+    let ran = super::run(&format!("tree.json --algebra min_plus --from '{from}'"));
+    assert!(String::from_utf8_lossy(&ran.stderr).contains("is -4, which is outside the algebra"));
+}
+
+#[test]
 fn an_invariant_counts_once_it_is_proved() {
     let invariant = |it| {
         format!(

@@ -31,7 +31,7 @@ struct Flags {
 
 impl Program {
     /// Evaluates the program's game from `start()`, with the strongest pruning that its algebra's
-    /// laws allow, as `lopper solve` does.
+    /// proved laws allow, as `lopper solve` does.
     ///
     /// ```
     /// let game = lopper::Program::load("game/tic_tac_toe")?;

@@ -9,6 +9,7 @@ use lopper_search::Arena;
 use lopper_syntax::{Calculus, Document, Format, GameNames};
 use lopper_term::as_bool;
 
+use super::args::Solve;
 use crate::failure::Failure;
 use crate::job::Job;
 
@@ -91,18 +92,18 @@ pub enum Validity {
 }
 
 /// Shows that no value that a search from `root` may skip is invalid, or fails on one that is.
-/// With `is_limited`, those are estimates too.
+/// Under `--depth`, those are estimates too.
 pub fn validity(
     job: &Job<'_>,
+    args: &Solve,
     (names, calculus): (&GameNames, &Calculus),
     root: &Term,
-    is_limited: bool,
 ) -> Result<Validity, Failure> {
+    let is_limited = args.direct.depth.is_some();
+    let is_whole_tree = job.document.format() == Format::JsonTree && args.from.is_none();
     if !has_carrier(names) {
         return Ok(Validity::Unasked);
-    } else if job.document.format() == Format::JsonTree
-        && calculus.heuristic.filter(|_| is_limited).is_none()
-    {
+    } else if is_whole_tree && !(is_limited && calculus.heuristic.is_some()) {
         return Ok(Validity::Checked);
     }
     let engine = job.spare_engine(Some(OPENING_CALLS));

@@ -37,8 +37,7 @@ pub fn solve(job: &Job<'_>, args: &Solve) -> Outcome {
         payoffs::check_tree(job, &names)?;
         let root = job.engine.normalise(&query).map_err(|stopped| job.stopped(stopped))?;
         let prunes = args.direct.search != Some(Search::Exhaustive);
-        let laws =
-            prunes.then(|| Laws::of(job, &args.direct, (&names, &calculus), &root)).transpose()?;
+        let laws = prunes.then(|| Laws::of(job, args, (&names, &calculus), &root)).transpose()?;
         let is_usable = |op: Op| {
             let is_defined = op.select(calculus.zero, calculus.one).is_some();
             is_defined && laws.as_ref().is_some_and(|laws| is_neutral(job, &args.direct, laws, op))

@@ -8,7 +8,7 @@ use lopper_laws::{
 use lopper_source::wording::series;
 use lopper_syntax::{Calculus, GameNames, Printer};
 
-use super::args::{Direct, Search};
+use super::args::{Search, Solve};
 use super::game::Ruling;
 use super::payoffs::{self, Validity};
 use crate::failure::Failure;
@@ -36,11 +36,12 @@ fn needs(search: Search) -> Option<(Class, Option<Pruning>)> {
 impl<'a> Laws<'a> {
     pub fn of(
         job: &Job<'a>,
-        flags: &Direct,
+        args: &Solve,
         (names, calculus): (&GameNames, &Calculus),
         root: &Term,
     ) -> Result<Self, Failure> {
-        let validity = payoffs::validity(job, (names, calculus), root, flags.depth.is_some())?;
+        let (flags, validity) =
+            (&args.direct, payoffs::validity(job, args, (names, calculus), root)?);
         let (program, &Calculus { plus, times, zero, one, .. }) = (job.engine.program(), calculus);
         let value = program.signature()[names.val].params[0].clone();
         let payoffs = payoffs::sample(job, names, root);
