@@ -66,6 +66,8 @@ impl Price {
     pub const FREE: Self = Self(0);
     /// The least that is not free.
     pub const DEMERIT: Self = Self(1);
+    /// That of a token which is not of the usual cut. It outweighs the demerits of an error.
+    pub const DETOUR: Self = Self(16);
     pub const INFINITE: Self = Self(u64::MAX);
 
     pub fn of(cost: u32) -> Self {

@@ -41,6 +41,15 @@ pub struct Brackets {
 
 impl Brackets {
     pub fn new(problem: &Problem<'_>, network: &Network) -> Self {
+        Self::among(problem, network, |_| true)
+    }
+
+    /// The same, if only the tokens with some numbers are sure to be in the text.
+    pub fn among(
+        problem: &Problem<'_>,
+        network: &Network,
+        is_sure: impl Fn(usize) -> bool,
+    ) -> Self {
         let pairs =
             if problem.measure == Measure::Edits { pairs(problem.grammar) } else { Vec::new() };
         let mut signs = FxHashMap::default();
@@ -52,7 +61,9 @@ impl Brackets {
         for (at, token) in problem.tokens.iter().enumerate() {
             for &(pair, sign) in token.terminals.iter().filter_map(|it| signs.get(it)) {
                 match &mut places[pair] {
-                    Some(list) if token.terminals.len() == 1 => list.push((at, sign)),
+                    Some(list) if token.terminals.len() == 1 && is_sure(at) => {
+                        list.push((at, sign))
+                    }
                     unsure => *unsure = None,
                 }
             }

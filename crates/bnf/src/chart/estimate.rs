@@ -14,9 +14,11 @@ use std::collections::hash_map::Entry;
 use indexmap::IndexSet;
 use lopper_limits::{Budget, Limit};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
+use super::lattice::{Reading, Text};
 use super::network::{Action, Network, State};
-use crate::problem::{Measure, Price, Problem, Token};
+use crate::problem::{Measure, Price, Problem, Terminals};
 
 /// The most bounds that the profiles may hold between them, if a lower cap is left to try.
 const MAX_BOUNDS: usize = 1 << 22;
@@ -36,28 +38,46 @@ pub struct Estimate {
 impl Estimate {
     /// One that tells only where the rest of the text is free.
     pub fn blunt(problem: &Problem<'_>, network: &Network, budget: &Budget) -> Result<Self, Limit> {
-        let estimate = Self::capped(problem, network, Price::DEMERIT, usize::MAX, budget)?;
+        let estimate = Self::capped(
+            problem,
+            Text::plain(problem),
+            network,
+            Price::DEMERIT,
+            usize::MAX,
+            budget,
+        )?;
         Ok(estimate.expect("it has all the room"))
     }
 
     /// The best that has room. A large grammar has more profiles, and each is larger.
     pub fn sharp(problem: &Problem<'_>, network: &Network, budget: &Budget) -> Result<Self, Limit> {
+        Self::sharp_over(problem, Text::plain(problem), network, budget)
+    }
+
+    /// The same, for a text that may have a choice of tokens.
+    pub fn sharp_over(
+        problem: &Problem<'_>,
+        text: Text<'_>,
+        network: &Network,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
         let caps = match problem.measure {
             Measure::Edits => [8, 3, 2],
             Measure::Unmatched => [64, 8, 2],
         };
         for cap in caps.map(Price::of) {
-            if let Some(estimate) = Self::capped(problem, network, cap, MAX_BOUNDS, budget)? {
+            if let Some(estimate) = Self::capped(problem, text, network, cap, MAX_BOUNDS, budget)? {
                 return Ok(estimate);
             }
         }
-        Self::capped(problem, network, Price::of(1), usize::MAX, budget)
+        Self::capped(problem, text, network, Price::of(1), usize::MAX, budget)
             .map(|it| it.expect("it has all the room"))
     }
 
     /// No profile rises by more than `cap` above its least. Without a cap, no two would be alike.
     fn capped(
         problem: &Problem<'_>,
+        text: Text<'_>,
         network: &Network,
         cap: Price,
         room: usize,
@@ -72,24 +92,32 @@ impl Estimate {
             Column { least, profile: profiles.insert_full(profile.collect()).0 }
         };
         let at_end = |state| if state == network.last() { Price::FREE } else { Price::INFINITE };
-        let mut after = settle(network.states().map(at_end).collect(), &mut profiles);
-        let (mut columns, mut known) = (vec![after], FxHashMap::default());
-        for token in problem.tokens.iter().rev() {
-            let skipping = problem.skipping(token);
+        let last = settle(network.states().map(at_end).collect(), &mut profiles);
+        let (mut columns, mut known) = (vec![last; text.end() as usize + 1], FxHashMap::default());
+        for seam in (0..text.end()).rev() {
+            let rest = |it: &Reading<'_>| columns[it.end as usize].least + it.toll;
+            let least = text.readings(seam).map(|it| rest(&it)).min().expect("a token starts here");
+            let ways: SmallVec<[_; 1]> = SmallVec::from_iter(text.readings(seam).map(|it| Way {
+                terminals: &it.token.terminals,
+                skipping: problem.skipping(it.token),
+                profile: columns[it.end as usize].profile,
+                excess: rest(&it).less(least),
+            }));
             let is_full = known.len() * network.states().len() > room;
-            let step = match known.entry((after.profile, &token.terminals, skipping)) {
+            let step = match known.entry(ways) {
                 Entry::Occupied(entry) => *entry.get(),
                 Entry::Vacant(_) if is_full => return Ok(None),
                 Entry::Vacant(entry) => {
                     budget.check()?;
-                    let bounds = reading(network, token, skipping, &profiles[after.profile]);
+                    let mut bounds = vec![Price::INFINITE; network.states().len()];
+                    for way in entry.key() {
+                        way.lower(&mut bounds, network, &profiles[way.profile]);
+                    }
                     *entry.insert(settle(bounds, &mut profiles))
                 }
             };
-            after = Column { least: after.least + step.least, profile: step.profile };
-            columns.push(after);
+            columns[seam as usize] = Column { least: least + step.least, profile: step.profile };
         }
-        columns.reverse();
         Ok(Some(Self { columns, profiles }))
     }
 
@@ -100,20 +128,31 @@ impl Estimate {
     }
 }
 
-/// For each state, its bound if its first arc is to read `token`.
-fn reading(network: &Network, token: &Token, skipping: Price, after: &[Price]) -> Vec<Price> {
-    let bound = |state: State| {
-        let offers = network[state].iter().filter_map(|arc| {
-            let rest = arc.price + after[arc.to.index()];
-            match arc.action {
-                Action::Match(terminal) => token.terminals.contains(&terminal).then_some(rest),
-                Action::Skip => Some(skipping + rest),
-                _ => None,
-            }
-        });
-        offers.min().unwrap_or(Price::INFINITE)
-    };
-    network.states().map(bound).collect()
+/// All that matters of a token, and of the text after it.
+#[derive(PartialEq, Eq, Hash)]
+struct Way<'t> {
+    terminals: &'t Terminals,
+    skipping: Price,
+    profile: usize,
+    /// How much dearer the rest is than after the best token from the same seam.
+    excess: Price,
+}
+
+impl Way<'_> {
+    /// Lowers the bound of each state to what it is if its first arc is to read this token.
+    fn lower(&self, bounds: &mut [Price], network: &Network, after: &[Price]) {
+        for (state, bound) in network.states().zip(bounds) {
+            let offers = network[state].iter().filter_map(|arc| {
+                let rest = self.excess + arc.price + after[arc.to.index()];
+                match arc.action {
+                    Action::Match(terminal) => self.terminals.contains(&terminal).then_some(rest),
+                    Action::Skip => Some(self.skipping + rest),
+                    _ => None,
+                }
+            });
+            *bound = offers.fold(*bound, Price::min);
+        }
+    }
 }
 
 /// For each state, those that lead to it without reading, and at what price.

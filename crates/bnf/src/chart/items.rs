@@ -17,8 +17,9 @@ use smallvec::SmallVec;
 
 use super::brackets::{self, Brackets, Depths};
 use super::estimate::Estimate;
+use super::lattice::{Reading, Text};
 use super::meter::Meter;
-use super::network::{Action, Arc, Network, State};
+use super::network::{Action, Network, State};
 use crate::grammar::Nonterminal;
 use crate::problem::{Measure, Price, Problem, Wanted};
 
@@ -128,6 +129,7 @@ struct Caller {
 
 pub struct Chart<'a> {
     problem: &'a Problem<'a>,
+    text: Text<'a>,
     network: &'a Network,
     estimate: &'a Estimate,
     items: Vec<Item>,
@@ -147,12 +149,23 @@ pub struct Chart<'a> {
 
 impl<'a> Chart<'a> {
     pub fn new(problem: &'a Problem<'a>, network: &'a Network, estimate: &'a Estimate) -> Self {
+        Self::over(problem, Text::plain(problem), network, estimate)
+    }
+
+    /// One for a text that may have a choice of tokens. It cannot be filled as a beam.
+    pub fn over(
+        problem: &'a Problem<'a>,
+        text: Text<'a>,
+        network: &'a Network,
+        estimate: &'a Estimate,
+    ) -> Self {
         Self {
             problem,
+            text,
             network,
             estimate,
             items: Vec::new(),
-            columns: vec![FxHashMap::default(); problem.tokens.len() + 1],
+            columns: vec![FxHashMap::default(); text.end() as usize + 1],
             calls: Vec::new(),
             calls_by_origin: FxHashMap::default(),
             ties: FxHashMap::default(),
@@ -273,7 +286,7 @@ impl<'a> Chart<'a> {
         } else {
             self.expand(id, now, is_first, meter);
         }
-        Ok(state == self.network.last() && end as usize == self.problem.tokens.len())
+        Ok(state == self.network.last() && end == self.text.end())
     }
 
     /// The cheapest ways to reach an item. Following first links never leads in a circle.
@@ -304,39 +317,40 @@ impl<'a> Chart<'a> {
     fn expand(&mut self, id: ItemId, now: Price, is_first: bool, meter: &mut Meter<'_>) {
         let &Item { place, price, .. } = self.item(id);
         let mut next_due = Price::INFINITE;
-        meter.work += self.network[place.state].len() as u64;
+        let (problem, text) = (self.problem, self.text);
+        let choices = text.readings(place.end).len().max(1);
+        meter.work += (self.network[place.state].len() * choices) as u64;
         for (number, arc) in (0..).zip(&self.network[place.state]) {
-            let Some((next, toll)) = self.across(place, arc) else { continue };
-            let placed = if let Action::Call(_) = arc.action { place.state } else { next.state };
-            let due = self.due(price + toll, next, placed);
-            if due > now {
-                next_due = next_due.min(due);
-            } else if due < now && !is_first {
-                // It was taken when it was due.
-            } else if let Action::Call(callee) = arc.action {
-                let caller =
-                    Caller { item: id, arc: number, resumes: arc.to, call: place.call, price };
-                self.call(callee, place, caller, meter);
-            } else {
-                self.offer(next, price + toll, Link::Arc { from: id, arc: number, exit: None });
+            let mut cross = |next: Place, toll: Price| {
+                let placed =
+                    if let Action::Call(_) = arc.action { place.state } else { next.state };
+                let due = self.due(price + toll, next, placed);
+                if due > now {
+                    next_due = next_due.min(due);
+                } else if due < now && !is_first {
+                    // It was taken when it was due.
+                } else if let Action::Call(callee) = arc.action {
+                    let caller =
+                        Caller { item: id, arc: number, resumes: arc.to, call: place.call, price };
+                    self.call(callee, place, caller, meter);
+                } else {
+                    self.offer(next, price + toll, Link::Arc { from: id, arc: number, exit: None });
+                }
+            };
+            let here = Place { state: arc.to, ..place };
+            match arc.action {
+                Action::Call(it) => cross(Place { state: Network::entry(it), ..place }, arc.price),
+                Action::Insert(_) | Action::Gap | Action::Pass => cross(here, arc.price),
+                Action::Match(_) | Action::Skip => {
+                    for Reading { token, end, toll } in text.readings(place.end) {
+                        if let Some(own) = arc.action.reading(problem, token) {
+                            cross(Place { end, ..here }, arc.price + toll + own);
+                        }
+                    }
+                }
             }
         }
         self.schedule(id, next_due);
-    }
-
-    /// Where an arc leads at first, and its price, unless the text bars it.
-    fn across(&self, from: Place, arc: &Arc) -> Option<(Place, Price)> {
-        let token = self.problem.tokens.get(from.end as usize);
-        let here = Place { state: arc.to, ..from };
-        let further = Place { end: from.end + 1, ..here };
-        match arc.action {
-            Action::Call(callee) => {
-                Some((Place { state: Network::entry(callee), ..from }, arc.price))
-            }
-            Action::Match(it) => token?.terminals.contains(&it).then_some((further, arc.price)),
-            Action::Skip => Some((further, arc.price + self.problem.skipping(token?))),
-            Action::Insert(_) | Action::Gap | Action::Pass => Some((here, arc.price)),
-        }
     }
 
     /// Earley's prediction. The first caller is the cheapest, since all have the same estimate.

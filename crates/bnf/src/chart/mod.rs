@@ -12,6 +12,7 @@
 mod brackets;
 mod estimate;
 mod items;
+mod lattice;
 mod meter;
 mod network;
 mod trace;
@@ -23,6 +24,7 @@ use lopper_limits::{Budget, Limit, Limits};
 use self::brackets::Brackets;
 use self::estimate::Estimate;
 use self::items::{Chart, Shape};
+pub(crate) use self::lattice::{Lattice, Stretch, cheapest_cut};
 use self::meter::Meter;
 use self::network::Network;
 use self::trace::trace;

@@ -9,7 +9,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 
 use crate::grammar::{Nonterminal, Symbol, Terminal};
-use crate::problem::{Measure, Price, Problem};
+use crate::problem::{Measure, Price, Problem, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct State(u32);
@@ -31,6 +31,18 @@ pub enum Action {
     Insert(Terminal),
     Gap,
     Pass,
+}
+
+impl Action {
+    /// The price of reading a token so, beyond that of the arc, if it can be read so.
+    #[inline]
+    pub fn reading(self, problem: &Problem<'_>, token: &Token) -> Option<Price> {
+        match self {
+            Self::Match(it) => token.terminals.contains(&it).then_some(Price::FREE),
+            Self::Skip => Some(problem.skipping(token)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

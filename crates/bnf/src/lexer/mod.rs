@@ -1,6 +1,7 @@
 //! Text as the tokens of a grammar.
 
 mod automaton;
+mod choices;
 mod follow;
 mod recut;
 
@@ -12,10 +13,10 @@ use lopper_source::Span;
 use self::automaton::{Automaton, Failures, State};
 use self::follow::Follow;
 use crate::characters::{escaped_until, is_wordy, splits_word};
-use crate::chart::{Stopped, valid_parse};
+use crate::chart::{Stopped, cheapest_cut, valid_parse};
 use crate::file::{GrammarFile, Units};
 use crate::grammar::{Lexeme, Terminal};
-use crate::problem::{Terminals, Token};
+use crate::problem::{Measure, Problem, Terminals, Token, Wanted};
 
 /// A faulty string of up to so many bytes is one token.
 const MAX_WRONG_STRING: usize = 1000;
@@ -24,14 +25,14 @@ const MAX_WRONG_STRING: usize = 1000;
 pub struct Cut {
     /// The tokens.
     pub tokens: Vec<Token>,
-    /// The limit that stopped the search for other tokens that make the text valid, if one did.
-    pub doubt: Option<Limit>,
+    /// How far the search for less wrong tokens had come, if a limit stopped it.
+    pub doubt: Option<Stopped>,
 }
 
 impl Cut {
     /// Why the least `cost` of these tokens may not be that of the text.
     pub fn stopped(&self, cost: u32) -> Option<Stopped> {
-        self.doubt.filter(|_| cost > 0).map(|limit| Stopped { limit, lower_bound: 0 })
+        self.doubt.filter(|it| cost > it.lower_bound)
     }
 }
 
@@ -58,40 +59,55 @@ impl<'f> Lexer<'f> {
         }
     }
 
-    /// The tokens of a text, unless a limit leaves them in doubt.
+    /// The tokens of a text that need the fewest edits, unless a limit leaves them in doubt.
     pub fn tokens(&self, text: &str, budget: &Budget) -> Result<Vec<Token>, Limit> {
-        let Cut { tokens, doubt } = self.best_cut(text, budget);
-        doubt.map_or(Ok(tokens), Err)
+        let Cut { tokens, doubt } = self.best_cut(text, Measure::Edits, budget);
+        doubt.map_or(Ok(tokens), |it| Err(it.limit))
     }
 
-    /// The tokens of a text, or at a limit those of the longest match.
-    pub fn best_cut(&self, text: &str, budget: &Budget) -> Cut {
+    /// The least wrong tokens of a text, or at a limit those of the longest match.
+    pub fn best_cut(&self, text: &str, measure: Measure, budget: &Budget) -> Cut {
         let tokens = self.cut(text);
-        match self.better_cut(text, &tokens, budget) {
+        match self.better_cut(text, &tokens, measure, budget) {
             Ok(better) => Cut { tokens: better.unwrap_or(tokens), doubt: None },
-            Err(limit) => Cut { tokens, doubt: Some(limit) },
+            Err(stopped) => Cut { tokens, doubt: Some(stopped) },
         }
     }
 
-    /// Other tokens that make the text valid, if these do not and the grammar leaves a choice.
+    /// The least wrong tokens, if these may not be and the grammar leaves a choice.
     fn better_cut(
         &self,
         text: &str,
         tokens: &[Token],
+        measure: Measure,
         budget: &Budget,
-    ) -> Result<Option<Vec<Token>>, Limit> {
-        let file = self.file;
+    ) -> Result<Option<Vec<Token>>, Stopped> {
+        let file @ &GrammarFile { ref grammar, start, .. } = self.file;
+        let unbounded = |limit| Stopped { limit, lower_bound: 0 };
         if file.lexicon.units != Units::Inferred
             || self.is_of_letters
-            || valid_parse(&file.grammar, file.start, tokens, budget)?.is_some()
+            || valid_parse(grammar, start, tokens, budget).map_err(unbounded)?.is_some()
         {
             return Ok(None);
         }
         let spans =
-            recut::recut(file, &mut self.automaton.borrow_mut().patterns, text, tokens, budget)?;
+            recut::recut(file, &mut self.automaton.borrow_mut().patterns, text, tokens, budget);
         let token =
             |span: Span| token(text, span.start(), span.end(), self.terminals(&text[span.range()]));
-        Ok(spans.map(|spans| spans.into_iter().map(token).collect()))
+        if let Some(spans) = spans.map_err(unbounded)? {
+            return Ok(Some(spans.into_iter().map(token).collect()));
+        }
+        let cheapest = || {
+            let Some((all, lattice)) = self.lattice(text, tokens, budget).map_err(unbounded)?
+            else {
+                return Ok(None);
+            };
+            let problem = Problem { grammar, start, tokens: &all, measure, wanted: Wanted::One };
+            cheapest_cut(&problem, &lattice, tokens, budget)
+        };
+        // No cut makes the text valid, so each needs an edit.
+        let least = u32::from(measure == Measure::Edits);
+        cheapest().map_err(|it| Stopped { lower_bound: it.lower_bound.max(least), ..it })
     }
 
     /// Whether each character is a token.

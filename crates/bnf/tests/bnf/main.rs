@@ -40,7 +40,9 @@ fn with_problem<R>(
     (measure, wanted): (Measure, Wanted),
     work: impl FnOnce(&Problem<'_>) -> R,
 ) -> R {
-    let tokens = &Lexer::new(file).tokens(text, &Budget::default()).unwrap();
+    let cut = Lexer::new(file).best_cut(text, measure, &Budget::default());
+    assert!(cut.doubt.is_none());
+    let tokens = &cut.tokens;
     work(&Problem { grammar: &file.grammar, start: file.start, tokens, measure, wanted })
 }
 

@@ -1,9 +1,11 @@
 //! Tokens: those built in, those that a grammar defines, and what lies between them.
 
-use lopper_bnf::{Lexer, Options};
+use lopper_bnf::{Lexer, Measure, Options, Wanted};
 use lopper_limits::{Budget, Limit, Limits};
 
-use crate::{JSON, check, cost, read, read_as, repaired, trees, try_read};
+use crate::{
+    JSON, chart, check, cost, edit_distance, read, read_as, repaired, trees, try_read, with_problem,
+};
 
 /// Each token, with the terminals that it can be.
 fn tokens(grammar: &str, text: &str) -> Vec<String> {
@@ -153,7 +155,7 @@ fn comments_that_never_end_take_linear_time() {
 fn a_limit_on_the_search_for_cuts_leaves_the_cost_in_doubt() {
     let (file, text) = (read("s ::= ('x' n n '!')*  n ::= [0-9]+"), "x12!".repeat(50));
     let budget = Budget::start(Limits { max_steps: Some(100), ..Limits::default() });
-    let cut = Lexer::new(&file).best_cut(&text, &budget);
+    let cut = Lexer::new(&file).best_cut(&text, Measure::Edits, &budget);
     let stopped = cut.stopped(50).unwrap();
     assert_eq!((cut.tokens.len(), stopped.limit, stopped.lower_bound), (150, Limit::Steps(100), 0));
     assert!(cut.stopped(0).is_none());
@@ -172,4 +174,52 @@ fn a_missing_bracket_needs_no_search_for_cuts() {
 fn a_token_with_a_huge_automaton_ends_where_the_grammar_needs() {
     let file = read("s ::= x y | 'q' '!'  x ::= [a-z]{1,20000}  y ::= 'end' ';'");
     assert_eq!(trees(&file, "abend;"), [r#"s(x("ab"), y("end", ";"))"#]);
+}
+
+#[test]
+fn a_wrong_text_is_cut_where_that_costs_least() {
+    let (file, good) = (read("s ::= ('x' n n '!')*  n ::= [0-9]+"), "x12!".repeat(20));
+    for (end, least) in [("x1 2", 1), ("x12x34!", 1), ("x1!?", 2), ("x12 ?? x345", 4)] {
+        let text = format!("{good}{end}");
+        assert_eq!(cost(&file, &text), least, "{end}");
+        check(&file, &[], &[&text]);
+    }
+    assert_eq!(cost(&file, &format!("{good}x1 2 ").repeat(50)), 50);
+    let file = read("s ::= i*  i ::= 'x' n n '!'  n ::= [0-9]+");
+    let unmatched = (Measure::Unmatched, Wanted::One);
+    assert_eq!(with_problem(&file, &format!("{good}?"), unmatched, chart).cost, 1);
+    let file = read("e ::= '(' e* ')' | 'x' n n '!'  n ::= [0-9]+");
+    assert_eq!(cost(&file, &format!("((({good})")), 2);
+}
+
+#[test]
+fn the_cost_is_the_least_over_all_cuts() {
+    let file = read("s ::= ('+' n n '!')*  n ::= [0-9]+");
+    let texts = (0..4usize.pow(5))
+        .step_by(3)
+        .map(|it| String::from_iter((0..5).map(|at| ['+', '1', '!', ' '][it >> (2 * at) & 3])));
+    for text in texts.map(|it| format!("+11!{it}")) {
+        let of_cut = |seams: usize| {
+            let joins = |at: usize| seams >> at & 1 == 0 && text[..=at].ends_with("11");
+            let starts = text.char_indices().filter(|&(at, it)| it != ' ' && !joins(at));
+            let tokens = Vec::from_iter(starts.map(|it| it.1));
+            let valid = (0..4).map(|it| Vec::from_iter("+11!".repeat(it).chars()));
+            valid.map(|it| edit_distance(&tokens, &it, char::eq)).min().unwrap()
+        };
+        let least = (0..128).map(|it| of_cut(it << 2)).min();
+        assert_eq!(Some(cost(&file, &text) as usize), least, "{text:?}");
+    }
+}
+
+#[test]
+fn a_token_stays_whole_unless_its_parts_can_be_neighbours_and_cost_less() {
+    assert_eq!(repaired(&read("s ::= n '+' n  n ::= [0-9]+"), "12+"), "12+0");
+    let file = read("s ::= n n? '!'  n ::= [0-9]+");
+    assert_eq!(trees(&file, "123"), [r#"s(n("123"), inserted("!"))"#]);
+}
+
+#[test]
+fn missing_brackets_leave_no_doubt_about_the_cut() {
+    let file = read("e ::= e '-' n | '(' e ')' | n  n ::= '-'? [0-9]+");
+    assert_eq!(cost(&file, &format!("{}1{}", "(".repeat(40), "-2".repeat(100))), 40);
 }

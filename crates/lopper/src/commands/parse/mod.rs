@@ -102,15 +102,16 @@ pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
     console.diagnose(&file.warnings);
     let text = if file.tells_line_ends { text.verbatim() } else { text };
     let lexer = Lexer::new(&file);
-    let cut = lexer.best_cut(text.text(), console.budget());
+    let measure = match args.cost {
+        Cost::Edits => Measure::Edits,
+        Cost::Unmatched => Measure::Unmatched,
+    };
+    let cut = lexer.best_cut(text.text(), measure, console.budget());
     let problem = &Problem {
         grammar: &file.grammar,
         start: file.start,
         tokens: &cut.tokens,
-        measure: match args.cost {
-            Cost::Edits => Measure::Edits,
-            Cost::Unmatched => Measure::Unmatched,
-        },
+        measure,
         wanted: if args.all { Wanted::UpTo(args.max_parses.get()) } else { Wanted::One },
     };
     let solved = args.solve(problem, console.budget()).map(|mut solved| {
