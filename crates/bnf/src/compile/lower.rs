@@ -145,7 +145,8 @@ impl<'a, 'n> Lowering<'a, 'n> {
             let right = self.symbols(expr);
             let level =
                 precedence.as_ref().or_else(|| self.last_token(expr)).and_then(|it| self.level(it));
-            self.precedences.productions.extend(level.map(|it| ((left, right.clone()), it)));
+            let placed = level.map(|it| ((left, right.clone()), (it, expr.span.start())));
+            self.precedences.productions.extend(placed);
             if !self.grammar.add(left, right) && !self.uses_alias(expr) {
                 let message = format!("{} has this alternative already", quote(&rule.name));
                 self.diagnostics.push(self.source.error(expr.span, message).into_warning());

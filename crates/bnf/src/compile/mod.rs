@@ -1,5 +1,6 @@
 //! From a grammar as it is written to plain productions, and patterns for their terminals.
 
+mod lalr;
 mod levels;
 mod lower;
 mod names;

@@ -1,60 +1,58 @@
 //! Yacc's precedences, as a grammar that derives only the trees which they allow.
 //!
-//! A conflict is between reducing a production and shifting a token. If the shift wins, the
-//! production cannot end just before that token, so it is banned from the right spine of the phrase
-//! there. If the reduction wins, the token cannot continue the production's last phrase, so the
-//! productions that would do that are banned from its left spine. `%nonassoc` bans both. Each
-//! nonterminal gets a variant for each pair of bans that it meets.
+//! Yacc's automaton tells which productions of a nonterminal can be shifted through in each state,
+//! and before which tokens each is not reduced. Such a set of tokens is a *bar*. The calls that
+//! behave alike are merged. Then each gets a variant for each set of bars that the token after it
+//! meets, and for each set of first tokens that the bars before it tell apart.
 
-use std::cmp::Ordering;
-use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::lalr::{Call, Rules, Tokens, Way, spread};
 use crate::grammar::{Grammar, Nonterminal, Symbol};
-use crate::syntax::{Associativity, Level};
+use crate::syntax::Level;
 
 /// The most productions that the variants may have between them.
 pub const MAX_PRODUCTIONS: usize = 1_000_000;
 
+/// The bar that a variant itself sets, on the tokens that it may not start with.
+const OPENING: usize = usize::MAX;
+
 #[derive(Default)]
 pub struct Precedences {
     pub tokens: FxHashMap<Symbol, Level>,
-    pub productions: FxHashMap<(Nonterminal, Vec<Symbol>), Level>,
+    /// Each level has the byte at which its production stands beside it.
+    pub productions: FxHashMap<(Nonterminal, Vec<Symbol>), (Level, usize)>,
 }
 
-/// Some productions, by their numbers.
-type Productions = BTreeSet<usize>;
+/// Some bars, by their numbers.
+type Bars = BTreeSet<usize>;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Side {
-    Left,
-    Right,
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Opening {
+    tokens: Tokens,
+    may_be_empty: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Variant {
-    nonterminal: Nonterminal,
-    /// What is banned from its left spine, and from its right.
-    bans: [Productions; 2],
+    call: usize,
+    /// How it may start.
+    opening: Opening,
+    /// The bars at its end that have the next token.
+    met: Bars,
 }
 
-struct Production<'g> {
-    right: &'g [Symbol],
-    left: Nonterminal,
-    level: Option<Level>,
-}
-
-struct Conflicts<'g> {
-    tokens: &'g FxHashMap<Symbol, Level>,
-    productions: Vec<Production<'g>>,
-    /// The numbers of each nonterminal's productions.
-    by_left: Vec<Vec<usize>>,
-    spines: FxHashMap<(Nonterminal, Side), Rc<Productions>>,
-    /// For each production, the tokens that could be shifted where it could be reduced.
-    rivals: FxHashMap<usize, FxHashSet<Symbol>>,
+struct Refinement<'a> {
+    rules: &'a Rules<'a>,
+    bars: IndexSet<&'a Tokens, FxBuildHasher>,
+    /// For each call, the bars of the productions that can end where it does.
+    edges: Vec<Bars>,
+    variants: IndexSet<Variant, FxBuildHasher>,
+    /// The number of the first variant's nonterminal.
+    offset: usize,
 }
 
 /// The grammar with its variants, and its start symbol, unless it would be too large.
@@ -63,168 +61,145 @@ pub fn apply(
     start: Nonterminal,
     precedences: &Precedences,
 ) -> Option<(Grammar, Nonterminal)> {
-    let mut conflicts = Conflicts::new(grammar, precedences);
-    let (mut refined, mut size) = (grammar.alphabet(), 0);
-    let mut variants = IndexSet::<Variant, FxBuildHasher>::default();
-    variants.insert(Variant { nonterminal: start, bans: Default::default() });
-    let mut own_bans = FxHashMap::default();
-    while let Some(Variant { nonterminal, bans }) =
-        variants.get_index(refined.nonterminals().len()).cloned()
+    let rules = &Rules::new(grammar, precedences);
+    let calls = &merged(&rules.calls(start)?);
+    let mut refinement = Refinement::new(rules, calls, grammar.nonterminals().len());
+    let opening =
+        Opening { tokens: rules.first(&[Symbol::Nonterminal(start)]), may_be_empty: true };
+    let root = refinement.nonterminal(Variant { call: 0, opening, met: Bars::new() });
+    // The rules that spell tokens are used as they are.
+    let (mut refined, mut room) = (grammar.clone(), MAX_PRODUCTIONS);
+    while let Some(variant) =
+        refinement.variants.get_index(refined.nonterminals().len() - refinement.offset).cloned()
     {
+        let Call { nonterminal, ref ways } = calls[variant.call];
         let left = refined.nonterminal(grammar.name(nonterminal), grammar.role(nonterminal));
-        for number in conflicts.by_left[nonterminal.index()].clone() {
-            if bans.iter().any(|it| it.contains(&number)) {
-                continue;
+        for way in ways {
+            for right in refinement.right_sides(&variant, way, room)? {
+                room = room.checked_sub(1)?;
+                refined.add(left, right);
             }
-            let mut right = conflicts.productions[number].right.to_vec();
-            let last = right.len().saturating_sub(1);
-            for (at, symbol) in right.iter_mut().enumerate() {
-                let Symbol::Nonterminal(nonterminal) = *symbol else { continue };
-                let mut inner: [Productions; 2] = own_bans
-                    .entry((number, at))
-                    .or_insert_with(|| conflicts.bans(number, at, nonterminal))
-                    .clone();
-                for (side, is_on_spine) in [(Side::Left, at == 0), (Side::Right, at == last)] {
-                    if is_on_spine && !bans[side as usize].is_empty() {
-                        inner[side as usize].extend(
-                            bans[side as usize].intersection(&conflicts.spine(nonterminal, side)),
-                        );
-                    }
-                }
-                let variant = variants.insert_full(Variant { nonterminal, bans: inner }).0;
-                *symbol = Symbol::Nonterminal(Nonterminal(variant as u32));
-            }
-            refined.add(left, right);
-            size += 1;
-        }
-        if size > MAX_PRODUCTIONS {
-            return None;
         }
     }
-    Some((refined, Nonterminal(0)))
+    Some((trimmed(&refined, root), Nonterminal(0)))
 }
 
-impl<'g> Conflicts<'g> {
-    fn new(grammar: &'g Grammar, precedences: &'g Precedences) -> Self {
-        let (mut productions, mut by_left) =
-            (Vec::new(), vec![Vec::new(); grammar.nonterminals().len()]);
-        for (left, right) in grammar.all_productions() {
-            by_left[left.index()].push(productions.len());
-            productions.push(Production {
-                left,
-                right,
-                level: precedences.productions.get(&(left, right.to_vec())).copied(),
-            });
-        }
-        let (spines, rivals) = Default::default();
-        let mut conflicts =
-            Self { tokens: &precedences.tokens, productions, by_left, spines, rivals };
-        for number in 0..conflicts.productions.len() {
-            if conflicts.productions[number].level.is_some() {
-                let rivals = conflicts.rivals(number);
-                conflicts.rivals.insert(number, rivals);
-            }
-        }
-        conflicts
-    }
-
-    /// The productions that can stand at one edge of a phrase.
-    fn spine(&mut self, root: Nonterminal, side: Side) -> Rc<Productions> {
-        let find = || {
-            let (mut spine, mut seen, mut open) =
-                (Productions::new(), FxHashSet::default(), vec![root]);
-            while let Some(nonterminal) = open.pop() {
-                for &number in
-                    self.by_left[nonterminal.index()].iter().filter(|&&it| spine.insert(it))
-                {
-                    let right = self.productions[number].right;
-                    let edge = if side == Side::Left { right.first() } else { right.last() };
-                    open.extend(edge.and_then(|it| it.nonterminal()).filter(|&it| seen.insert(it)));
-                }
-            }
-            Rc::new(spine)
-        };
-        Rc::clone(self.spines.entry((root, side)).or_insert_with(find))
-    }
-
-    /// The tokens that a symbol can start with. `None` stands for the empty text.
-    fn openers(&mut self, symbol: Symbol) -> Vec<Option<Symbol>> {
-        let Some(nonterminal) = symbol.nonterminal().filter(|_| !self.tokens.contains_key(&symbol))
-        else {
-            return vec![Some(symbol)];
-        };
-        let spine = self.spine(nonterminal, Side::Left);
-        let is_token = |it: &Symbol| it.nonterminal().is_none() || self.tokens.contains_key(it);
-        let phrases = spine
-            .iter()
-            .map(|&it| &self.productions[it])
-            .filter(|it| !is_token(&Symbol::Nonterminal(it.left)));
-        phrases
-            .map(|it| it.right.first().copied())
-            .filter(|it| it.as_ref().is_none_or(is_token))
-            .collect()
-    }
-
-    /// The productions that go on after a phrase at their start, each with its next symbol.
-    fn continuations(&mut self, phrase: Nonterminal) -> Vec<(usize, Symbol)> {
-        let spine = self.spine(phrase, Side::Left);
-        let continuation = |&number: &usize| match *self.productions[number].right {
-            [first, next, ..] if first == Symbol::Nonterminal(phrase) => Some((number, next)),
-            _ => None,
-        };
-        spine.iter().filter_map(continuation).collect()
-    }
-
-    /// Either its last phrase goes on, or a longer production does, as with a dangling `else`.
-    fn rivals(&mut self, number: usize) -> FxHashSet<Symbol> {
-        let Production { left, right, .. } = self.productions[number];
-        let last = right.last().and_then(|it| it.nonterminal());
-        let mut next =
-            Vec::from_iter(last.into_iter().flat_map(|it| self.continuations(it)).map(|it| it.1));
-        let siblings = self.by_left[left.index()].iter().map(|&it| self.productions[it].right);
-        next.extend(siblings.filter_map(|it| it.strip_prefix(right)?.first()));
-        next.into_iter().flat_map(|it| self.openers(it)).flatten().collect()
-    }
-
-    /// Whether the precedences rule out the reduction, if `side` is the right, or else the shift.
-    fn rules_out(&self, side: Side, number: usize, token: Option<Symbol>) -> bool {
-        let is_rival =
-            |it: &Symbol| self.rivals.get(&number).is_some_and(|rivals| rivals.contains(it));
-        let token = token.filter(is_rival).and_then(|it| self.tokens.get(&it));
-        let Some((production, token)) = self.productions[number].level.zip(token) else {
-            return false;
-        };
-        match (production.rank.cmp(&token.rank), token.associativity) {
-            (Ordering::Less, _) | (Ordering::Equal, Associativity::Right) => side == Side::Right,
-            (Ordering::Greater, _) | (Ordering::Equal, Associativity::Left) => side == Side::Left,
-            (Ordering::Equal, associativity) => associativity == Associativity::Neither,
-        }
-    }
-
-    /// What a production bans from the spines of its symbol `at`, which is `phrase`.
-    fn bans(&mut self, number: usize, at: usize, phrase: Nonterminal) -> [Productions; 2] {
-        let spine = self.spine(phrase, Side::Right);
-        if let Some(&next) = self.productions[number].right.get(at + 1) {
-            let tokens = self.openers(next);
-            let loses = |it: &usize| {
-                !tokens.is_empty()
-                    && tokens.iter().all(|&token| self.rules_out(Side::Right, *it, token))
+/// One call for all that no parse can tell apart, by Moore's refinement. The first stays first.
+fn merged(calls: &[Call]) -> Vec<Call> {
+    let mut classes = Vec::from_iter(calls.iter().map(|it| it.nonterminal.index()));
+    let mut count = 0;
+    loop {
+        let mut kinds = IndexSet::<_, FxBuildHasher>::default();
+        let kind = |call: &Call| {
+            let way = |it: &Way| Way {
+                calls: it.calls.iter().map(|&it| classes[it]).collect(),
+                ..it.clone()
             };
-            return [Productions::new(), spine.iter().copied().filter(loses).collect()];
+            kinds.insert_full((call.nonterminal, Vec::from_iter(call.ways.iter().map(way)))).0
+        };
+        classes = calls.iter().map(kind).collect();
+        if std::mem::replace(&mut count, kinds.len()) == count {
+            return kinds
+                .into_iter()
+                .map(|(nonterminal, ways)| Call { nonterminal, ways })
+                .collect();
         }
-        // Only a production that can end such a phrase is sure to be followed by what continues it.
-        let mut banned = Productions::new();
-        if spine.contains(&number) && self.productions[number].level.is_some() {
-            for (continuation, next) in self.continuations(phrase) {
-                if self
-                    .openers(next)
-                    .into_iter()
-                    .all(|token| self.rules_out(Side::Left, number, token))
-                {
-                    banned.insert(continuation);
+    }
+}
+
+/// The productions that some text of `root` needs. That becomes the first nonterminal.
+fn trimmed(grammar: &Grammar, root: Nonterminal) -> Grammar {
+    let (shortest, mut trimmed) = (grammar.shortest_texts(), grammar.alphabet());
+    let has_text = |it: &Symbol| it.nonterminal().is_none_or(|it| shortest[it.index()].is_some());
+    let mut kept = IndexSet::<_, FxBuildHasher>::from_iter([root]);
+    while let Some(&old) = kept.get_index(trimmed.nonterminals().len()) {
+        let left = trimmed.nonterminal(grammar.name(old), grammar.role(old));
+        for right in grammar.productions(old).filter(|it| it.iter().all(has_text)) {
+            let renamed = |&symbol: &Symbol| match symbol.nonterminal() {
+                Some(it) => Symbol::Nonterminal(Nonterminal(kept.insert_full(it).0 as u32)),
+                None => symbol,
+            };
+            trimmed.add(left, right.iter().map(renamed).collect());
+        }
+    }
+    trimmed
+}
+
+impl<'a> Refinement<'a> {
+    fn new(rules: &'a Rules<'a>, calls: &'a [Call], offset: usize) -> Self {
+        let mut bars = IndexSet::default();
+        let (mut edges, mut heirs) = (vec![Bars::new(); calls.len()], vec![vec![]; calls.len()]);
+        for (number, call) in calls.iter().enumerate() {
+            for way in &call.ways {
+                if !way.barred.is_empty() {
+                    edges[number].insert(bars.insert_full(&way.barred).0);
+                }
+                let right = rules.productions[way.production].right.iter().rev();
+                let phrases = right.take_while(|&&it| rules.phrase(it).is_some());
+                for (&symbol, &inner) in phrases.zip(way.calls.iter().rev()) {
+                    heirs[inner].push(number);
+                    if !rules.is_nullable(&[symbol]) {
+                        break;
+                    }
                 }
             }
         }
-        [banned, Productions::new()]
+        spread(&mut edges, &heirs);
+        Self { rules, bars, edges, variants: IndexSet::default(), offset }
+    }
+
+    fn nonterminal(&mut self, variant: Variant) -> Nonterminal {
+        Nonterminal((self.offset + self.variants.insert_full(variant).0) as u32)
+    }
+
+    /// The productions of a variant for one way, unless they need more than `room`. No two derive
+    /// the same tree.
+    fn right_sides(&mut self, of: &Variant, way: &Way, room: usize) -> Option<Vec<Vec<Symbol>>> {
+        if self.bars.get_index_of(&way.barred).is_some_and(|it| of.met.contains(&it)) {
+            return Some(Vec::new());
+        }
+        // Each symbol with its call, and the bars that can stand just before it.
+        let (mut places, mut calls, mut bars) = (vec![], way.calls.iter(), Bars::from([OPENING]));
+        for &symbol in self.rules.productions[way.production].right {
+            let call = self.rules.phrase(symbol).and_then(|_| calls.next().copied());
+            let mut after = call.map(|it| self.edges[it].clone()).unwrap_or_default();
+            if self.rules.is_nullable(&[symbol]) {
+                after.extend(&bars);
+            }
+            places.push((symbol, call, std::mem::replace(&mut bars, after)));
+        }
+        // The ends of the right sides, backwards, each with the bars that its first token meets.
+        let mut met = of.met.clone();
+        met.extend((!of.opening.may_be_empty).then_some(OPENING));
+        let mut tails = vec![(Vec::new(), met)];
+        for (symbol, call, bars) in places.into_iter().rev() {
+            let mut openings = BTreeMap::<Bars, Opening>::new();
+            for token in self.rules.first(&[symbol]) {
+                let has_token = |&bar: &usize| match bar {
+                    OPENING => !of.opening.tokens.contains(&token),
+                    _ => self.bars[bar].contains(&token),
+                };
+                let met = bars.iter().copied().filter(has_token).collect();
+                openings.entry(met).or_default().tokens.insert(token);
+            }
+            for (tail, after) in std::mem::take(&mut tails) {
+                let mut openings = openings.clone();
+                if self.rules.is_nullable(&[symbol]) {
+                    openings.entry(&after & &bars).or_default().may_be_empty = true;
+                }
+                for (before, opening) in openings {
+                    let variant = call.map(|call| {
+                        self.nonterminal(Variant { call, opening, met: &after & &self.edges[call] })
+                    });
+                    let symbol = variant.map_or(symbol, Symbol::Nonterminal);
+                    tails.push(([&tail[..], &[symbol]].concat(), before));
+                }
+                if tails.len() > room {
+                    return None;
+                }
+            }
+        }
+        let allowed = tails.into_iter().filter(|(_, met)| !met.contains(&OPENING));
+        Some(allowed.map(|(tail, _)| tail.into_iter().rev().collect()).collect())
     }
 }

@@ -124,3 +124,28 @@ fn default_precedences_can_be_turned_off() {
     let file = read_as("y", &format!("%no-default-prec\n%nonassoc '<' '='\n%%\n{rules}"));
     assert_eq!([cost(&file, "1 < 2 < 3"), cost(&file, "1 = 2 = 3")], [0, 2]);
 }
+
+#[test]
+fn a_shift_that_loses_takes_the_longer_alternative_with_it() {
+    let rules = "%%\ns: IF s | IF s ELSE s | X;";
+    for levels in ["%nonassoc IF ELSE", "%left IF ELSE", "%left ELSE\n%left IF"] {
+        let file = read_as("y", &format!("%token X\n{levels}\n{rules}"));
+        assert_eq!([cost(&file, "if x"), cost(&file, "if x else x")], [0, 2], "{levels}");
+    }
+    let file = read_as("y", &format!("%token X\n%right IF ELSE\n{rules}"));
+    assert_eq!(trees(&file, "if if x else x").len(), 1);
+    assert_eq!(cost(&file, "if if x else x"), 0);
+    let file = read_as("y", "%left '+'\n%%\ns: e | e '+' e '+' '!'; e: e '+' e | 'x';");
+    assert_eq!([cost(&file, "x+x+x"), cost(&file, "x+x+!")], [0, 2]);
+}
+
+#[test]
+fn precedences_see_through_empty_productions_and_mixed_phrases() {
+    let file = read_as("y", "%left 'a'\n%%\ns: m 'a' 'b' | 'a' 'c'; m: %prec 'a';");
+    assert_eq!([cost(&file, "ab"), cost(&file, "ac")], [0, 2]);
+    let rules = "e: e op e %prec '<' | 'x'; op: '+' | '<' | '*';";
+    let file = read_as("y", &format!("%left '+'\n%nonassoc '<'\n%left '*'\n%%\n{rules}"));
+    assert_eq!(trees(&file, "x<x*x"), [r#"e(e("x"), op("<"), e(e("x"), op("*"), e("x")))"#]);
+    assert_eq!(trees(&file, "x<x+x"), [r#"e(e(e("x"), op("<"), e("x")), op("+"), e("x"))"#]);
+    assert_eq!(cost(&file, "x<x<x"), 2);
+}
