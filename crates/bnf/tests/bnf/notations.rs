@@ -234,3 +234,25 @@ fn an_exception_that_makes_a_phrase_one_token_draws_a_warning() {
     let grammar = "s ::= '(' x ')'  x ::= (w w) - ('if' 'do')  w ::= 'if' | 'do'";
     assert!(warns("ebnf", grammar, "not inside `x`"));
 }
+
+#[test]
+fn a_textbook_that_runs_symbols_together_does_so_in_every_word() {
+    let file = read("S -> ab | aSb");
+    check(&file, &["ab", "aabb", "a a b b"], &["ba", "aab"]);
+    assert_eq!(crate::cost(&file, "a"), 1);
+    check(&read("S -> 0S1 | 01"), &["0 0 1 1"], &["0 1 1"]);
+    check(&read("S -> aSb | cd"), &["a c d b"], &["a c b"]);
+    assert!(warns("bnf", "S -> ab | aSb", "`ab` is read as a terminal for each character"));
+    check(&read("E -> E+T | T\nT -> TF | F\nF -> (E) | id"), &["id+id id"], &["i d"]);
+    check(&read("S -> if S | aSb | c"), &["if a c b"], &["i f c"]);
+}
+
+#[test]
+fn a_repetition_among_bare_terminals_is_pointed_out() {
+    for grammar in ["R -> R* | a", "R -> R* | R+R | RR | (R) | a", "<r> ::= <r>+ | a"] {
+        assert!(warns("bnf", grammar, "is read as a repetition"), "{grammar}");
+    }
+    assert!(warns("bnf", "R -> R? | a", "`?` is read as an option"));
+    assert!(!warns("bnf", "R -> 'a'*", "repetition"));
+    check(&read("R -> R '*' | 'a'"), &["a**"], &["a a"]);
+}

@@ -42,11 +42,15 @@ pub struct Dialect<'t> {
     has_bare_signs: bool,
     /// Whether its brackets are the only terminals that it could have, as in `S -> [ S ] S | ε`.
     has_only_brackets: bool,
+    /// Whether it is a textbook's, in which nothing has quotes.
+    is_unquoted: bool,
+    /// The bare words that hold no name but stand for their letters, as `ab` beside `aSb`.
+    spelled: FxHashSet<&'t str>,
     /// The bare terminals that were met, each with its first place.
     bare: IndexMap<String, Span>,
     /// The first bracket that is read as an operator among them, the first `E + E` that is not
-    /// bare, and the first `"a" - "z"`.
-    doubts: [Option<Diagnostic>; 3],
+    /// bare, the first `"a" - "z"`, the first word that is spelled, and the first `R*`.
+    doubts: [Option<Diagnostic>; 5],
 }
 
 impl<'t> Dialect<'t> {
@@ -79,8 +83,10 @@ impl<'t> Dialect<'t> {
             has_bare_words: false,
             has_bare_signs: false,
             has_only_brackets: false,
+            is_unquoted: false,
+            spelled: FxHashSet::default(),
             bare: IndexMap::new(),
-            doubts: [None, None, None],
+            doubts: Default::default(),
         };
         let has_atoms = tokens()
             .any(|it| matches!(it, Token::Atom(kind) if !matches!(kind, Kind::Sequence(_))));
@@ -120,7 +126,38 @@ impl<'t> Dialect<'t> {
         if dialect.has_bare_signs && dialect.quoted.is_empty() {
             dialect.terminators.retain(|it| ends_in(&[it]) == rules.len());
         }
+        dialect.is_unquoted = is_unquoted;
+        dialect.spelled = dialect.spelled_words(&rules);
         dialect
+    }
+
+    /// Whether a word is a textbook's `aSb`, with a name among its letters.
+    fn is_run(&self, word: &str) -> bool {
+        let is_name = |it: char| it.is_uppercase() && self.is_defined(it.encode_utf8(&mut [0; 4]));
+        self.is_stray_word(word)
+            && word.contains(is_name)
+            && self.names.keys().all(|it| it.len() <= 2)
+    }
+
+    /// A file that runs symbols together does so in its other words too: in those whose letters are
+    /// terminals elsewhere, and in all if it runs terminals into names and parts no two words.
+    fn spelled_words(&self, rules: &[&Statement<'t>]) -> FxHashSet<&'t str> {
+        let word =
+            |it: &(Token<'t>, Span)| if let Token::Word(word) = it.0 { Some(word) } else { None };
+        let words = rules.iter().flat_map(|it| &it.body).filter_map(word);
+        let (runs, others): (Vec<_>, Vec<_>) =
+            words.filter(|it| self.is_stray_word(it)).partition(|it| self.is_run(it));
+        if runs.is_empty() {
+            return FxHashSet::default();
+        }
+        let (singles, longer): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|it| it.chars().count() == 1);
+        let letters = FxHashSet::from_iter(runs.iter().chain(&singles).flat_map(|it| it.chars()));
+        let mut pairs = rules.iter().flat_map(|it| it.body.windows(2));
+        let spells_all = runs.iter().any(|it| it.contains(|it: char| !it.is_uppercase()))
+            && !pairs.any(|pair| pair.iter().all(|it| word(it).is_some()));
+        let is_spelled = |word: &&str| spells_all || word.chars().all(|it| letters.contains(&it));
+        longer.into_iter().filter(is_spelled).collect()
     }
 
     fn is_defined(&self, word: &str) -> bool {
@@ -248,8 +285,6 @@ impl<'t> Dialect<'t> {
     }
 
     fn word(&mut self, word: &str, span: Span, is_alone: bool, items: &mut Vec<(Item, Span)>) {
-        let is_letter =
-            |it: char| it.is_uppercase() && self.is_defined(it.encode_utf8(&mut [0; 4]));
         let is_misspelt =
             || word.len() > 3 && did_you_mean(word, self.names.values().copied()).is_some();
         let item =
@@ -264,8 +299,14 @@ impl<'t> Dialect<'t> {
                 self.bare_terminal(word, span)
             } else if self.is_defined(word) || is_misspelt() {
                 Item::Atom(Kind::Name(word.into()))
-            } else if word.contains(is_letter) && self.names.keys().all(|it| it.len() <= 2) {
-                // A textbook's `aSb`.
+            } else if self.is_run(word) || self.spelled.contains(word) {
+                if self.spelled.contains(word) {
+                    let message =
+                        format!("{} is read as a terminal for each character", quote(word));
+                    let warning = self.source.error(span, message).into_warning();
+                    self.doubts[3]
+                        .get_or_insert(warning.help("if it is one terminal, put it in quotes"));
+                }
                 for (at, letter) in word.char_indices() {
                     let span = Span::new(span.start() + at, span.start() + at + letter.len_utf8());
                     self.word(self.source.slice(span), span, false, items);
@@ -341,6 +382,12 @@ impl<'t> Dialect<'t> {
         let is_between = follows_operand(body, at) && is_infix(body, at) && !is_attached(body, at);
         if matches!(sign, "*" | "+") && is_between {
             self.doubts[1].get_or_insert_with(|| doubt("a repetition of what stands before it"));
+        } else if matches!(sign, "*" | "+" | "?")
+            && (self.is_unquoted || self.has_bare_signs && !self.quoted.contains(sign))
+        {
+            let reading = if sign == "?" { "an option" } else { "a repetition" };
+            self.doubts[4]
+                .get_or_insert_with(|| doubt(&format!("{reading} of what stands before it")));
         }
         if sign == "-" && is_range(body, at) {
             let warning = self.source.error(span, "`-` is read as a range").into_warning();
