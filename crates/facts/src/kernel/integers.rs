@@ -5,6 +5,7 @@ use std::rc::Rc;
 use dashu_int::ops::{BitTest, DivRemEuclid, PowerOfTwo};
 use dashu_int::{IBig, UBig};
 use lopper_limits::{Children, deep};
+use rustc_hash::FxHashMap;
 
 use super::bits::{Circuit, Gate};
 use super::polynomial::Polynomial;
@@ -48,18 +49,26 @@ pub(crate) enum Refutation {
 }
 
 impl Inference {
-    fn conclusion(&self, bounds: &[Polynomial]) -> Option<Polynomial> {
+    /// `known` has the conclusions so far, since one inference may serve many others.
+    fn conclusion(
+        &self,
+        bounds: &[Polynomial],
+        known: &mut FxHashMap<*const Self, Polynomial>,
+    ) -> Option<Polynomial> {
+        if let Some(result) = known.get(&std::ptr::from_ref(self)) {
+            return Some(result.clone());
+        }
         let result = deep(|| match self {
             Self::Given(index) => bounds.get(*index).cloned(),
             Self::Sum(parts) => parts.iter().try_fold(Polynomial::from(0), |sum, (by, part)| {
-                Some(&sum + &part.conclusion(bounds)?.scaled(&by.clone().into()))
+                Some(&sum + &part.conclusion(bounds, known)?.scaled(&by.clone().into()))
             }),
-            Self::Product(parts) => parts
-                .iter()
-                .try_fold(Polynomial::from(1), |all, part| all.times(&part.conclusion(bounds)?)),
+            Self::Product(parts) => parts.iter().try_fold(Polynomial::from(1), |all, part| {
+                all.times(&part.conclusion(bounds, known)?)
+            }),
             Self::Square(root) => root.times(root),
         });
-        result.map(Polynomial::tightened)
+        Some(known.entry(self).or_insert(result?.tightened()).clone())
     }
 }
 
@@ -70,7 +79,11 @@ impl Refutation {
 
     fn check(&self, bounds: &mut Vec<Polynomial>, choices: &[Vec<Polynomial>]) -> bool {
         let (cases, refutations) = match self {
-            Self::Negative(it) => return it.conclusion(bounds).is_some_and(|it| it.is_negative()),
+            Self::Negative(it) => {
+                return it
+                    .conclusion(bounds, &mut FxHashMap::default())
+                    .is_some_and(|it| it.is_negative());
+            }
             Self::Choice(index, each) if *index < choices.len() => (choices[*index].clone(), each),
             Self::Choice(..) => return false,
             Self::Split(at, each) => (vec![at.clone(), at.complement()], each),
