@@ -10,6 +10,7 @@
 //! 5. A* under the price of the best of those. If a limit stops it, that one is the answer.
 
 mod brackets;
+mod cuts;
 mod estimate;
 mod items;
 mod lattice;
@@ -22,9 +23,10 @@ use std::time::Duration;
 use lopper_limits::{Budget, Limit, Limits};
 
 use self::brackets::Brackets;
+pub(crate) use self::cuts::cheapest_cut;
 use self::estimate::Estimate;
 use self::items::{Chart, Shape};
-pub(crate) use self::lattice::{Lattice, Stretch, cheapest_cut};
+pub(crate) use self::lattice::{Lattice, Stretch};
 use self::meter::Meter;
 use self::network::Network;
 use self::trace::trace;

@@ -10,12 +10,20 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::precedence::{MAX_PRODUCTIONS, Precedences};
 use crate::grammar::{Grammar, Nonterminal, Symbol};
 use crate::syntax::{Associativity, Level};
 
+/// The most productions that a grammar may have once its precedences are applied.
+pub const MAX_PRODUCTIONS: usize = 1_000_000;
 /// The most items that the states may have between them.
 const MAX_ITEMS: usize = 10 * MAX_PRODUCTIONS;
+
+#[derive(Default)]
+pub struct Precedences {
+    pub tokens: FxHashMap<Symbol, Level>,
+    /// Each level has the byte at which its production stands beside it.
+    pub productions: FxHashMap<(Nonterminal, Vec<Symbol>), (Level, usize)>,
+}
 
 /// The item that waits for the end of the text.
 const ACCEPTING: (usize, usize) = (usize::MAX, 0);

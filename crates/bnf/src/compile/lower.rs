@@ -4,9 +4,9 @@ use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Diagnostics, Source, Span};
 use rustc_hash::FxHashMap;
 
+use super::lalr::Precedences;
 use super::levels::{Levels, Traits};
 use super::names::Names;
-use super::precedence::Precedences;
 use crate::characters::{Characters, only_character};
 use crate::file::Entry;
 use crate::grammar::{Grammar, Lexeme, Nonterminal, Role, Symbol, Terminal};

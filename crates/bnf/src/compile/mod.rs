@@ -147,7 +147,7 @@ impl Compiler<'_> {
                 precedence::apply(&grammar, start, &precedences).ok_or_else(|| {
                     let message = format!(
                         "these precedences need more than {} productions",
-                        precedence::MAX_PRODUCTIONS
+                        lalr::MAX_PRODUCTIONS
                     );
                     source.error(operators[0].0.span, message).help("use fewer levels")
                 })?;

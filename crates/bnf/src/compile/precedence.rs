@@ -8,24 +8,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use super::lalr::{Call, Rules, Tokens, Way, spread};
+use super::lalr::{Call, MAX_PRODUCTIONS, Precedences, Rules, Tokens, Way, spread};
 use crate::grammar::{Grammar, Nonterminal, Symbol};
-use crate::syntax::Level;
-
-/// The most productions that the variants may have between them.
-pub const MAX_PRODUCTIONS: usize = 1_000_000;
 
 /// The bar that a variant itself sets, on the tokens that it may not start with.
 const OPENING: usize = usize::MAX;
-
-#[derive(Default)]
-pub struct Precedences {
-    pub tokens: FxHashMap<Symbol, Level>,
-    /// Each level has the byte at which its production stands beside it.
-    pub productions: FxHashMap<(Nonterminal, Vec<Symbol>), (Level, usize)>,
-}
 
 /// Some bars, by their numbers.
 type Bars = BTreeSet<usize>;
