@@ -121,7 +121,7 @@ const PRELUDE: &str = r#"
 cp -R "$ROOT/docs" "$ROOT/tests" .
 for database in ari-cops TPDB-ARI/TRS_Standard; do
     mkdir -p "$database"
-    lopper convert docs/division.trs --to ari > "$database/division.ari"
+    lopper convert docs/examples/division.trs --to ari > "$database/division.ari"
 done
 cargo() { shift 3; lopper "$@"; }
 "#;

@@ -1,9 +1,9 @@
 //! The bundled game calculus, against a direct minimax.
 
-use lopper_game::{Ending, solve};
 use lopper_heap::Term;
 use lopper_rewrite::Backend::{Eager, Reference};
 use lopper_rewrite::{Memo, Options, Watch};
+use lopper_solve::{Ending, solve};
 use lopper_syntax::load_text;
 use proptest::prelude::*;
 

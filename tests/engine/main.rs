@@ -22,6 +22,7 @@ mod calculus;
 mod functions;
 mod generate;
 mod harness;
+mod layers;
 mod modules;
 mod regressions;
 mod source;

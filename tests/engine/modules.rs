@@ -141,11 +141,11 @@ impl Crate {
 #[test]
 fn no_modules_import_each_other() {
     let mut report = String::new();
-    for folder in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..")).unwrap() {
-        let (folder, mut modules) = (folder.unwrap(), Crate::default());
-        modules.read(&folder.path().join("src"), &[]);
+    for folder in crate::layers::crates() {
+        let mut modules = Crate::default();
+        modules.read(&folder.join("src"), &[]);
         for cycle in modules.cycles() {
-            report += &format!("a cycle in {}:\n{cycle}", folder.file_name().display());
+            report += &format!("a cycle in {}:\n{cycle}", folder.display());
         }
     }
     assert!(report.is_empty(), "\n{report}");

@@ -16,7 +16,7 @@ const STRATEGIES: [Strategy; 3] =
 const MAX_STEPS: usize = 300;
 
 /// The commands that end soon: each with nothing evaluated, its type and its normal form.
-fn cases(document: &Document) -> impl Iterator<Item = (Term, &lopper_term::Type, Term)> {
+fn cases(document: &Document) -> impl Iterator<Item = (Term, &lopper_signature::Type, Term)> {
     document.commands().iter().filter_map(|command| {
         let (engine, query) = (oracle(document.program(), 3), &command.query);
         let names: Vec<_> =

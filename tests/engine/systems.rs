@@ -5,8 +5,8 @@ use lopper_heap::Term;
 use lopper_program::{RuleId, SystemId};
 use lopper_rewrite::Backend::{Eager, Reference, Tiered};
 use lopper_rewrite::{Engine, Memo, Options, Relation, Stepper, Watch, stuck_call};
+use lopper_signature::{Type, has_type};
 use lopper_syntax::Document;
-use lopper_term::{Type, has_type};
 use proptest::prop_oneof;
 
 use crate::generate::{RIPENING, SYSTEMS};

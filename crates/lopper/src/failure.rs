@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 use std::{fmt, io};
 
+use lopper_check::Verdict;
 use lopper_limits::{Ceiling, Limit};
-use lopper_prove::Verdict;
 use lopper_rewrite::Stopped;
 use lopper_syntax::{Diagnostics, Document};
 

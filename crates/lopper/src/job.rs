@@ -7,8 +7,8 @@ use lopper_heap::Term;
 use lopper_limits::{Budget, Limits, deep};
 use lopper_program::{Query, SystemId};
 use lopper_rewrite::{Engine, Relation, Stepper, Stopped, Watch};
+use lopper_signature::Type;
 use lopper_syntax::{Diagnostics, Document, Typesetter};
-use lopper_term::Type;
 use serde_json::Value;
 
 use crate::console::Console;

@@ -1,4 +1,4 @@
-//! The smallest input of each kind of fault that fuzzing has found. The targets are in `fuzz/`.
+//! The smallest input of each kind of fault that fuzzing has found. The targets are in `tests/fuzz/`.
 
 use std::process::Command;
 

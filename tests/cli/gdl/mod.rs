@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::binary;
 
-const TIC_TAC_TOE: &str = "../../../../crates/gdl/tests/gdl/sheets/tic_tac_toe.kif";
+const TIC_TAC_TOE: &str = "../../../../crates/games/gdl/tests/gdl/sheets/tic_tac_toe.kif";
 
 /// The standard output of a command, and its messages with its status.
 fn run(line: &str, input: &str) -> (String, String) {

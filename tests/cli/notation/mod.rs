@@ -11,8 +11,8 @@ mod scale;
 use lopper_heap::Term;
 use lopper_limits::Budget;
 use lopper_rewrite::Engine;
+use lopper_signature::Type;
 use lopper_syntax::{Document, Options};
-use lopper_term::Type;
 
 /// The paper's calculus on explicit trees, with its notation.
 const PAPER: &str =

@@ -1,4 +1,4 @@
-//! `lopper parse`, and the paper's game as a rule file. Commands run in `docs/`, for its grammars.
+//! `lopper parse`, and the paper's game as a rule file. Commands run in `docs/examples/`, for its grammars.
 
 use std::process::Output;
 
@@ -10,7 +10,7 @@ const WRONG: &str = "if if if true then true else false then 10 else (1+(2+)+3)"
 
 /// Runs the binary with the arguments in `line`, split as a shell would.
 fn run(line: &str, input: &[u8]) -> Output {
-    binary::run(binary::project("docs"), line, input)
+    binary::run(binary::project("docs/examples"), line, input)
 }
 
 fn json_of(line: &str, input: &[u8]) -> Value {

@@ -1,8 +1,8 @@
 //! The spine rules read the leaves that Figure 1 does.
 
-use lopper_game::Ending;
 use lopper_limits::{Budget, Limits};
 use lopper_rewrite::{Backend, Engine, Memo, Watch};
+use lopper_solve::Ending;
 use lopper_syntax::{Document, Options};
 use serde_json::Value;
 
@@ -23,7 +23,7 @@ fn solve(document: &Document, engine: &Engine<'_>, system: &str, start: &str) ->
     let (names, system) = (document.game().unwrap(), document.system(system).unwrap());
     let earlier = engine.watched_calls() as usize;
     let start = engine.normalise(&document.query("start", start, None).unwrap()).unwrap();
-    let Ok(Ending::Value(value)) = lopper_game::solve(engine, system, names.val, start) else {
+    let Ok(Ending::Value(value)) = lopper_solve::solve(engine, system, names.val, start) else {
         panic!("no value");
     };
     let leaves = &engine.watched_arguments()[earlier..];

@@ -1,7 +1,7 @@
 //! What a check has found.
 
+use lopper_check::{Counterexample, Exhibit, Section, Weight};
 use lopper_limits::with_deep_stack;
-use lopper_prove::{Counterexample, Exhibit, Section, Weight};
 
 use super::error::Error;
 use super::program::Program;
@@ -99,12 +99,12 @@ impl Program {
 }
 
 impl Verdict {
-    fn of(verdict: lopper_prove::Verdict) -> Self {
+    fn of(verdict: lopper_check::Verdict) -> Self {
         match verdict {
-            lopper_prove::Verdict::Refuted => Self::Refuted,
-            lopper_prove::Verdict::Unknown => Self::Unknown,
-            lopper_prove::Verdict::Tested => Self::Tested,
-            lopper_prove::Verdict::Proved => Self::Proved,
+            lopper_check::Verdict::Refuted => Self::Refuted,
+            lopper_check::Verdict::Unknown => Self::Unknown,
+            lopper_check::Verdict::Tested => Self::Tested,
+            lopper_check::Verdict::Proved => Self::Proved,
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use lopper_heap::View;
+use lopper_signature::{CONS, NIL, Role, Type, TypeSymbol, as_bool, as_cons};
 use lopper_syntax::Document;
-use lopper_term::{CONS, NIL, Role, Type, TypeSymbol, as_bool, as_cons};
 
 /// A term of some [`Program`](crate::Program). It displays in source syntax, and what it displays reads back.
 ///

@@ -6,8 +6,8 @@ use clap::Args;
 use lopper_confluence::Incomplete;
 use lopper_limits::Limit;
 use lopper_source::Format;
+use lopper_symbolic::Trs;
 use lopper_termination::{Allowance, Flaw, Halt};
-use lopper_trs::Trs;
 
 use super::prover::timed_budget;
 use crate::console::{Console, error_text};

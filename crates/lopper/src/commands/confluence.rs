@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lopper_confluence::{Answer, prove};
+use lopper_symbolic::Trs;
 use lopper_termination::{Allowance, Flaw};
-use lopper_trs::Trs;
 
 use super::prover::{Ending, decide};
 use crate::console::Console;

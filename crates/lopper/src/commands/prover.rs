@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use lopper_limits::{Budget, Limit, Limits};
 use lopper_source::{Diagnostic, Diagnostics, Format, Source};
+use lopper_symbolic::Trs;
 use lopper_termination::{Allowance, Flaw};
-use lopper_trs::Trs;
 
 use crate::console::Console;
 use crate::exhaustion::nearby_ceiling;
@@ -60,9 +60,9 @@ pub fn threads() -> usize {
 
 /// Reads a system in ARI or the older `.trs` format.
 fn read(file: &Path) -> Result<Trs, Diagnostics> {
-    let source = Source::read_code(file, lopper_trs::comments)?;
+    let source = Source::read_code(file, lopper_symbolic::comments)?;
     let help = match Format::of(&source)? {
-        Format::Ari | Format::Trs => return Ok(lopper_trs::read(&source)?.trs),
+        Format::Ari | Format::Trs => return Ok(lopper_symbolic::read(&source)?.trs),
         Format::Lop | Format::Rec => {
             "`lopper check` examines this file as it runs, and `lopper convert --to ari` writes its \
              rules as a plain rewrite system"

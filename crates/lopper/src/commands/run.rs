@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 use lopper_program::Query;
 use lopper_rewrite::stuck_call;
+use lopper_signature::{Builtin, as_bool};
 use lopper_syntax::{Command, CommandKind};
-use lopper_term::{Builtin, as_bool};
 use serde_json::Value;
 
 use crate::failure::{Failure, Outcome, Status};

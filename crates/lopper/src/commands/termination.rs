@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lopper_symbolic::Trs;
 use lopper_termination::{Allowance, Answer, Effort, Flaw, Options, prove};
-use lopper_trs::Trs;
 
 use super::prover::{Ending, decide, threads};
 use crate::console::Console;

@@ -5,10 +5,10 @@ use lopper_heap::Term;
 use lopper_limits::deep;
 use lopper_program::{RuleId, SystemId};
 use lopper_rewrite::stuck_call;
-use lopper_syntax::{Document, Focus, Format, Input, did_you_mean};
-use lopper_term::{
+use lopper_signature::{
     FirstOrder, NotUnifiable, Role, Signature, Substitution, as_unknown, mgu, unknown,
 };
+use lopper_syntax::{Document, Focus, Format, Input, did_you_mean};
 
 use super::screen::{Extent, Margin, Page};
 use super::wording::refusal;

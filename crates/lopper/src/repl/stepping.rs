@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use lopper_program::SystemId;
 use lopper_rewrite::{Calls, Chooser, Label, Strategy};
+use lopper_signature::Builtin;
 use lopper_syntax::{Document, Focus, Input, Viewport, did_you_mean};
-use lopper_term::Builtin;
 
 use super::grammar::Stepping;
 use super::screen::Page;

@@ -3,8 +3,8 @@
 use lopper_heap::Term;
 use lopper_program::SystemId;
 use lopper_rewrite::{Clog, Label, stuck_call};
+use lopper_signature::Builtin;
 use lopper_syntax::{Document, Focus};
-use lopper_term::Builtin;
 
 use super::screen::{Extent, Ink, Margin, Page};
 use super::walk::{Step, Walk};
@@ -153,7 +153,7 @@ impl View<'_, '_> {
     fn last_word(self, term: &Term, clogs: &[Clog]) -> Result<(), Failure> {
         let call = stuck_call(self.job.document.program().signature(), term);
         self.page.line(&match call
-            .filter(|call| lopper_term::as_unknown(call.borrowed()).is_none())
+            .filter(|call| lopper_signature::as_unknown(call.borrowed()).is_none())
         {
             _ if !clogs.is_empty() => "no redex: the term is stuck".into(),
             Some(call) => format!("no redex: the term is stuck on {}", self.page.phrase(&call)),

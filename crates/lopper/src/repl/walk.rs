@@ -10,7 +10,7 @@ use lopper_program::SystemId;
 use lopper_rewrite::{
     CallReducer, Calls, Chooser, Clog, Engine, Label, Redex, Reducer, Relation, Stopped,
 };
-use lopper_term::Type;
+use lopper_signature::Type;
 
 /// What the steps are of.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use lopper_heap::{Symbol, Term};
 use lopper_program::{Expr, Guard, Pattern, RuleId, SystemId, Var};
 use lopper_rewrite::{Decision, Finding, Obstacle, Reason, Relation, Trial, stuck_call};
+use lopper_signature::{Builtin, Type, as_unknown};
 use lopper_syntax::{Focus, Input};
-use lopper_term::{Builtin, Type, as_unknown};
 
 use super::screen::{Extent, Ink, Margin, Page};
 use super::stepping::Stepper;
@@ -337,7 +337,7 @@ impl Inquiry<'_, '_> {
             }
             Reason::Test { test, instance, value } => {
                 let (test, instance) = (printer.show_expr(test, names), page.phrase(instance));
-                match lopper_term::as_bool(value) {
+                match lopper_signature::as_bool(value) {
                     Some(_) if instance == test || instance == "false" => {
                         format!("the guard `{test}` is false{with}")
                     }

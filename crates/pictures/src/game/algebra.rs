@@ -9,8 +9,8 @@ use std::cell::Cell;
 use lopper_heap::{Symbol, Term};
 use lopper_limits::{Budget, Limits};
 use lopper_rewrite::{Engine, Memo, Options, stuck_call};
+use lopper_signature::{as_cons, nil};
 use lopper_syntax::{Calculus, GameNames};
-use lopper_term::{as_cons, nil};
 
 /// The calls that one question to the game may take.
 const MAX_CALLS: u64 = 10_000_000;
@@ -70,7 +70,7 @@ impl<'p> Algebra<'p> {
         let algebra = Self { engine, names, laws: Cell::new(laws) };
         // Costs that are all 0 would not show that they add up.
         let value = &run.program().signature()[names.val].params[0];
-        if value.symbol() == Some(lopper_term::TypeSymbol::INT) {
+        if value.symbol() == Some(lopper_signature::TypeSymbol::INT) {
             let two = Term::int(2);
             let times_chooses = algebra.times(&two, &two).is_none_or(|square| square == two);
             algebra.laws.set(Laws { times_chooses, ..laws });

@@ -7,8 +7,8 @@
 use lopper_heap::{Symbol, Term, TermRef};
 use lopper_limits::deep;
 use lopper_program::RuleId;
+use lopper_signature::{Signature, Type, as_cons};
 use lopper_syntax::GameNames;
-use lopper_term::{Signature, Type, as_cons};
 
 use super::tree::{Fate, MAX_CHILDREN, MAX_DEPTH, MAX_KEPT, NodeId, TooLarge, Tree};
 

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use indexmap::IndexSet;
 use lopper_heap::{Term, TermRef};
+use lopper_signature::{CONS, NIL, as_cons};
 use lopper_syntax::Typesetter;
-use lopper_term::{CONS, NIL, as_cons};
 use rustc_hash::FxBuildHasher;
 use serde_json::{Value, json};
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use lopper_prove::Effort;
+use lopper_check::Effort;
 
 use crate::settings::seconds;
 

@@ -1,12 +1,12 @@
 //! The questions that the flags choose, and the verdict on them all.
 
+use lopper_check::{Conventions, Game, Plan, Section, Subject, Verdict, Weight};
 use lopper_heap::Symbol;
 use lopper_limits::{Budget, Limit};
 use lopper_program::{Claim, Query, Statement, SystemId};
-use lopper_prove::{Conventions, Game, Plan, Section, Subject, Verdict, Weight};
 use lopper_rewrite::Options;
+use lopper_signature::{Type, TypeSymbol};
 use lopper_syntax::Document;
-use lopper_term::{Type, TypeSymbol};
 
 use super::args::Check;
 use crate::commands::replay::system_name;
@@ -59,7 +59,7 @@ impl<'a> Questions<'a> {
             fail_fast: args.fail_fast,
         };
         let mut findings = Vec::new();
-        let ended = lopper_prove::check(document.program(), &plan, options, budget, |section| {
+        let ended = lopper_check::check(document.program(), &plan, options, budget, |section| {
             visit(&section);
             findings.extend(section.findings);
         });

@@ -5,7 +5,7 @@ mod examine;
 mod replay;
 mod reporter;
 
-use lopper_prove::Verdict;
+use lopper_check::Verdict;
 use serde_json::Value;
 
 pub use self::args::Check;

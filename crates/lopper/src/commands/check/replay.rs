@@ -1,6 +1,6 @@
 //! The command that shows a counterexample again.
 
-use lopper_prove::{Finding, Replay};
+use lopper_check::{Finding, Replay};
 use lopper_syntax::Filled;
 
 use super::args::Check;

@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::io::Write;
 
-use lopper_prove::{Counterexample, Exhibit, Finding, Section, Subject, Verdict, Weight};
+use lopper_check::{Counterexample, Exhibit, Finding, Section, Subject, Verdict, Weight};
 use serde_json::{Map, Value, json};
 
 use super::args::Check;

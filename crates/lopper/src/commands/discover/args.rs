@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lopper_laws::MAX_DEPTH;
+use lopper_pruning::MAX_DEPTH;
 use lopper_syntax::Options;
 
 use crate::commands::verify::laws::LawChoice;

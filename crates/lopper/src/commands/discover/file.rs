@@ -1,6 +1,6 @@
 //! The rule file that `discover` prints.
 
-use lopper_laws::{Census, Discovery, Finding};
+use lopper_pruning::{Census, Discovery, Finding};
 
 use super::args::Discover;
 use crate::commands::verify::laws::summary;

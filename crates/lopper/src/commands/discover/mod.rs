@@ -6,7 +6,7 @@ mod file;
 use std::io::Write;
 use std::path::Path;
 
-use lopper_laws::{Class, Discovery, Finding, Law, Scope};
+use lopper_pruning::{Class, Discovery, Finding, Law, Scope};
 use serde_json::{Value, json};
 
 pub use self::args::Discover;
@@ -46,11 +46,11 @@ fn find(job: &Job<'_>, args: &Discover, laws: Option<Vec<Law>>) -> Result<Discov
         Scope { depth: args.depth.into(), guard_size: args.guard_size.into(), seed: args.seed };
     let (budget, stopped) = (job.console.budget(), |limit| Failure::Limit(limit, None));
     if let Some(laws) = laws {
-        return lopper_laws::discover(&laws, scope, budget).map_err(stopped);
+        return lopper_pruning::discover(&laws, scope, budget).map_err(stopped);
     }
     let (program, algebra) = (job.document.program(), calculus(job.document)?.algebra);
     let found =
-        lopper_laws::discover_in(program, &algebra, job.settings.evaluation(), scope, budget);
+        lopper_pruning::discover_in(program, &algebra, job.settings.evaluation(), scope, budget);
     found.map_err(stopped)?.ok_or_else(|| {
         let cause = "the algebra is not known to be associative, so a game has no one value";
         Failure::Usage(cause.into(), vec!["help: `lopper verify` shows why".into()])

@@ -2,8 +2,8 @@
 
 use lopper_heap::{Symbol, Term, TermRef, View};
 use lopper_play::Board;
+use lopper_signature::{Type, TypeSymbol, as_cons};
 use lopper_syntax::{Document, GameNames};
-use lopper_term::{Type, TypeSymbol, as_cons};
 
 use crate::job::Job;
 

@@ -5,13 +5,13 @@ mod sheet;
 
 use std::ops::RangeInclusive;
 
-use lopper_game::{FaultKind, GameArena};
 use lopper_gdl::{Fault, Reasoner};
 use lopper_heap::Term;
 use lopper_limits::{Limit, with_deep_stack};
 use lopper_play::{Board, Game, Goal, Move, Role};
 use lopper_program::{Expr, Query};
 use lopper_search::{Arena, Turn};
+use lopper_solve::{FaultKind, GameArena};
 
 use self::cells::Cells;
 pub use self::sheet::{sheet_for_moves, sheet_for_values};
@@ -150,7 +150,7 @@ impl<'j, 'p> RuleGame<'j, 'p> {
         Ok(if role == P { -value } else { value })
     }
 
-    fn broken(&self, fault: lopper_game::Fault) -> Broken {
+    fn broken(&self, fault: lopper_solve::Fault) -> Broken {
         let brief = |term| self.job.document.printer().brief(term);
         let cause = match &fault.into_kind() {
             FaultKind::Stopped(stopped) => return Broken(Box::new(self.job.stopped(*stopped))),

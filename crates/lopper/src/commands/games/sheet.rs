@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use lopper_game::is_min_max;
 use lopper_gdl::Sheet;
 use lopper_heap::Symbol;
 use lopper_program::Expr;
+use lopper_solve::is_min_max;
 use lopper_syntax::Document;
 
 use crate::job::Job;

@@ -8,10 +8,10 @@ mod referee;
 
 use std::io::{self, IsTerminal, Write};
 
-use lopper_game::is_min_max;
 use lopper_play::{Game, Role, Simulator, Standing};
+use lopper_signature::{Type, TypeSymbol};
+use lopper_solve::is_min_max;
 use lopper_syntax::Calculus;
-use lopper_term::{Type, TypeSymbol};
 use serde_json::{Value, json};
 
 pub use self::args::Play;

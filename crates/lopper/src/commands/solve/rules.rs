@@ -2,13 +2,13 @@
 
 use std::sync::Mutex;
 
-use lopper_game::{Fault, FaultKind, GameAlgebra, GameArena};
 use lopper_heap::Term;
-use lopper_laws::{Op, Verdict};
 use lopper_limits::{Budget, Interrupt, Limits, with_deep_stack};
 use lopper_program::Query;
+use lopper_pruning::{Op, Verdict};
 use lopper_rewrite::{Engine, stuck_call};
 use lopper_search::{Error, Options, Searcher, Turn};
+use lopper_solve::{Fault, FaultKind, GameAlgebra, GameArena};
 use lopper_syntax::{Calculus, Format, GameNames};
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! Which searches the laws of a rule file's algebra allow, in words.
 
 use lopper_heap::Term;
-use lopper_laws::{
+use lopper_pruning::{
     Algebra, Analysis, Class, Effort, Kind, LAW_VARIABLES, Law, Mistake, Obstacle, Op, Pruning,
     Verdict, Warrant, analyse,
 };

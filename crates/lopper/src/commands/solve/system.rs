@@ -1,10 +1,10 @@
 //! `solve --system`: executing the rules of a calculus.
 
-use lopper_game::Ending;
 use lopper_heap::Term;
 use lopper_pictures::GameRecorder;
 use lopper_program::{Expr, Query};
 use lopper_rewrite::{Clog, Stopped, Watch};
+use lopper_solve::Ending;
 use lopper_syntax::{Document, Format, GameNames};
 
 use super::args::Solve;
@@ -43,9 +43,9 @@ pub fn solve(
         recorder = svg.as_ref().map(|_| GameRecorder::new(&job.engine, names, &start));
         let ending = &*ended.insert(match &mut recorder {
             Some(recorder) => {
-                lopper_game::solve_by(&job.engine, system, names.val, start, |it| recorder.run(it))
+                lopper_solve::solve_by(&job.engine, system, names.val, start, |it| recorder.run(it))
             }
-            None => lopper_game::solve(&job.engine, system, names.val, start),
+            None => lopper_solve::solve(&job.engine, system, names.val, start),
         });
         check_payoffs(job)?;
         if let Ok(Ending::Value(value)) = ending {

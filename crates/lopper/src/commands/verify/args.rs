@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lopper_laws::Effort;
+use lopper_pruning::Effort;
 
 use super::laws::LawChoice;
 

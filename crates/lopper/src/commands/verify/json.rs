@@ -1,9 +1,9 @@
 //! The results, as JSON.
 
-use lopper_laws::{
+use lopper_check::Step;
+use lopper_pruning::{
     Analysis, Class, Domain, LAW_VARIABLES, LawFinding, Method, RuleFinding, SystemFinding,
 };
-use lopper_prove::Step;
 use serde_json::{Map, Value, json};
 
 use super::results::{Exhibit, Ground, Results};

@@ -1,7 +1,7 @@
 //! The flags that name a set of laws.
 
 use clap::Args;
-use lopper_laws::{Class, Kind, Law, Op};
+use lopper_pruning::{Class, Kind, Law, Op};
 use lopper_source::wording::{did_you_mean, quote};
 
 use crate::failure::Failure;

@@ -7,9 +7,9 @@ pub(super) mod proofs;
 mod results;
 mod text;
 
-use lopper_laws::{Algebra, Calculus, Verdict};
+use lopper_check::Game;
 use lopper_program::SystemId;
-use lopper_prove::Game;
+use lopper_pruning::{Algebra, Calculus, Verdict};
 use lopper_source::wording::quote;
 use lopper_syntax::Document;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use lopper_laws::{Derivation, LAW_VARIABLES, Lemma, Proof};
+use lopper_pruning::{Derivation, LAW_VARIABLES, Lemma, Proof};
 use serde_json::{Value, json};
 
 use super::laws;

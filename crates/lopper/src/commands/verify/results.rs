@@ -1,11 +1,11 @@
 //! What `verify` has found.
 
-use lopper_laws::{
+use lopper_limits::Limit;
+use lopper_program::{RuleId, SystemId};
+use lopper_pruning::{
     Analysis, Calculus, Class, Effort, Law, LawFinding, Refutation, SystemFinding, Verdict,
     Verification,
 };
-use lopper_limits::Limit;
-use lopper_program::{RuleId, SystemId};
 
 use super::args::Verify;
 use crate::commands::replay::{command_line, system_name};
@@ -50,7 +50,8 @@ impl<'a, 'j> Results<'a, 'j> {
     ) -> Result<Self, Limit> {
         let (program, budget) = (job.document.program(), job.console.budget());
         if let Some(laws) = laws {
-            let systems = lopper_laws::verify_from_laws(program, calculus, systems, &laws, budget)?;
+            let systems =
+                lopper_pruning::verify_from_laws(program, calculus, systems, &laws, budget)?;
             return Ok(Self { job, args, ground: Ground::Laws(laws), systems });
         }
         let usual = Effort::THOROUGH;
@@ -59,7 +60,7 @@ impl<'a, 'j> Results<'a, 'j> {
         let effort = Effort { cases: args.cases, exhaustive, calls, seed: args.seed, ..usual };
         let options = job.settings.evaluation();
         let Verification { analysis, systems } =
-            lopper_laws::verify(program, calculus, systems, options, budget, effort)?;
+            lopper_pruning::verify(program, calculus, systems, options, budget, effort)?;
         Ok(Self { job, args, ground: Ground::Algebra(analysis.into()), systems })
     }
 

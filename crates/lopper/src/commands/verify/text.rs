@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use lopper_laws::{
+use lopper_check::{FEWEST_CASES, Step};
+use lopper_pruning::{
     Analysis, Class, Domain, LAW_VARIABLES, LawFinding, Method, Obstacle, RuleFinding,
     SystemFinding, Verdict,
 };
-use lopper_prove::{FEWEST_CASES, Step};
 use lopper_source::wording::{count, series};
 use lopper_syntax::Printer;
 

@@ -1,0 +1,128 @@
+//! The units of a program, and what is decided for all of them at once.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use lopper_heap::Symbol;
+use lopper_program::{CallGraph, Clause, Function, Program, Sharing};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::Table;
+use crate::ownership::Ownership;
+use crate::unit::{Unit, UnitId};
+use crate::weight::clause_weight;
+
+/// Each set of constant arguments makes a new unit, and recursion can permute them.
+const MAX_SPECIALISATIONS: usize = 512;
+
+/// What the rewriter needs compiled code to leave visible.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Functions whose every call must go to their own unit, because they are cached.
+    pub cached: FxHashSet<Symbol>,
+    /// The function whose calls are tallied, unless it makes them itself.
+    pub watched: Option<Symbol>,
+    /// The predicates that the result of each tallied call is put to.
+    pub vetted_by: Vec<Symbol>,
+    /// The watched function and those that can lead to it. Their calls are never shared.
+    pub unshared: FxHashSet<Symbol>,
+    /// Whether to count each equation's applications, and keep each function apart.
+    pub profile: bool,
+}
+
+/// Makes the plans of one program.
+pub struct Lowerer<'p> {
+    pub(crate) program: &'p Program,
+    pub(crate) calls: Rc<CallGraph>,
+    pub(crate) settings: Settings,
+    ownership: Ownership,
+    units: IndexSet<Unit, FxBuildHasher>,
+    specialisations: usize,
+    summaries: FxHashMap<Symbol, Rc<Summary>>,
+    pub(crate) tables: FxHashMap<Symbol, Option<Rc<Table>>>,
+}
+
+/// What is worked out once for a list of clauses.
+pub(crate) struct Summary {
+    pub sharing: Sharing,
+    /// By clause.
+    pub weights: Vec<usize>,
+    pub weight: usize,
+}
+
+impl<'p> Lowerer<'p> {
+    /// `calls` is the call graph of `program`.
+    pub fn new(program: &'p Program, calls: Rc<CallGraph>, settings: Settings) -> Self {
+        Self {
+            program,
+            ownership: Ownership::infer(program, &calls),
+            calls,
+            settings,
+            units: IndexSet::default(),
+            specialisations: 0,
+            summaries: FxHashMap::default(),
+            tables: FxHashMap::default(),
+        }
+    }
+
+    /// The number of a unit.
+    pub fn id(&mut self, unit: Unit) -> UnitId {
+        UnitId(self.units.insert_full(unit).0)
+    }
+
+    /// The unit with a number.
+    pub fn unit(&self, id: UnitId) -> &Unit {
+        &self.units[id.0]
+    }
+
+    pub(crate) fn owned(&self, id: UnitId) -> &[bool] {
+        self.unit(id).function().map_or(&[false], |function| self.ownership.of(function))
+    }
+
+    /// The unit to call, given which arguments are known to be symbols passed by name.
+    pub fn callee(&mut self, function: Symbol, names: Vec<Option<Symbol>>) -> UnitId {
+        if names.iter().any(Option::is_some) && self.may_copy(function) {
+            let unit = Unit::Specialised(function, names);
+            if let Some(index) = self.units.get_index_of(&unit) {
+                return UnitId(index);
+            } else if self.specialisations < MAX_SPECIALISATIONS {
+                self.specialisations += 1;
+                return self.id(unit);
+            }
+        }
+        self.id(Unit::Function(function))
+    }
+
+    /// Whether a function's code may run outside its own unit.
+    pub(crate) fn may_copy(&self, function: Symbol) -> bool {
+        !self.settings.profile && !self.settings.cached.contains(&function)
+    }
+
+    pub(crate) fn definition(&self, function: Symbol) -> &'p Function {
+        self.program.function(function).expect("every function has a definition")
+    }
+
+    pub(crate) fn summary(&mut self, function: Symbol) -> Rc<Summary> {
+        if !self.summaries.contains_key(&function) {
+            let clauses: Vec<_> = self.definition(function).equations.iter().collect();
+            self.summaries.insert(function, Rc::new(self.summarise(&clauses)));
+        }
+        Rc::clone(&self.summaries[&function])
+    }
+
+    pub(crate) fn summarise(&self, clauses: &[&'p Clause]) -> Summary {
+        let weigh = |clause: &&Clause| clause_weight(self.program.signature(), clause);
+        let weights: Vec<usize> = clauses.iter().map(weigh).collect();
+        let shareable = |symbol| self.settings.shares(self.program, symbol);
+        let sharing = Sharing::of_clauses(clauses.iter().copied(), shareable);
+        Summary { sharing, weight: weights.iter().sum(), weights }
+    }
+}
+
+impl Settings {
+    /// Whether a repeated call of `symbol` is evaluated once.
+    pub fn shares(&self, program: &Program, symbol: Symbol) -> bool {
+        let applies = symbol == lopper_signature::Builtin::Apply.symbol() && self.watched.is_none();
+        applies || (program.function(symbol).is_some() && !self.unshared.contains(&symbol))
+    }
+}

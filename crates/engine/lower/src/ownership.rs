@@ -1,0 +1,208 @@
+//! Which parameters a function owns and which it borrows.
+//!
+//! Borrowing saves the counting when a function only looks at a term. Owning lets it reuse the
+//! term's cells, and keeps tail calls from leaving something to drop. The heuristic follows
+//! Ullrich and de Moura's for Lean.
+
+use lopper_heap::Symbol;
+use lopper_limits::deep;
+use lopper_program::{CallGraph, Clause, Expr, Pattern, Program};
+use lopper_signature::{Builtin, Role};
+
+use crate::weight::{expr_weight, is_scalar, is_successor};
+
+/// By symbol, and then by parameter: whether it is owned.
+pub(crate) struct Ownership(Vec<Vec<bool>>);
+
+/// One place on the left side where a variable occurs.
+#[derive(Clone, Copy)]
+struct Origin {
+    param: usize,
+    part: Part,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Whole,
+    Cell,
+    Scalar,
+    /// Under a successor, and so immediate.
+    Tower,
+    /// Cut from a list, and so a new reference.
+    Segment,
+}
+
+/// What becomes of the value of an expression.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Read,
+    /// Put in a cell, or given to a join.
+    Stored,
+    /// Given to a function that owns it.
+    Passed,
+    /// Returned, perhaps under constructors.
+    Returned,
+}
+
+struct Inference<'a> {
+    program: &'a Program,
+    calls: &'a CallGraph,
+    owned: Vec<Vec<bool>>,
+    changed: bool,
+    function: Symbol,
+    /// By variable.
+    origins: Vec<Vec<Origin>>,
+    /// The parameters that the clause takes apart, each with the arity of its cell.
+    matched: Vec<(usize, usize)>,
+}
+
+impl Ownership {
+    pub fn infer(program: &Program, calls: &CallGraph) -> Self {
+        let signature = program.signature();
+        let arity = |index| signature[Symbol::new(index)].params.len();
+        let mut inference = Inference {
+            program,
+            calls,
+            owned: (0..signature.symbol_count()).map(|index| vec![false; arity(index)]).collect(),
+            changed: false,
+            function: Symbol::LITERAL,
+            origins: Vec::new(),
+            matched: Vec::new(),
+        };
+        for component in calls.components() {
+            inference.changed = true;
+            while std::mem::take(&mut inference.changed) {
+                for function in component.iter().filter_map(|&symbol| program.function(symbol)) {
+                    inference.function = function.symbol;
+                    function.equations.iter().for_each(|clause| inference.clause(clause));
+                }
+            }
+        }
+        Self(inference.owned)
+    }
+
+    pub fn of(&self, function: Symbol) -> &[bool] {
+        &self.0[function.index()]
+    }
+}
+
+impl Inference<'_> {
+    fn own(&mut self, function: Symbol, param: usize) {
+        self.changed |= !std::mem::replace(&mut self.owned[function.index()][param], true);
+    }
+
+    fn clause(&mut self, clause: &Clause) {
+        self.origins.clear();
+        self.origins.resize(clause.variables.len(), Vec::new());
+        self.matched.clear();
+        for (param, pattern) in clause.patterns.iter().enumerate() {
+            self.pattern(pattern, Origin { param, part: Part::Whole });
+            if let Pattern::App(symbol, args) = pattern
+                && self.is_cell(*symbol)
+            {
+                self.matched.push((param, args.len()));
+            }
+        }
+        clause.guards.iter().for_each(|guard| self.expr(guard.expr(), Use::Read));
+        self.expr(&clause.body, Use::Returned);
+    }
+
+    fn is_cell(&self, constructor: Symbol) -> bool {
+        let signature = self.program.signature();
+        !signature[constructor].params.is_empty() && !is_successor(signature, constructor)
+    }
+
+    fn pattern(&mut self, pattern: &Pattern, origin: Origin) {
+        let signature = self.program.signature();
+        if let Pattern::Var(var) = pattern {
+            self.origins[var.index()].push(origin);
+        }
+        for (index, child) in pattern.children().iter().enumerate() {
+            let part = match pattern {
+                Pattern::App(symbol, _) if is_successor(signature, *symbol) => Part::Tower,
+                Pattern::App(symbol, _) if origin.part != Part::Segment => {
+                    let scalar = is_scalar(signature, &signature[*symbol].params[index]);
+                    if scalar { Part::Scalar } else { Part::Cell }
+                }
+                _ => Part::Segment,
+            };
+            deep(|| self.pattern(child, Origin { part, ..origin }));
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr, usage: Use) {
+        deep(|| match expr {
+            Expr::Var(var) => {
+                for Origin { param, part } in self.origins[var.index()].clone() {
+                    let kept = part == Part::Whole && usage != Use::Read;
+                    if kept || (part == Part::Cell && usage == Use::Passed) {
+                        self.own(self.function, param);
+                    }
+                }
+            }
+            Expr::Let(_, children) => {
+                self.expr(&children[0], Use::Stored);
+                self.expr(&children[1], usage);
+            }
+            Expr::App(symbol, args) => self.app(*symbol, args, usage),
+            // It may come to be called in a loop, with any arguments.
+            Expr::Unapplied(function) if self.calls.are_mutual(self.function, *function) => {
+                (0..self.owned[function.index()].len())
+                    .for_each(|param| self.own(*function, param));
+            }
+            Expr::Unknown(_) | Expr::Literal(_) | Expr::Unapplied(_) => {}
+        });
+    }
+
+    fn app(&mut self, symbol: Symbol, args: &[Expr], usage: Use) {
+        match self.program.signature()[symbol].role {
+            Role::Constructor => {
+                if self.is_cell(symbol) && !args.iter().all(is_plainly_constant) {
+                    for (param, _) in self.matched.clone().into_iter().filter(|m| m.1 == args.len())
+                    {
+                        self.own(self.function, param);
+                    }
+                }
+                let usage = if usage == Use::Returned { usage } else { Use::Stored };
+                args.iter().for_each(|arg| self.expr(arg, usage));
+            }
+            Role::Builtin(Builtin::If) => {
+                self.expr(&args[0], Use::Read);
+                args[1..].iter().for_each(|branch| self.expr(branch, usage));
+            }
+            Role::Builtin(Builtin::Apply) if usage == Use::Returned => {
+                args.iter().for_each(|arg| self.expr(arg, Use::Passed));
+            }
+            Role::Builtin(_) | Role::Unused => {
+                args.iter().for_each(|arg| self.expr(arg, Use::Read))
+            }
+            Role::Function | Role::InertFunction => {
+                let looping =
+                    usage == Use::Returned && self.calls.are_mutual(self.function, symbol);
+                for (param, arg) in args.iter().enumerate() {
+                    if looping && !self.outlives_the_call(arg) {
+                        self.own(symbol, param);
+                    }
+                    let owned = self.owned[symbol.index()][param];
+                    self.expr(arg, if owned { Use::Passed } else { Use::Read });
+                }
+            }
+        }
+    }
+
+    /// Whether something other than this call of the function keeps the argument alive.
+    fn outlives_the_call(&self, arg: &Expr) -> bool {
+        let Expr::Var(var) = arg else { return expr_weight(self.program.signature(), arg) == 0 };
+        let lent = |origin: &Origin| match origin.part {
+            Part::Tower => true,
+            Part::Segment => false,
+            _ => !self.owned[self.function.index()][origin.param],
+        };
+        let origins = &self.origins[var.index()];
+        !origins.is_empty() && origins.iter().all(lent)
+    }
+}
+
+fn is_plainly_constant(expr: &Expr) -> bool {
+    !matches!(expr, Expr::Var(_)) && expr.children().is_empty()
+}

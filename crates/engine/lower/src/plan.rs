@@ -1,0 +1,371 @@
+//! The form in which a unit reaches the back end: a tree of blocks over values assigned once.
+
+use std::rc::Rc;
+
+use lopper_heap::{Head, Mark, Symbol, Term};
+use lopper_limits::Children;
+use lopper_signature::Builtin;
+
+use crate::value::{Label, Live, Value};
+use crate::{Request, Table, UnitId};
+
+/// Where a value comes from.
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    /// A parameter or the result of a step.
+    Computed,
+    Constant(Term),
+    /// An argument of a matched cell. It is loaded where it is first needed.
+    Field(Value, usize),
+    /// Some tail of a list, which keeps it alive.
+    Within(Value),
+    /// A tower with so many storeys taken off.
+    Lowered(Value, u64),
+    /// An entry of a table.
+    Tabulated,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ValueInfo {
+    pub source: Source,
+    pub scalar: bool,
+}
+
+/// One compiled unit. Only a [`crate::Lowerer`] makes them, and a back end may trust that they
+/// read only the cells that they have matched, and count references correctly.
+#[derive(Debug)]
+pub struct Plan<'p> {
+    pub(crate) params: Vec<Value>,
+    pub(crate) owned: Vec<bool>,
+    pub(crate) values: Vec<ValueInfo>,
+    pub(crate) accumulator: Option<Accumulator>,
+    pub(crate) callees: Vec<UnitId>,
+    pub(crate) body: Block<'p>,
+}
+
+impl<'p> Plan<'p> {
+    /// Its parameters.
+    pub fn params(&self) -> &[Value] {
+        &self.params
+    }
+
+    /// For each parameter, whether the caller gives up a reference or only lends one.
+    pub fn owned(&self) -> &[bool] {
+        &self.owned
+    }
+
+    /// What its loop builds, if it has a [`Repeat`] with a [`Wrap`].
+    pub fn accumulator(&self) -> Option<Accumulator> {
+        self.accumulator
+    }
+
+    /// The units that it calls.
+    pub fn callees(&self) -> &[UnitId] {
+        &self.callees
+    }
+
+    /// Its code.
+    pub fn body(&self) -> &Block<'p> {
+        &self.body
+    }
+
+    /// The term that a value always is. No step defines such a value.
+    pub fn constant(&self, value: Value) -> Option<&Term> {
+        match &self.values[value.0 as usize].source {
+            Source::Constant(term) => Some(term),
+            _ => None,
+        }
+    }
+
+    /// Whether a value is expected to be immediate. That is a guess, for the layout of branches.
+    pub fn is_scalar(&self, value: Value) -> bool {
+        self.values[value.0 as usize].scalar
+    }
+
+    /// Whether a value is certainly immediate.
+    pub fn is_immediate(&self, value: Value) -> bool {
+        self.values[value.0 as usize].is_immediate()
+    }
+}
+
+impl ValueInfo {
+    pub fn is_immediate(&self) -> bool {
+        match &self.source {
+            Source::Constant(term) => term.is_immediate(),
+            Source::Lowered(..) | Source::Tabulated => true,
+            Source::Computed | Source::Field(..) | Source::Within(_) => false,
+        }
+    }
+}
+
+/// How recursion under a constructor becomes a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Accumulator {
+    /// The loop counts applications of this successor, and adds them to its result.
+    Storeys(Symbol),
+    /// The loop builds the result from the top, leaving a hole for the rest.
+    Hole,
+}
+
+/// Steps in order, and then an exit.
+#[derive(Debug)]
+pub struct Block<'p> {
+    /// The steps.
+    pub steps: Children<Step<'p>>,
+    /// The exit.
+    pub exit: Exit<'p>,
+    /// Whether only unusual terms get here.
+    pub cold: bool,
+    /// What is live before each step and before the exit, between two of the passes.
+    pub(crate) live: Vec<Live>,
+}
+
+/// What a block does on its way.
+#[derive(Debug)]
+pub enum Step<'p> {
+    /// Defines a value, which has a reference of its own unless it is a field.
+    Let(Value, Op<'p>),
+    /// Runs the scope, and goes on from here when that jumps to the label.
+    Join {
+        /// The label.
+        label: Label,
+        /// The jump's arguments. Each has a reference of its own.
+        params: Vec<Value>,
+        /// The scope.
+        scope: Box<Block<'p>>,
+        /// Whether only unusual terms jump to the label.
+        cold: bool,
+    },
+    /// Uses so much fuel.
+    Tick(u64),
+    /// Counts an application of a function's equation, for a profile.
+    Count(Symbol, usize),
+    /// Records which of a matcher's rules applies, by its place in the unit, or a fork's prong.
+    Fired(usize),
+    /// Marks the cells of a list up to one of its tails.
+    Mark(Value, Value, Mark),
+    /// Adds a reference to each.
+    Dup(Vec<Value>),
+    /// Takes a reference from each.
+    Drop(Vec<Value>),
+    /// Takes a reference from a cell whose head is known.
+    Dismantle {
+        /// The cell.
+        cell: Value,
+        /// Its arity.
+        arity: usize,
+        /// If that was its last reference: settles its arguments, before it is freed.
+        unique: Children<Step<'p>>,
+        /// If not: gives references to what is still needed inside it.
+        shared: Vec<Value>,
+        /// Gets the freed cell, or else a new one, for an [`Op::Construct`] that follows.
+        spare: Option<Value>,
+    },
+}
+
+/// What defines a value.
+#[derive(Debug)]
+pub enum Op<'p> {
+    /// An argument of a matched cell, with no reference of its own.
+    Field(Value, usize),
+    /// A tower with so many storeys taken off. It has at least as many.
+    Lower(Value, u64),
+    /// A new cell, which takes over the references of its arguments.
+    Construct {
+        /// Its head.
+        head: Head,
+        /// Its arguments.
+        args: Vec<Value>,
+        /// A cell to use in place of a new one.
+        spare: Option<Value>,
+    },
+    /// A call. It takes over the references for the parameters that the unit owns.
+    Call(UnitId, Vec<Value>),
+    /// A request, which is rare if `cold`.
+    Ask {
+        /// The request.
+        request: Request<'p>,
+        /// Its arguments.
+        args: Vec<Value>,
+        /// Whether it should cost the code around it nothing, at some cost to itself.
+        cold: bool,
+    },
+    /// A [`Request::Builtin`] or [`Request::Raise`] that is done in place on immediate arguments.
+    Primitive {
+        /// The request.
+        request: Request<'p>,
+        /// Its arguments.
+        args: Vec<Value>,
+        /// Those that die here. They need dropping only if the request is made.
+        dying: Vec<Value>,
+    },
+}
+
+/// A question with the answers yes, no and, for some, a stuck term.
+#[derive(Clone, Copy, Debug)]
+pub enum Test {
+    /// [`Builtin::Equal`] or an ordering of integers. May be stuck.
+    Compare(Builtin, Value, Value),
+    /// Whether they are the same word.
+    Same(Value, Value),
+    /// Whether it has no arguments.
+    Leaf(Value),
+    /// Whether this cell has the mark.
+    Marked(Value, Mark),
+    /// Yes while there is fuel or more is granted, in this function. Stuck if a limit is hit.
+    Fuel(Option<Symbol>),
+}
+
+/// One arm of a switch.
+#[derive(Clone, Debug)]
+pub enum Case {
+    /// This immediate term.
+    Word(Term),
+    /// A cell with this head, and these as its arguments.
+    Cell(Head, Vec<Value>),
+    /// A tower this high or higher, and lower than that of the next arm. The first arm has 0.
+    Height(u64),
+    /// Any other immediate, or any other cell that is not opaque.
+    Other,
+    /// Whatever no other arm takes. Every switch has it, as its last arm.
+    Unsure,
+}
+
+/// How a block ends.
+#[derive(Debug)]
+pub enum Exit<'p> {
+    /// Returns a value, with its reference.
+    Return(Value),
+    /// Returns what a call returns.
+    Call(UnitId, Vec<Value>),
+    /// Starts the unit again.
+    Repeat(Repeat),
+    /// Goes to a label in scope.
+    Jump(Label, Vec<Value>),
+    /// Chooses by the root of a term.
+    Switch {
+        /// The term.
+        value: Value,
+        /// Whether the [`Case::Word`]s are all the immediates of its type.
+        all_words: bool,
+        /// A block for each case.
+        cases: Vec<Case>,
+        /// The blocks.
+        arms: Children<Block<'p>>,
+    },
+    /// Looks a call up in a table.
+    LookUp {
+        /// The table.
+        table: Rc<Table>,
+        /// The arguments.
+        args: Vec<Value>,
+        /// The entry, in the first arm.
+        result: Value,
+        /// If the table has the call, and if not.
+        arms: Children<Block<'p>>,
+    },
+    /// Chooses by a test.
+    Test {
+        /// The test.
+        test: Test,
+        /// The stuck term, in the third arm.
+        stuck: Value,
+        /// Yes; no, unless it tests the fuel; and stuck, if the test can be.
+        arms: Children<Block<'p>>,
+    },
+    /// Walks a list: runs the body, and again whenever that jumps to the label.
+    Scan {
+        /// The label.
+        label: Label,
+        /// The list.
+        list: Value,
+        /// At first the list, and then the jump's argument, a tail of it.
+        cursor: Value,
+        /// The one block.
+        body: Children<Block<'p>>,
+    },
+}
+
+/// A call of the unit itself that needs no frame.
+#[derive(Debug)]
+pub struct Repeat {
+    /// The new parameters.
+    pub args: Vec<Value>,
+    /// What goes around the call's result.
+    pub wrap: Option<Wrap>,
+    /// If any, the same path would be taken again for as long as each of these towers lasts.
+    pub strides: Vec<Stride>,
+}
+
+/// What a [`Repeat`] adds to the [`Accumulator`].
+#[derive(Debug)]
+pub enum Wrap {
+    /// So many successors.
+    Storeys(u64),
+    /// A new term, whose reference it takes over, and the path in it to the next hole.
+    Hole(Value, Vec<usize>),
+}
+
+/// A parameter that loses one storey at each turn of a loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Stride {
+    /// Its place among the parameters.
+    pub param: usize,
+    /// The least height at which the loop takes this path.
+    pub floor: u64,
+}
+
+impl<'p> Block<'p> {
+    pub(crate) fn new(steps: Vec<Step<'p>>, exit: Exit<'p>, cold: bool) -> Self {
+        Self { steps: steps.into(), exit, cold, live: Vec::new() }
+    }
+}
+
+impl Op<'_> {
+    /// The values that it reads.
+    pub(crate) fn operands(&self) -> &[Value] {
+        match self {
+            Self::Field(value, _) | Self::Lower(value, _) => std::slice::from_ref(value),
+            Self::Construct { args, .. }
+            | Self::Call(_, args)
+            | Self::Ask { args, .. }
+            | Self::Primitive { args, .. } => args,
+        }
+    }
+}
+
+impl Test {
+    /// The values that it reads.
+    pub(crate) fn operands(self) -> impl Iterator<Item = Value> {
+        let operands = match self {
+            Self::Compare(_, left, right) | Self::Same(left, right) => [Some(left), Some(right)],
+            Self::Leaf(value) | Self::Marked(value, _) => [Some(value), None],
+            Self::Fuel(_) => [None, None],
+        };
+        operands.into_iter().flatten()
+    }
+}
+
+impl Repeat {
+    /// The values that it reads.
+    pub(crate) fn operands(&self) -> impl Iterator<Item = Value> {
+        let top = match self.wrap {
+            Some(Wrap::Hole(top, _)) => Some(top),
+            _ => None,
+        };
+        self.args.iter().copied().chain(top)
+    }
+}
+
+impl<'p> Exit<'p> {
+    /// The blocks that it chooses among or runs.
+    pub(crate) fn blocks(&self) -> &[Block<'p>] {
+        match self {
+            Self::Switch { arms, .. }
+            | Self::LookUp { arms, .. }
+            | Self::Test { arms, .. }
+            | Self::Scan { body: arms, .. } => arms,
+            Self::Return(_) | Self::Call(..) | Self::Repeat(_) | Self::Jump(..) => &[],
+        }
+    }
+}

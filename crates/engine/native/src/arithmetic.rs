@@ -1,0 +1,166 @@
+//! Arithmetic on small integers and towers. Whatever does not fit in a word becomes a request.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self, InstBuilder};
+use lopper_heap::layout::{HEIGHT_SHIFT, INT_TAG, STOREY, TAG_BITS};
+use lopper_heap::{Symbol, Term};
+use lopper_lower::{Request, Value};
+use lopper_signature::Builtin;
+
+use crate::emit::Emitter;
+
+const TAG: i64 = INT_TAG as i64;
+
+impl<'p> Emitter<'_, '_, 'p> {
+    pub fn primitive(
+        &mut self,
+        request: &Request<'p>,
+        args: &[Value],
+        dying: &[Value],
+    ) -> ir::Value {
+        let (slow, (done, result)) = (self.new_block(true), self.merge_block());
+        let words = self.get_all(args);
+        self.leave_unless_immediate(args, slow);
+        let last =
+            args.last().and_then(|&arg| self.plan.constant(arg)).and_then(Term::as_small_int);
+        let fast = match (request, last) {
+            (Request::Builtin(builtin), _) => self.integers(*builtin, &words, last, slow),
+            (Request::Raise(_), Some(storeys)) => {
+                let raised = self.b.ins().iadd_imm_s(words[0], storeys * STOREY as i64);
+                self.unless_negative(raised, slow)
+            }
+            _ => unreachable!("no other request is primitive"),
+        };
+        self.jump(done, &[fast]);
+        self.aside(slow, true, |this| {
+            let answer = this.ask(request.clone(), &words, true);
+            this.drop(dying);
+            this.jump(done, &[answer]);
+        });
+        self.b.switch_to_block(done);
+        result
+    }
+
+    /// Puts a term under so many successors, taking over its reference.
+    pub fn raise_owned(
+        &mut self,
+        successor: Symbol,
+        term: ir::Value,
+        storeys: ir::Value,
+    ) -> ir::Value {
+        let (slow, (done, result)) = (self.new_block(true), self.merge_block());
+        let immediate = self.are_immediate(&[term]);
+        self.leave_if(immediate, false, slow);
+        let too_many = self.b.ins().ushr_imm_u(storeys, i64::from(63 - HEIGHT_SHIFT));
+        self.leave_if(too_many, true, slow);
+        let added = self.b.ins().ishl_imm_u(storeys, i64::from(HEIGHT_SHIFT));
+        let raised = self.b.ins().iadd(term, added);
+        let raised = self.unless_negative(raised, slow);
+        self.jump(done, &[raised]);
+        self.aside(slow, true, |this| {
+            let storeys = this.tag(storeys);
+            let answer = this.ask(Request::Raise(successor), &[term, storeys], true);
+            this.call_helper(this.helpers.drop_word, term);
+            this.jump(done, &[answer]);
+        });
+        self.b.switch_to_block(done);
+        result
+    }
+
+    fn unless_negative(&mut self, word: ir::Value, slow: ir::Block) -> ir::Value {
+        let negative = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, word, 0);
+        self.leave_if(negative, true, slow);
+        word
+    }
+
+    fn unless_overflow(
+        &mut self,
+        (word, overflow): (ir::Value, ir::Value),
+        slow: ir::Block,
+    ) -> ir::Value {
+        self.leave_if(overflow, true, slow);
+        word
+    }
+
+    fn untag(&mut self, word: ir::Value) -> ir::Value {
+        self.b.ins().sshr_imm_u(word, i64::from(TAG_BITS))
+    }
+
+    /// `known` is the value of the last operand, if that is a constant.
+    fn integers(
+        &mut self,
+        builtin: Builtin,
+        words: &[ir::Value],
+        known: Option<i64>,
+        slow: ir::Block,
+    ) -> ir::Value {
+        let (left, right) = (words[0], words[words.len() - 1]);
+        // With its tag cleared, an operand adds to and multiplies as a multiple of four.
+        let scaled = self.b.ins().iadd_imm_s(right, -TAG);
+        let checked = match builtin {
+            Builtin::Add => self.b.ins().sadd_overflow(left, scaled),
+            Builtin::Subtract => self.b.ins().ssub_overflow(left, scaled),
+            Builtin::Negate => {
+                let zero = self.word(INT_TAG);
+                self.b.ins().ssub_overflow(zero, scaled)
+            }
+            Builtin::Multiply => {
+                let left = self.untag(left);
+                let product = self.b.ins().smul_overflow(left, scaled);
+                let product = self.unless_overflow(product, slow);
+                return self.b.ins().iadd_imm_s(product, TAG);
+            }
+            Builtin::Divide | Builtin::Remainder => {
+                return self.divide(builtin, left, right, known, slow);
+            }
+            Builtin::BitAnd => return self.b.ins().band(left, right),
+            Builtin::BitOr => return self.b.ins().bor(left, right),
+            Builtin::BitXor => return self.b.ins().bxor(left, scaled),
+            _ => unreachable!("no other built-in is primitive"),
+        };
+        self.unless_overflow(checked, slow)
+    }
+
+    /// Rounds down. Only a positive divisor is done in line.
+    fn divide(
+        &mut self,
+        builtin: Builtin,
+        left: ir::Value,
+        right: ir::Value,
+        known: Option<i64>,
+        slow: ir::Block,
+    ) -> ir::Value {
+        let dividend = self.untag(left);
+        let positive = known.filter(|&divisor| divisor > 0);
+        let divisor = match positive {
+            Some(divisor) => self.word(divisor as u64),
+            None => {
+                let divisor = self.untag(right);
+                let positive = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThan, divisor, 0);
+                self.leave_if(positive, false, slow);
+                // Out of reach for a constant, which Cranelift must still not see as zero.
+                if known.is_some() { self.word(1) } else { divisor }
+            }
+        };
+        let result = match (builtin, positive.filter(|divisor| divisor.count_ones() == 1)) {
+            (Builtin::Divide, Some(power)) => {
+                self.b.ins().sshr_imm_u(dividend, i64::from(power.ilog2()))
+            }
+            (_, Some(power)) => self.b.ins().band_imm_u(dividend, power - 1),
+            (_, None) => {
+                // For a negative a, floor(a / d) is !(!a / d).
+                let sign = self.b.ins().sshr_imm_u(dividend, 63);
+                let magnitude = self.b.ins().bxor(dividend, sign);
+                let quotient = self.b.ins().udiv(magnitude, divisor);
+                let quotient = self.b.ins().bxor(quotient, sign);
+                let multiple = self.b.ins().imul(quotient, divisor);
+                if builtin == Builtin::Divide {
+                    quotient
+                } else {
+                    self.b.ins().isub(dividend, multiple)
+                }
+            }
+        };
+        self.tag(result)
+    }
+}

@@ -1,0 +1,237 @@
+//! The branches of a decision tree.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::{self, InstBuilder, JumpTableData};
+use cranelift_frontend::Switch;
+use lopper_heap::Kind;
+use lopper_heap::layout::{
+    ARITY_SHIFT, HEIGHT_SHIFT, KIND_MASK, MARK_SHIFT, STOREY, SYMBOL_BITS, SYMBOL_MASK, TAG_BITS,
+};
+use lopper_lower::{Block, Case, Request, Test, Value};
+use lopper_signature::{Builtin, boolean};
+
+use crate::emit::Emitter;
+
+/// With more arms than this, a jump table or a binary search beats a row of comparisons.
+const FEW: usize = 4;
+
+/// A key of a switch, and where it leads.
+type Branch = (u64, ir::Block);
+
+impl<'p> Emitter<'_, '_, 'p> {
+    pub fn switch(&mut self, value: Value, all_words: bool, cases: &[Case], arms: &[Block<'p>]) {
+        let word = self.get(value);
+        let blocks: Vec<_> = arms.iter().map(|arm| self.new_block(arm.cold)).collect();
+        let (mut words, mut cells, mut heights) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut other, unsure) = (None, blocks[blocks.len() - 1]);
+        for (case, &block) in cases.iter().zip(&blocks) {
+            match case {
+                Case::Word(term) => words.push((term.word(), block)),
+                Case::Cell(head, _) => cells.push((head.symbol().index() as u64, block)),
+                Case::Height(floor) => heights.push((*floor, block)),
+                Case::Other => other = Some(block),
+                Case::Unsure => {}
+            }
+        }
+
+        let boxed = self.new_block(cells.is_empty() && self.plan.is_scalar(value));
+        // A word that must be compared anyway needs no test of its tag first.
+        if words.len() <= FEW && cells.is_empty() {
+            self.compare_each(word, &std::mem::take(&mut words));
+        }
+        let immediate = self.are_immediate(&[word]);
+        self.leave_if(immediate, false, boxed);
+        let last = if all_words { words.pop().map(|(_, block)| block) } else { None };
+        let otherwise = last.or(other).unwrap_or(unsure);
+        if !heights.is_empty() {
+            self.by_height(word, &heights);
+        } else if words.len() <= FEW {
+            self.compare_each(word, &words);
+            self.jump(otherwise, &[]);
+        } else {
+            let key = self.b.ins().ushr_imm_u(word, i64::from(TAG_BITS));
+            self.look_up(
+                key,
+                words.iter().map(|&(word, block)| (word >> TAG_BITS, block)),
+                otherwise,
+            );
+        }
+
+        self.aside(boxed, false, |this| this.by_head(word, &cells, other, unsure));
+        blocks.into_iter().zip(arms).for_each(|(block, arm)| self.arm(block, arm));
+    }
+
+    fn compare_each(&mut self, key: ir::Value, branches: &[Branch]) {
+        for &(expected, block) in branches {
+            let equal = self.b.ins().icmp_imm_u(IntCC::Equal, key, expected as i64);
+            self.leave_if(equal, true, block);
+        }
+    }
+
+    fn look_up(
+        &mut self,
+        key: ir::Value,
+        branches: impl Iterator<Item = Branch>,
+        otherwise: ir::Block,
+    ) {
+        let mut switch = Switch::new();
+        branches.for_each(|(key, block)| switch.set_entry(key.into(), block));
+        switch.emit(self.b, key, otherwise);
+    }
+
+    fn by_head(
+        &mut self,
+        cell: ir::Value,
+        cells: &[Branch],
+        other: Option<ir::Block>,
+        unsure: ir::Block,
+    ) {
+        if cells.is_empty() && other.is_none() {
+            return self.jump(unsure, &[]);
+        }
+        let head = self.head(cell);
+        let symbol = self.b.ins().band_imm_u(head, i64::from(SYMBOL_MASK));
+        if cells.len() <= FEW {
+            self.compare_each(symbol, cells);
+        } else {
+            let unlisted = self.new_block(other.is_none());
+            self.look_up(symbol, cells.iter().copied(), unlisted);
+            self.b.switch_to_block(unlisted);
+        }
+        if let Some(other) = other {
+            let kind = self.b.ins().band_imm_u(head, i64::from(KIND_MASK));
+            let opaque =
+                self.b.ins().icmp_imm_u(IntCC::Equal, kind, (Kind::Opaque as i64) << SYMBOL_BITS);
+            self.leave_if(opaque, false, other);
+        }
+        self.jump(unsure, &[]);
+    }
+
+    fn by_height(&mut self, tower: ir::Value, floors: &[Branch]) {
+        let (top, highest) = floors[floors.len() - 1];
+        let span = top - floors[0].0;
+        if let [(_, only)] = floors {
+            self.jump(*only, &[]);
+        } else if floors.len() > FEW && span <= 4 * floors.len() as u64 {
+            let high = self.b.ins().icmp_imm_u(
+                IntCC::UnsignedGreaterThanOrEqual,
+                tower,
+                (top * STOREY) as i64,
+            );
+            self.leave_if(high, true, highest);
+            let height = self.b.ins().ushr_imm_u(tower, i64::from(HEIGHT_SHIFT));
+            let index = self.b.ins().iadd_imm_s(height, -(floors[0].0 as i64));
+            let index = self.b.ins().ireduce(I32, index);
+            let targets =
+                floors.windows(2).flat_map(|pair| (pair[0].0..pair[1].0).map(|_| pair[0].1));
+            let targets: Vec<_> =
+                targets.map(|block| self.b.func.dfg.block_call(block, &[])).collect();
+            let default = self.b.func.dfg.block_call(highest, &[]);
+            let table = self.b.create_jump_table(JumpTableData::new(default, &targets));
+            self.b.ins().br_table(index, table);
+        } else {
+            let (low, high) = floors.split_at(floors.len() / 2);
+            let below = self.b.ins().icmp_imm_u(
+                IntCC::UnsignedLessThan,
+                tower,
+                (high[0].0 * STOREY) as i64,
+            );
+            let lower = self.new_block(false);
+            self.leave_if(below, true, lower);
+            self.by_height(tower, high);
+            self.aside(lower, false, |this| this.by_height(tower, low));
+        }
+    }
+
+    pub fn test(&mut self, test: Test, stuck: Value, arms: &[Block<'p>]) {
+        let blocks: Vec<_> = arms.iter().map(|arm| self.new_block(arm.cold)).collect();
+        let (yes, no) = (blocks[0], blocks[1]);
+        match test {
+            Test::Compare(builtin, left, right) => {
+                let verdict = self.comparison(builtin, [left, right], yes, no);
+                self.set(stuck, verdict);
+                self.compare_each(
+                    verdict,
+                    &[(boolean(true).word(), yes), (boolean(false).word(), no)],
+                );
+                self.jump(blocks[2], &[]);
+            }
+            Test::Fuel(function) => {
+                let (fuel, poll) = (self.flush_ticks(), self.new_block(true));
+                let empty = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
+                self.b.ins().brif(empty, poll, &[], yes, &[]);
+                self.b.switch_to_block(poll);
+                let owed = self.turns_owed();
+                let verdict = self.ask(Request::Poll(function), &[owed], true);
+                self.set(stuck, verdict);
+                let granted = self.are_immediate(&[verdict]);
+                self.b.ins().brif(granted, yes, &[], no, &[]);
+            }
+            Test::Same(left, right) => {
+                let (left, right) = (self.get(left), self.get(right));
+                let same = self.b.ins().icmp(IntCC::Equal, left, right);
+                self.b.ins().brif(same, yes, &[], no, &[]);
+            }
+            Test::Leaf(value) => {
+                self.head_bits(value, (1 << MARK_SHIFT) - (1 << ARITY_SHIFT), no, yes)
+            }
+            Test::Marked(value, mark) => self.head_bits(value, mark.bits(), yes, no),
+        }
+        blocks.into_iter().zip(arms).for_each(|(block, arm)| self.arm(block, arm));
+    }
+
+    /// Goes to `set` if the value is a cell whose head has any of the bits.
+    fn head_bits(&mut self, value: Value, bits: u32, set: ir::Block, clear: ir::Block) {
+        let word = self.get(value);
+        let immediate = self.are_immediate(&[word]);
+        self.leave_if(immediate, true, clear);
+        let head = self.head(word);
+        let found = self.b.ins().band_imm_u(head, i64::from(bits));
+        self.b.ins().brif(found, set, &[], clear, &[]);
+    }
+
+    /// Decides what it can in line. Ends in the block for the rest, with the host's verdict.
+    fn comparison(
+        &mut self,
+        builtin: Builtin,
+        operands: [Value; 2],
+        yes: ir::Block,
+        no: ir::Block,
+    ) -> ir::Value {
+        let [left, right] = operands.map(|value| self.get(value));
+        let boxed = operands.into_iter().find(|&value| !self.plan.is_immediate(value));
+        let against_word = operands.into_iter().any(|value| self.plan.is_immediate(value));
+        let rare = builtin != Builtin::Equal
+            || against_word
+            || operands.into_iter().any(|v| self.plan.is_scalar(v));
+        let slow = self.new_block(rare);
+        if builtin == Builtin::Equal {
+            let same = self.b.ins().icmp(IntCC::Equal, left, right);
+            self.leave_if(same, true, yes);
+            match boxed.filter(|_| against_word) {
+                // A cell clashes with a word, unless it is opaque or a successor of something so.
+                Some(boxed) => {
+                    const _: () = assert!(Kind::Opaque as u32 & Kind::Successor as u32 == 1);
+                    self.head_bits(boxed, 1 << SYMBOL_BITS, slow, no);
+                }
+                None => {
+                    let immediate = self.are_immediate(&[left, right]);
+                    self.b.ins().brif(immediate, no, &[], slow, &[]);
+                }
+            }
+        } else {
+            self.leave_unless_immediate(&operands, slow);
+            let order = match builtin {
+                Builtin::Less => IntCC::SignedLessThan,
+                Builtin::LessOrEqual => IntCC::SignedLessThanOrEqual,
+                Builtin::Greater => IntCC::SignedGreaterThan,
+                _ => IntCC::SignedGreaterThanOrEqual,
+            };
+            let holds = self.b.ins().icmp(order, left, right);
+            self.b.ins().brif(holds, yes, &[], no, &[]);
+        }
+        self.b.switch_to_block(slow);
+        self.ask(Request::Builtin(builtin), &[left, right], rare)
+    }
+}

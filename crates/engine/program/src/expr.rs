@@ -1,0 +1,181 @@
+//! The two sides of a rule: patterns, and terms with variables.
+
+use dashu_int::IBig;
+use lopper_heap::{Symbol, Term};
+use lopper_limits::Children;
+use lopper_signature::{Builtin, CONS, FALSE, NIL};
+
+/// A variable of one clause or query. They are numbered from 0, and each `let` has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(pub u32);
+
+impl Var {
+    /// Its number.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A number or a string.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Literal {
+    /// A number.
+    Int(IBig),
+    /// A string.
+    Str(Box<str>),
+}
+
+impl Literal {
+    /// The same, on the heap.
+    pub fn to_term(&self) -> Term {
+        match self {
+            Self::Int(value) => Term::integer(value.clone()),
+            Self::Str(text) => Term::string(&**text),
+        }
+    }
+}
+
+/// A term to evaluate.
+///
+/// Operators, `if`, verbatims and applications of variables are [`lopper_signature::Builtin`] symbols.
+/// `[a, ..xs, b]` is `Cons(a, Append(xs, Cons(b, Nil)))`, `[a, ..xs]` is `Cons(a, xs)`, and
+/// `a && b` is `If(a, b, false)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// A variable that a pattern or a `let` has bound.
+    Var(Var),
+    /// `?name`. Only a [`crate::Query`] has them.
+    Unknown(Box<str>),
+    /// A number or a string.
+    Literal(Literal),
+    /// A symbol that takes arguments, passed by name.
+    Unapplied(Symbol),
+    /// A symbol with all its arguments.
+    App(Symbol, Children<Expr>),
+    /// `let var = value in body`, whose two children are the value and the body.
+    Let(Var, Children<Expr>),
+}
+
+impl Expr {
+    /// The expressions directly under this one.
+    pub fn children(&self) -> &[Expr] {
+        match self {
+            Self::App(_, children) | Self::Let(_, children) => children,
+            Self::Var(_) | Self::Unknown(_) | Self::Literal(_) | Self::Unapplied(_) => &[],
+        }
+    }
+
+    /// This expression and all under it, in pre-order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Expr> {
+        pre_order(self, Self::children)
+    }
+
+    /// The variables that occur in it, with repeats.
+    pub fn variables(&self) -> impl Iterator<Item = Var> {
+        self.descendants().filter_map(|expr| match expr {
+            Self::Var(var) => Some(*var),
+            _ => None,
+        })
+    }
+
+    /// The symbols that it applies or passes by name, with repeats.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        self.descendants().filter_map(|expr| match expr {
+            Self::App(symbol, _) | Self::Unapplied(symbol) => Some(*symbol),
+            _ => None,
+        })
+    }
+
+    /// The terms that `&&` joins in it, from the left.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        while let Some(expr) = pending.pop() {
+            match expr.as_builtin() {
+                Some((Builtin::If, [a, b, Self::App(FALSE, _)])) => pending.extend([b, a]),
+                _ => found.push(expr),
+            }
+        }
+        found
+    }
+
+    /// The built-in that it applies, with the arguments.
+    pub fn as_builtin(&self) -> Option<(Builtin, &[Expr])> {
+        match self {
+            Self::App(symbol, args) => Some((Builtin::of(*symbol)?, args)),
+            _ => None,
+        }
+    }
+}
+
+/// What an argument or a subterm is matched against. A variable may occur more than once.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    /// `_`
+    Wildcard,
+    /// A variable.
+    Var(Var),
+    /// A number or a string.
+    Literal(Literal),
+    /// A constructor that takes arguments, passed by name.
+    Unapplied(Symbol),
+    /// A constructor or an inert function with all its arguments. `[x, ..xs]` is `Cons(x, xs)`.
+    App(Symbol, Children<Pattern>),
+    /// A list segment that more of the list follows: `[..front, rest]`.
+    ///
+    /// Its two children are the front, a variable or a wildcard, and the pattern for the rest.
+    Segment(Children<Pattern>),
+}
+
+impl Pattern {
+    /// The patterns directly under this one.
+    pub fn children(&self) -> &[Pattern] {
+        match self {
+            Self::App(_, children) | Self::Segment(children) => children,
+            Self::Wildcard | Self::Var(_) | Self::Literal(_) | Self::Unapplied(_) => &[],
+        }
+    }
+
+    /// This pattern and all under it, in pre-order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Pattern> {
+        pre_order(self, Self::children)
+    }
+
+    /// The variables that occur in it, with repeats.
+    pub fn variables(&self) -> impl Iterator<Item = Var> {
+        self.descendants().filter_map(|pattern| match pattern {
+            Self::Var(var) => Some(*var),
+            _ => None,
+        })
+    }
+
+    /// How many elements a list pattern spells out, and the pattern for what follows them.
+    pub fn spine(&self) -> (usize, &Pattern) {
+        let (mut length, mut rest) = (0, self);
+        while let Self::App(symbol, children) = rest
+            && *symbol == CONS.symbol()
+        {
+            (length, rest) = (length + 1, &children[1]);
+        }
+        (length, rest)
+    }
+
+    /// The length of every list that it matches, if they all have the same.
+    pub fn fixed_length(&self) -> Option<usize> {
+        let (length, rest) = self.spine();
+        matches!(rest, Self::App(NIL, _)).then_some(length)
+    }
+
+    /// Whether it is a segment that can end at more than one place in a list.
+    pub fn is_floating(&self) -> bool {
+        matches!(self, Self::Segment(children) if children[1].fixed_length().is_none())
+    }
+}
+
+fn pre_order<T>(root: &T, children: fn(&T) -> &[T]) -> impl Iterator<Item = &T> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        pending.extend(children(node).iter().rev());
+        Some(node)
+    })
+}

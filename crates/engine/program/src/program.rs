@@ -1,0 +1,125 @@
+//! A whole program.
+
+use std::ops::Index;
+
+use indexmap::IndexSet;
+use lopper_heap::Symbol;
+use lopper_signature::{Signature, TypeHead};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::rules::{RuleId, SystemId};
+use crate::{Function, Oracle, Rule, System};
+
+/// Well-typed functions and systems over one signature. Index it by [`SystemId`] or [`RuleId`].
+#[derive(Debug)]
+pub struct Program {
+    signature: Signature,
+    /// By symbol.
+    functions: Vec<Option<Function>>,
+    systems: Vec<System>,
+    /// By the function whose caching each decides.
+    handlers: FxHashMap<Symbol, Symbol>,
+    oracle: Option<Box<dyn Oracle>>,
+}
+
+impl Program {
+    /// Puts a program together. Every function of the signature must be among `functions`.
+    ///
+    /// This fixes the layout of terms, so build them only with [`Self::signature`].
+    pub fn new(mut signature: Signature, functions: Vec<Function>, systems: Vec<System>) -> Self {
+        // A rule needs a cell around each position that it may rewrite, and a tower has none.
+        let rules = systems.iter().flat_map(|system| &system.rules);
+        let rewritten: FxHashSet<TypeHead> = rules.map(|rule| rule.ty.head()).collect();
+        if !rewritten.iter().any(|head| matches!(head, TypeHead::Var(_))) {
+            signature.pack_towers(|data| !rewritten.contains(&TypeHead::Data(data)));
+        }
+        let mut by_symbol = vec![None; signature.symbol_count()];
+        for function in functions {
+            let index = function.symbol.index();
+            by_symbol[index] = Some(function);
+        }
+        Self {
+            signature,
+            functions: by_symbol,
+            systems,
+            handlers: FxHashMap::default(),
+            oracle: None,
+        }
+    }
+
+    /// Has `oracle` answer the calls that no equation rewrites.
+    pub fn set_oracle(&mut self, oracle: Box<dyn Oracle>) {
+        self.oracle = Some(oracle);
+    }
+
+    /// What answers the calls that no equation rewrites, if anything does.
+    #[inline]
+    pub fn oracle(&self) -> Option<&dyn Oracle> {
+        self.oracle.as_deref()
+    }
+
+    /// Gives some `memo` functions handlers: pairs of a function and its handler.
+    pub fn with_handlers(mut self, handlers: impl IntoIterator<Item = (Symbol, Symbol)>) -> Self {
+        self.handlers.extend(handlers);
+        self
+    }
+
+    /// The function that says which calls of `function` to cache. It takes their arguments and
+    /// their cost, and returns an `Option(Bool)`.
+    pub fn handler(&self, function: Symbol) -> Option<Symbol> {
+        self.handlers.get(&function).copied()
+    }
+
+    /// Its types and symbols.
+    #[inline]
+    pub fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    /// The definition of `symbol`, unless that is a constructor or a built-in.
+    #[inline]
+    pub fn function(&self, symbol: Symbol) -> Option<&Function> {
+        self.functions[symbol.index()].as_ref()
+    }
+
+    /// Every function, in the order of the signature.
+    pub fn functions(&self) -> impl Iterator<Item = &Function> {
+        self.functions.iter().flatten()
+    }
+
+    /// Every system.
+    pub fn systems(&self) -> impl Iterator<Item = SystemId> + use<> {
+        (0..self.systems.len()).map(SystemId)
+    }
+
+    /// The rules of a system in the order tried: its own, then those that it extends, each once.
+    pub fn rules_of(&self, system: SystemId) -> Vec<RuleId> {
+        let mut order = IndexSet::new();
+        let mut pending = vec![system];
+        while let Some(system) = pending.pop() {
+            if order.insert(system) {
+                pending.extend(self[system].extends.iter().rev());
+            }
+        }
+        let rules = |system: SystemId| {
+            (0..self[system].rules.len()).map(move |index| RuleId { system, index })
+        };
+        order.into_iter().flat_map(rules).collect()
+    }
+}
+
+impl Index<SystemId> for Program {
+    type Output = System;
+
+    fn index(&self, system: SystemId) -> &System {
+        &self.systems[system.0]
+    }
+}
+
+impl Index<RuleId> for Program {
+    type Output = Rule;
+
+    fn index(&self, rule: RuleId) -> &Rule {
+        &self[rule.system].rules[rule.index]
+    }
+}

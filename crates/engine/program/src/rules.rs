@@ -1,0 +1,143 @@
+//! Functions and systems.
+
+use lopper_heap::Symbol;
+use lopper_signature::{Builtin, Type};
+
+use crate::{Expr, Pattern, Var};
+
+/// One condition after `when`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Guard {
+    /// A term that must be `true`.
+    Test(Expr),
+    /// `let pattern = term`. The pattern's variables are new, though one may repeat within it.
+    Let(Pattern, Expr),
+}
+
+/// An equation of a function, or the two sides of a rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    /// One for each argument of the function, or the one left side of the rule.
+    pub patterns: Vec<Pattern>,
+    /// Tried from left to right once the patterns match.
+    pub guards: Vec<Guard>,
+    /// The right side.
+    pub body: Expr,
+    /// The name of each [`crate::Var`], by its number.
+    pub variables: Vec<Box<str>>,
+}
+
+impl Guard {
+    /// The term that it evaluates.
+    pub fn expr(&self) -> &Expr {
+        match self {
+            Self::Test(expr) | Self::Let(_, expr) => expr,
+        }
+    }
+}
+
+impl Clause {
+    /// One whose patterns are its only variables, and that has no guard.
+    pub fn over(variables: usize, body: Expr) -> Self {
+        let patterns = (0..variables as u32).map(|it| Pattern::Var(Var(it))).collect();
+        let variables = (0..variables).map(|it| format!("x{it}").into()).collect();
+        Self { patterns, guards: Vec::new(), body, variables }
+    }
+
+    /// The terms of its guards, and then its right side.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.guards.iter().map(Guard::expr).chain([&self.body])
+    }
+
+    /// The patterns of its left side and of its guards.
+    pub fn all_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.patterns.iter().chain(self.guards.iter().filter_map(|guard| match guard {
+            Guard::Let(pattern, _) => Some(pattern),
+            Guard::Test(_) => None,
+        }))
+    }
+
+    /// The variables of its patterns that its right side applies to arguments.
+    pub fn applied_variables(&self) -> Vec<Var> {
+        let heads = self.body.descendants().filter_map(|expr| match expr.as_builtin()? {
+            (Builtin::Apply, [Expr::Var(var), ..]) => Some(*var),
+            _ => None,
+        });
+        let mut heads: Vec<Var> = heads.collect();
+        heads.sort_unstable();
+        heads.dedup();
+        heads.retain(|&head| self.all_patterns().flat_map(Pattern::variables).any(|v| v == head));
+        heads
+    }
+}
+
+/// Whether a function's results are cached.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Caching {
+    /// As the run's setting says.
+    #[default]
+    Default,
+    /// `memo fun`
+    Always,
+    /// `nomemo fun`
+    Never,
+}
+
+/// Ordered equations, of which the first that applies gives the one result.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its name and type are in the signature.
+    pub symbol: Symbol,
+    /// In the order tried. There may be none.
+    pub equations: Vec<Clause>,
+    /// Whether its results are cached.
+    pub caching: Caching,
+}
+
+/// A named rule of a system.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// Unique in its system.
+    pub name: Box<str>,
+    /// The most general type of both sides. The rule applies at subterms of its instances.
+    pub ty: Type,
+    /// Whether it applies to the whole term only, as in a system that steps inside a context.
+    pub at_root: bool,
+    /// It has one pattern.
+    pub clause: Clause,
+}
+
+/// Rules that make a step relation.
+#[derive(Clone, Debug)]
+pub struct System {
+    /// As declared. Two systems may have the same name.
+    pub name: Box<str>,
+    /// The systems whose rules follow its own, with no cycle.
+    pub extends: Vec<SystemId>,
+    /// Its own rules, in the order written.
+    pub rules: Vec<Rule>,
+}
+
+/// A well-typed term to evaluate, as `eval` or the command line gives it.
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// Its only variables are those of its `let`s.
+    pub expr: Expr,
+    /// How many variables it has.
+    pub variables: usize,
+    /// Its most general type.
+    pub ty: Type,
+}
+
+/// A system, by its place in the list given to [`crate::Program::new`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SystemId(pub usize);
+
+/// A rule, by the system that declares it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RuleId {
+    /// The system.
+    pub system: SystemId,
+    /// Its place among that system's own rules.
+    pub index: usize,
+}

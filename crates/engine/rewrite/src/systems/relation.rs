@@ -1,0 +1,231 @@
+//! The rules of a system at the root of one subterm: by machine code, or by the reference matcher.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use lopper_heap::{Mark, MarkOwner, Symbol, Term};
+use lopper_limits::Limit;
+use lopper_lower::{Matches, Signal, Unit};
+use lopper_native::Entry;
+use lopper_program::{RuleId, SystemId};
+use lopper_signature::{Type, TypeHead, TypeVar, mgu};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::reach::window;
+use super::sorts::{Sort, Sorts};
+use crate::engine::Engine;
+use crate::evaluate::Verdict;
+use crate::frame::Frame;
+use crate::meter::Halt;
+
+/// What finding and taking a step costs beside its calls, in the meter's unit.
+const STEP_EFFORT: usize = 24;
+
+/// A system at work on terms of one type.
+pub struct Relation<'e, 'p> {
+    pub(super) engine: &'e Engine<'p>,
+    pub(super) sorts: Sorts<'p>,
+    pub(super) root: Rc<Sort>,
+    pub(super) owner: MarkOwner,
+    /// For a rule that slides along a list: the mark of the tails in which it has no match.
+    pub(super) marks: FxHashMap<RuleId, Mark>,
+}
+
+/// What a rule does at the root of a term, where it does not reject.
+pub(super) enum Outcome {
+    /// It rewrites the term to this.
+    Step(Term),
+    /// This opaque term keeps it from being decided.
+    Clog(Term),
+}
+
+/// The first mark is the stepper's.
+pub(super) const NORMAL: Mark = Mark::new(0).expect("there are marks");
+
+impl<'e, 'p> Relation<'e, 'p> {
+    /// `ty` is the type of the terms. Where it has variables, the rules' types settle them: `[]`
+    /// counts as a list of what the first rule for lists rewrites.
+    pub fn new(engine: &'e Engine<'p>, system: SystemId, ty: &Type) -> Self {
+        let program = engine.program;
+        let rules = program.rules_of(system);
+        let ty = rules.iter().fold(ty.clone(), |ty, &rule| settle(ty, &program[rule].ty));
+
+        // Rules with the same window and no guards can share a mark.
+        let (mut marks, mut shared, mut used) = (FxHashMap::default(), FxHashMap::default(), 0);
+        for &rule in &rules {
+            let clause = &program[rule].clause;
+            let Some(window) = window(clause) else { continue };
+            let key = (window, (!clause.guards.is_empty()).then_some(rule));
+            let mark = shared.entry(key).or_insert_with(|| {
+                used += 1;
+                Mark::new(used)
+            });
+            marks.extend(mark.map(|mark| (rule, mark)));
+        }
+        let sorts = Sorts::new(program, rules);
+        Self { engine, root: sorts.root(ty), sorts, owner: MarkOwner::default(), marks }
+    }
+
+    /// The constructor at the root of a term that has positions below it.
+    #[inline]
+    pub(super) fn constructor(term: &Term) -> Option<Symbol> {
+        term.symbol().filter(|_| !term.is_immediate() && !term.is_opaque())
+    }
+
+    /// Counts a step that is about to be taken, unless a limit forbids it.
+    #[inline]
+    pub(super) fn count_step(&self, rule: RuleId) -> Result<(), Halt> {
+        let engine = self.engine;
+        engine.meter.rule.set(Some(rule));
+        if let Some(steps) =
+            engine.budget().limits().max_steps.filter(|&most| engine.steps.get() >= most)
+        {
+            return Err(engine.meter.stop(Limit::Steps(steps), None));
+        }
+        engine.meter.begin_step();
+        engine.work(None, STEP_EFFORT)?;
+        engine.steps.set(engine.steps.get() + 1);
+        if let Some(profile) = &engine.profile {
+            profile.borrow_mut().rules.entry(rule).or_default().steps += 1;
+        }
+        Ok(())
+    }
+
+    /// The definition: each rule in order, and each of its matches.
+    pub(super) fn each_outcome(
+        &self,
+        sort: &Sort,
+        term: &Term,
+        mut visit: impl FnMut(RuleId, Outcome) -> ControlFlow<()>,
+    ) -> Result<(), Halt> {
+        for &rule in &sort.rules {
+            let clause = &self.engine.program[rule].clause;
+            let fire = &mut |frame: &mut Frame<'_>, verdict| {
+                Ok(visit(
+                    rule,
+                    match verdict {
+                        Verdict::Apply => Outcome::Step(self.engine.eval(&clause.body, frame)?),
+                        Verdict::Clog(blocker) => Outcome::Clog(blocker),
+                    },
+                ))
+            };
+            let terms = std::slice::from_ref(term);
+            if self.engine.attempt(clause, terms, &mut Frame::new(None, None), fire)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn matcher<'s>(&self, sort: &'s Sort, matches: Matches) -> Option<&'s Entry> {
+        let cell = &sort.matchers[matches as usize];
+        if cell.get().is_none() {
+            self.consider_compiling(sort, matches);
+        }
+        cell.get()?.as_ref()
+    }
+
+    fn consider_compiling(&self, sort: &Sort, matches: Matches) {
+        let clauses = sort.rules.iter().map(|&rule| &self.engine.program[rule].clause);
+        if self.engine.tiers.rule_heat.get()
+            >= *sort.threshold.get_or_init(|| self.engine.threshold(clauses))
+        {
+            let mark = |rule| self.marks.get(&rule).copied().filter(|_| matches == Matches::First);
+            let unit =
+                Unit::Matcher(sort.rules.iter().map(|&rule| (rule, mark(rule))).collect(), matches);
+            sort.matchers[matches as usize].get_or_init(|| self.engine.compile(unit));
+        }
+    }
+
+    /// What the first match of the first rule that applies at the root of `term` gives.
+    #[inline(always)]
+    pub(super) fn first_step(&self, sort: &Sort, term: &Term) -> Result<Option<Term>, Halt> {
+        if let Some(matcher) = self.matcher(sort, Matches::First) {
+            // The guards that failed last may have been those of another sort.
+            self.engine.tally.forget();
+            let result = self.engine.run_in_place(matcher, std::slice::from_ref(term))?;
+            if result.word() == Signal::Nothing.term().word() {
+                return Ok(None);
+            } else if result.word() != Signal::Unsure.term().word() {
+                return Ok(Some(result));
+            }
+        }
+        self.first_step_by_reference(sort, term)
+    }
+
+    /// The rule of the last [`Self::first_step`].
+    #[inline]
+    pub(super) fn last_fired(&self, sort: &Sort) -> RuleId {
+        sort.rules[self.engine.meter.registers.fired.get()]
+    }
+
+    #[cold]
+    fn first_step_by_reference(&self, sort: &Sort, term: &Term) -> Result<Option<Term>, Halt> {
+        let mut first = None;
+        self.each_outcome(sort, term, |rule, outcome| {
+            let Outcome::Step(result) = outcome else { return ControlFlow::Continue(()) };
+            let place = sort.rules.iter().position(|&other| other == rule);
+            self.engine.meter.registers.fired.set(place.expect("it is a rule of the sort"));
+            first = Some(result);
+            ControlFlow::Break(())
+        })?;
+        Ok(first)
+    }
+
+    /// Adds every step at the root of `term` to `steps`. Returns whether a rule clogs there.
+    pub(super) fn all_steps(
+        &self,
+        sort: &Sort,
+        term: &Term,
+        steps: &mut Vec<(RuleId, Term)>,
+    ) -> Result<bool, Halt> {
+        if let Some(matcher) = self.matcher(sort, Matches::All) {
+            let signal = self.engine.run(matcher, std::slice::from_ref(term), None);
+            let mut emitted = self.engine.tiers.emitted.borrow_mut();
+            let emitted = emitted.drain(..);
+            if signal?.word() == Signal::Nothing.term().word() {
+                steps.extend(emitted);
+                return Ok(false);
+            }
+        }
+        let mut clogs = false;
+        self.each_outcome(sort, term, |rule, outcome| {
+            match outcome {
+                Outcome::Step(result) => steps.push((rule, result)),
+                Outcome::Clog(_) => clogs = true,
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(clogs)
+    }
+}
+
+/// `ty`, with its variables replaced so that the first part which can be an instance of `rule` is.
+fn settle(ty: Type, rule: &Type) -> Type {
+    let last_variable = |ty| {
+        let variables = open_parts(ty).filter_map(|part| match part.head() {
+            TypeHead::Var(TypeVar(number)) => Some(number),
+            _ => None,
+        });
+        variables.max()
+    };
+    let Some(last) = last_variable(&ty) else { return ty };
+    let fresh = |number| Type::var(TypeVar(last + 1 + number));
+    let apart =
+        rule.instantiate(&(0..=last_variable(rule).unwrap_or(0)).map(fresh).collect::<Vec<_>>());
+    let mut parts = open_parts(&ty).filter(|part| part.head() == apart.head());
+    let unifier = parts.find_map(|part| mgu(&apart, part).ok());
+    unifier.map_or_else(|| ty.clone(), |unifier| unifier.apply(&ty))
+}
+
+/// The distinct parts of a type that hold variables, in pre-order.
+fn open_parts(ty: &Type) -> impl Iterator<Item = &Type> {
+    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+    std::iter::from_fn(move || {
+        let part = pending.pop()?;
+        pending
+            .extend(part.args().iter().rev().filter(|&arg| !arg.is_ground() && seen.insert(arg)));
+        Some(part)
+    })
+}

@@ -1,0 +1,123 @@
+//! The types of positions. Terms carry no types, but a position's follows from the root's.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use lopper_heap::Symbol;
+use lopper_native::Entry;
+use lopper_program::{Program, RuleId};
+use lopper_signature::{CONS, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Polymorphic recursion can put endlessly many types inside one. Past this many, it is assumed
+/// that a rule applies to one of them.
+const MAX_TYPES_INSIDE: usize = 256;
+
+/// A type of position, with the rules that apply there.
+pub(crate) struct Sort {
+    /// Its place in the order of first use.
+    pub number: usize,
+    pub ty: Type,
+    /// The tail of a list is a position, but no subterm: no rule applies there.
+    pub is_tail: bool,
+    /// Whether it is the root, set apart because some rules apply only there.
+    pub is_root: bool,
+    pub rules: Vec<RuleId>,
+    /// Whether a rule may apply here or anywhere below.
+    pub is_active: bool,
+    /// The heat at which its matchers are compiled, and those for the first match and for all.
+    pub threshold: OnceCell<usize>,
+    pub matchers: [OnceCell<Option<Entry>>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Root,
+    Subterm,
+    Tail,
+}
+
+/// The sorts met so far under one system.
+pub(crate) struct Sorts<'p> {
+    program: &'p Program,
+    pub rules: Vec<RuleId>,
+    below: RefCell<FxHashMap<(usize, Symbol), Arguments>>,
+    known: RefCell<FxHashMap<(Type, Place), Rc<Sort>>>,
+}
+
+/// The sorts of a constructor's arguments.
+type Arguments = Rc<[Rc<Sort>]>;
+
+impl<'p> Sorts<'p> {
+    pub fn new(program: &'p Program, rules: Vec<RuleId>) -> Self {
+        Self { program, rules, known: RefCell::default(), below: RefCell::default() }
+    }
+
+    /// The sort of a whole term.
+    pub fn root(&self, ty: Type) -> Rc<Sort> {
+        let is_special = self.rules.iter().any(|&rule| self.program[rule].at_root);
+        self.sort(ty, if is_special { Place::Root } else { Place::Subterm })
+    }
+
+    fn sort(&self, ty: Type, place: Place) -> Rc<Sort> {
+        let known = &mut *self.known.borrow_mut();
+        let number = known.len();
+        let sort = known.entry((ty.clone(), place)).or_insert_with(|| {
+            let (rules, is_active) = match place {
+                Place::Tail => (Vec::new(), self.may_hold_redex(&ty.args()[0])),
+                Place::Subterm => (self.rules_at(&ty, place).collect(), self.may_hold_redex(&ty)),
+                Place::Root => (self.rules_at(&ty, place).collect(), true),
+            };
+            let (threshold, matchers) = Default::default();
+            let (is_tail, is_root) = (place == Place::Tail, place == Place::Root);
+            Rc::new(Sort { number, ty, is_tail, is_root, rules, is_active, threshold, matchers })
+        });
+        Rc::clone(sort)
+    }
+
+    /// The sorts of the arguments of a constructor at a position.
+    pub fn below(&self, sort: &Sort, constructor: Symbol) -> Arguments {
+        let below = &mut *self.below.borrow_mut();
+        let sorts = below.entry((sort.number, constructor)).or_insert_with(|| {
+            let place = |index| match constructor == CONS.symbol() && index == 1 {
+                true => Place::Tail,
+                false => Place::Subterm,
+            };
+            let types = self.argument_types(&sort.ty, constructor).enumerate();
+            types.map(|(index, ty)| self.sort(ty, place(index))).collect()
+        });
+        Rc::clone(sorts)
+    }
+
+    fn argument_types(&self, ty: &Type, constructor: Symbol) -> impl Iterator<Item = Type> {
+        self.program.signature()[constructor]
+            .params
+            .iter()
+            .map(|param| param.instantiate(ty.args()))
+    }
+
+    fn rules_at(&self, ty: &Type, place: Place) -> impl Iterator<Item = RuleId> {
+        self.rules.iter().copied().filter(move |&rule| {
+            let rule = &self.program[rule];
+            (place == Place::Root || !rule.at_root) && ty.is_instance_of(&rule.ty)
+        })
+    }
+
+    fn may_hold_redex(&self, ty: &Type) -> bool {
+        let (mut pending, mut seen) = (vec![ty.clone()], FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            if seen.len() > MAX_TYPES_INSIDE || self.rules_at(&ty, Place::Subterm).next().is_some()
+            {
+                return true;
+            }
+            for &constructor in
+                ty.symbol().iter().flat_map(|&data| &self.program.signature()[data].constructors)
+            {
+                pending.extend(
+                    self.argument_types(&ty, constructor).filter(|ty| seen.insert(ty.clone())),
+                );
+            }
+        }
+        false
+    }
+}

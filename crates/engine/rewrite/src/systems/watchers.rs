@@ -1,0 +1,272 @@
+//! Which ancestors a step can turn into redexes.
+//!
+//! A top-down automaton runs the rules' left sides along the path from the root. Its state at a
+//! position says which parts of which ancestors' patterns lie over that position. When the term
+//! there changes, only those ancestors need another look, and only if the new root fits the part.
+//! States are made as they are met.
+
+use std::rc::Rc;
+
+use lopper_heap::{Symbol, Term};
+use lopper_program::{Pattern, Program, RuleId};
+use lopper_signature::{CONS, TypeSymbol};
+use rustc_hash::FxHashMap;
+
+use super::reach::{Depth, Reach};
+use super::sorts::{Sort, Sorts};
+
+/// A state, with all that is needed to find its [`Node`] for a term.
+#[derive(Clone, Copy)]
+pub(super) struct State {
+    number: u32,
+    /// Where its nodes start: one for each constructor of its type, and a last for other roots.
+    nodes: u32,
+    first_constructor: u32,
+    constructors: u32,
+}
+
+/// What a rule sees of a position.
+#[derive(Clone, Copy)]
+enum Sight<'p> {
+    Pattern(RuleId, &'p Pattern),
+    /// So many levels, by way of a guard.
+    Levels(usize),
+}
+
+/// A rule at the ancestor `distance` subterms up, and what it sees of a position.
+#[derive(Clone, Copy)]
+struct Watcher<'p> {
+    sight: Sight<'p>,
+    distance: usize,
+}
+
+/// Patterns are told apart by their addresses.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum SightKey {
+    Pattern(usize),
+    Levels(usize),
+}
+
+/// An argument in which there may be a redex.
+#[derive(Clone, Copy)]
+pub(super) struct Child {
+    pub state: State,
+    pub index: u32,
+    /// How far up from it is the farthest ancestor that starts to see all of it. 0 for none.
+    pub watched_whole: u32,
+}
+
+/// A state, with the root of the term that stands there. It is small, and the tables are flat,
+/// because each move of the stepper waits for these loads.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    /// Its children are those from `children` up to `end`.
+    pub children: u32,
+    pub end: u32,
+    /// How many ancestors need another look when a step has put this root here.
+    pub disturbs: u32,
+    /// Whether a rule might match here.
+    pub has_rules: bool,
+    /// Whether it may carry the mark for "holds no redex".
+    pub markable: bool,
+    /// A list's cell may also be a tail, so its mark leaves out a redex at its root.
+    pub is_list: bool,
+    pub is_tail: bool,
+}
+
+pub(super) struct Automaton<'p> {
+    program: &'p Program,
+    /// By rule and then by variable.
+    depths: FxHashMap<RuleId, Vec<Depth>>,
+    /// By state.
+    sorts: Vec<Rc<Sort>>,
+    watchers: Vec<Vec<Watcher<'p>>>,
+    by_key: FxHashMap<(usize, Vec<(SightKey, usize)>), State>,
+    nodes: Vec<Option<Node>>,
+    children: Vec<Child>,
+    /// Where a rule's type has arguments, one cell can hold a redex at one type and none at
+    /// another. Each type's marks are then for the first of its instances that is met.
+    marked: Option<FxHashMap<TypeSymbol, lopper_signature::Type>>,
+}
+
+impl<'p> Automaton<'p> {
+    pub fn new(program: &'p Program, sorts: &Sorts<'_>) -> Self {
+        let mut reach = Reach::new(program);
+        let depths = sorts
+            .rules
+            .iter()
+            .map(|&rule| (rule, reach.of_variables(&program[rule].clause, Depth::NONE)));
+        let parametric = sorts.rules.iter().any(|&rule| !program[rule].ty.args().is_empty());
+        Self {
+            program,
+            depths: depths.collect(),
+            sorts: Vec::new(),
+            watchers: Vec::new(),
+            children: Vec::new(),
+            by_key: FxHashMap::default(),
+            nodes: Vec::new(),
+            marked: parametric.then(FxHashMap::default),
+        }
+    }
+
+    pub fn start(&mut self, sort: &Rc<Sort>) -> State {
+        self.state(sort, Vec::new())
+    }
+
+    fn state(&mut self, sort: &Rc<Sort>, mut watchers: Vec<Watcher<'p>>) -> State {
+        let key = |watcher: &Watcher<'_>| match watcher.sight {
+            Sight::Pattern(_, pattern) => {
+                (SightKey::Pattern(std::ptr::from_ref(pattern).addr()), watcher.distance)
+            }
+            Sight::Levels(levels) => (SightKey::Levels(levels), watcher.distance),
+        };
+        watchers.sort_unstable_by_key(key);
+        watchers.dedup_by_key(|watcher| key(watcher));
+        let key = (sort.number, watchers.iter().map(key).collect());
+        *self.by_key.entry(key).or_insert_with(|| {
+            let constructors = sort
+                .ty
+                .symbol()
+                .map_or(&[][..], |data| &self.program.signature()[data].constructors);
+            let state = State {
+                number: self.sorts.len() as u32,
+                nodes: self.nodes.len() as u32,
+                first_constructor: constructors.first().map_or(0, |first| first.index() as u32),
+                constructors: constructors.len() as u32,
+            };
+            self.nodes.resize(self.nodes.len() + constructors.len() + 1, None);
+            self.sorts.push(Rc::clone(sort));
+            self.watchers.push(watchers);
+            state
+        })
+    }
+
+    #[inline]
+    pub fn sort(&self, state: State) -> &Sort {
+        &self.sorts[state.number as usize]
+    }
+
+    #[inline]
+    pub fn child(&self, number: u32) -> Child {
+        self.children[number as usize]
+    }
+
+    #[inline(always)]
+    pub fn enter(&mut self, sorts: &Sorts<'_>, state: State, term: &Term) -> Node {
+        let symbol = term.symbol().map_or(0, |symbol| symbol.index() as u32);
+        let place = symbol.wrapping_sub(state.first_constructor).min(state.constructors);
+        match self.nodes[(state.nodes + place) as usize] {
+            Some(node) => node,
+            None => self.add_node(sorts, state, place),
+        }
+    }
+
+    #[cold]
+    fn add_node(&mut self, sorts: &Sorts<'_>, state: State, place: u32) -> Node {
+        let (sort, program) = (Rc::clone(&self.sorts[state.number as usize]), self.program);
+        let constructor = (place < state.constructors)
+            .then(|| Symbol::new((state.first_constructor + place) as usize));
+        let below =
+            constructor.map_or_else(Rc::default, |constructor| sorts.below(&sort, constructor));
+        let own =
+            sort.rules.iter().map(|&rule| Sight::Pattern(rule, &program[rule].clause.patterns[0]));
+        let mut pending = self.watchers[state.number as usize].clone();
+        pending.extend(own.map(|sight| Watcher { sight, distance: 0 }));
+
+        let mut passed = Passed {
+            watchers: vec![Vec::new(); below.len()],
+            whole: 0,
+            descent: usize::from(!sort.is_tail),
+        };
+        let (mut has_rules, mut disturbs) = (false, 0);
+        while let Some(watcher) = pending.pop() {
+            let fits = self.pass_down(watcher, constructor, &mut passed, &mut pending);
+            let is_open =
+                matches!(watcher.sight, Sight::Pattern(_, Pattern::Var(_) | Pattern::Wildcard));
+            has_rules |= watcher.distance == 0 && (fits || is_open);
+            disturbs = disturbs.max(if fits { watcher.distance } else { 0 });
+        }
+
+        let children = self.children.len() as u32;
+        for (index, (sort, watchers)) in below.iter().zip(passed.watchers).enumerate() {
+            if sort.is_active {
+                let state = self.state(sort, watchers);
+                self.children.push(Child {
+                    state,
+                    index: index as u32,
+                    watched_whole: passed.whole as u32,
+                });
+            }
+        }
+        let end = self.children.len() as u32;
+        let first_instance = |marked: &mut FxHashMap<_, _>| {
+            sort.ty.symbol().is_some_and(|data| {
+                *marked.entry(data).or_insert_with(|| sort.ty.clone()) == sort.ty
+            })
+        };
+        let node = Node {
+            children,
+            end,
+            disturbs: disturbs as u32,
+            has_rules,
+            markable: self.marked.as_mut().is_none_or(first_instance)
+                && children < end
+                && !sort.is_root,
+            is_list: constructor == Some(CONS.symbol()),
+            is_tail: sort.is_tail,
+        };
+        *self.nodes[(state.nodes + place) as usize].insert(node)
+    }
+
+    /// Gives the arguments their watchers. Returns whether the root matters to this one.
+    fn pass_down(
+        &self,
+        Watcher { sight, distance }: Watcher<'p>,
+        constructor: Option<Symbol>,
+        passed: &mut Passed<'p>,
+        pending: &mut Vec<Watcher<'p>>,
+    ) -> bool {
+        let below = |sight| Watcher { sight, distance: distance + passed.descent };
+        let depth = match sight {
+            Sight::Levels(levels) => Depth::Levels(levels),
+            Sight::Pattern(rule, Pattern::Var(var)) => self.depths[&rule][var.index()],
+            Sight::Pattern(_, Pattern::Wildcard) => Depth::NONE,
+            Sight::Pattern(_, Pattern::Literal(_) | Pattern::Unapplied(_)) => {
+                return constructor.is_none();
+            }
+            Sight::Pattern(rule, Pattern::App(symbol, args)) => {
+                let fits = constructor == Some(*symbol);
+                for (watchers, arg) in passed.watchers.iter_mut().zip(args).filter(|_| fits) {
+                    watchers.push(below(Sight::Pattern(rule, arg)));
+                }
+                return fits;
+            }
+            Sight::Pattern(rule, Pattern::Segment(parts)) => {
+                // The segment may end here, or take this element and go on in the tail.
+                pending.push(Watcher { sight: Sight::Pattern(rule, &parts[1]), distance });
+                passed.watchers.iter_mut().skip(1).for_each(|tail| tail.push(below(sight)));
+                if parts[0].variables().any(|var| self.depths[&rule][var.index()] != Depth::NONE) {
+                    passed.whole = passed.whole.max(distance + passed.descent);
+                }
+                return true;
+            }
+        };
+        match depth {
+            Depth::Levels(0 | 1) => {}
+            Depth::Levels(levels) => {
+                passed.watchers.iter_mut().for_each(|w| w.push(below(Sight::Levels(levels - 1))))
+            }
+            Depth::Unbounded => passed.whole = passed.whole.max(distance + passed.descent),
+        }
+        depth != Depth::NONE
+    }
+}
+
+/// What the arguments of a node get from its watchers.
+struct Passed<'p> {
+    /// By argument.
+    watchers: Vec<Vec<Watcher<'p>>>,
+    whole: usize,
+    /// How many more subterms lie above an argument than above the node.
+    descent: usize,
+}

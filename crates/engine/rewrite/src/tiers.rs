@@ -1,0 +1,285 @@
+//! Moving work to machine code once it has cost the reference rewriter about as much as compiling
+//! would, and serving that code's requests.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Instant;
+
+use indexmap::IndexSet;
+use lopper_heap::{Symbol, Term};
+use lopper_limits::Limit;
+use lopper_lower::{Lowerer, Request, Signal, Unit, UnitId};
+use lopper_native::{Entry, Host, Native, Route};
+use lopper_program::{Clause, Pattern};
+use lopper_signature::{Builtin, boolean};
+
+use crate::builtins;
+use crate::compiler::Compiler;
+use crate::engine::Engine;
+use crate::evaluate::Resumption;
+use crate::frame::{Frame, Tail};
+use crate::lists::splice;
+use crate::matching::suffix;
+use crate::meter::Halt;
+use crate::options::Backend;
+
+/// Compiling takes as long as this much heat does, and then this much more for each node.
+const HEAT_PER_UNIT: usize = 3000;
+const HEAT_PER_NODE: usize = 250;
+/// A callee this many times short of its threshold is compiled along with its caller. Code that is
+/// compiled together lies together.
+const WARM: usize = 16;
+/// The least that a successor would take if it were a cell.
+const CELL_BYTES: usize = 16;
+
+impl<'p> Engine<'p> {
+    /// The heat at which clauses are worth compiling.
+    pub(crate) fn threshold<'c>(&self, clauses: impl IntoIterator<Item = &'c Clause>) -> usize {
+        let nodes = |clause: &Clause| {
+            let patterns = clause.all_patterns().flat_map(Pattern::descendants).count();
+            patterns + clause.exprs().map(|expr| expr.descendants().count()).sum::<usize>()
+        };
+        match self.options.backend {
+            Backend::Tiered => {
+                HEAT_PER_UNIT + HEAT_PER_NODE * clauses.into_iter().map(nodes).sum::<usize>()
+            }
+            Backend::Eager => 0,
+            Backend::Reference => usize::MAX,
+        }
+    }
+
+    /// Whether a function's heat is within a factor of its threshold.
+    pub(crate) fn is_within(&self, function: Symbol, factor: usize) -> bool {
+        let state = self.state(function);
+        let threshold =
+            state.threshold.get_or_init(|| self.threshold(&self.definition(function).equations));
+        state.heat.get().saturating_mul(factor) >= *threshold
+    }
+
+    /// The machine code for a call, if its function has some or has now earned it.
+    #[inline]
+    pub(crate) fn compiled(&self, function: Symbol, args: &[Term]) -> Option<Rc<Entry>> {
+        let state = self.state(function);
+        if state.entry.get().is_none() && self.is_within(function, 1) {
+            self.compile(Unit::Function(function));
+        }
+        let general = state.entry.get()?;
+        let specialised =
+            if state.takes_functions { self.specialised(function, args) } else { None };
+        specialised.or_else(|| Some(Rc::clone(general)))
+    }
+
+    fn specialised(&self, function: Symbol, args: &[Term]) -> Option<Rc<Entry>> {
+        let names = args.iter().map(|arg| self.program.signature().as_unapplied(arg)).collect();
+        let id = self.compiler()?.lowerer.borrow_mut().callee(function, names);
+        let known = self.state(function).units.borrow().get(&id).cloned();
+        known.or_else(|| self.compile_all(IndexSet::from([(id, Route::Direct)])).map(Rc::new))
+    }
+
+    fn compiler(&self) -> Option<&Compiler<'p>> {
+        let start = || {
+            let native = Native::new(Rc::clone(&self.meter.registers))?;
+            let lowerer =
+                Lowerer::new(self.program, Rc::clone(self.call_graph()), self.settings.clone());
+            Some(Compiler { lowerer: RefCell::new(lowerer), native })
+        };
+        self.tiers.compiler.get_or_init(start).as_ref().filter(|_| !self.tiers.failed.get())
+    }
+
+    /// Compiles a unit with its warm callees, and gives the others stand-ins.
+    #[cold]
+    pub(crate) fn compile(&self, unit: Unit) -> Option<Entry> {
+        let id = self.compiler()?.lowerer.borrow_mut().id(unit);
+        self.compile_all(IndexSet::from([(id, Route::Direct)]))
+    }
+
+    /// Returns the entry of the first.
+    fn compile_all(&self, mut wanted: IndexSet<(UnitId, Route)>) -> Option<Entry> {
+        let started = Instant::now();
+        let Compiler { lowerer, native } = self.compiler()?;
+        let lowerer = &mut *lowerer.borrow_mut();
+        let mut plans = Vec::new();
+        while let Some(&(id, route)) = wanted.get_index(plans.len()) {
+            let function = lowerer.unit(id).function();
+            let plan = match (route, function) {
+                (Route::StandIn, Some(function)) => lowerer.stand_in(function),
+                _ => lowerer.lower(id),
+            };
+            let callees = plan.callees().iter().map(|&callee| {
+                let cold =
+                    matches!(lowerer.unit(callee), Unit::Function(f) if !self.is_within(*f, WARM));
+                let waits = cold && !native.has(callee, Route::Direct);
+                (callee, if waits { Route::StandIn } else { Route::Direct })
+            });
+            let cached =
+                function.filter(|&f| self.state(f).cached.get()).map(|_| (id, Route::StandIn));
+            wanted.extend(callees.chain(cached).filter(|&(id, route)| !native.has(id, route)));
+            plans.push((id, route, plan));
+        }
+
+        let entries = native.compile(&plans);
+        self.tiers.failed.set(entries.is_none());
+        for ((id, route, _), entry) in plans.iter().zip(entries.iter().flatten()) {
+            let (unit, direct) = (lowerer.unit(*id), *route == Route::Direct);
+            self.tiers.compiled.update(|count| count + usize::from(direct));
+            let Some(state) = unit.function().map(|function| self.state(function)) else {
+                continue;
+            };
+            if direct {
+                let entry = Rc::new(entry.clone());
+                state.units.borrow_mut().insert(*id, Rc::clone(&entry));
+                if matches!(unit, Unit::Function(_)) {
+                    state.entry.get_or_init(|| entry);
+                }
+            }
+            native.route(*id, if state.cached.get() { Route::StandIn } else { Route::Direct });
+        }
+        self.tiers.largest_frame.set(native.largest_frame());
+        // The fuel in hand was fitted to smaller frames.
+        self.meter.recall();
+        self.tiers.time.set(self.tiers.time.get() + started.elapsed());
+        entries?.into_iter().next()
+    }
+
+    /// Sends the calls of functions to their caches, or no longer.
+    pub(crate) fn set_cached(&self, functions: &[Symbol], cached: bool) {
+        functions.iter().for_each(|&function| self.state(function).cached.set(cached));
+        let Some(Some(Compiler { native, .. })) = self.tiers.compiler.get() else { return };
+        let mut wanted = IndexSet::new();
+        for &function in functions {
+            for &id in self.state(function).units.borrow().keys() {
+                native.route(id, if cached { Route::StandIn } else { Route::Direct });
+                let lacking = cached && !native.has(id, Route::StandIn);
+                wanted.extend(lacking.then_some((id, Route::StandIn)));
+            }
+        }
+        if !wanted.is_empty() {
+            self.compile_all(wanted);
+        }
+    }
+
+    /// Runs machine code.
+    #[inline]
+    pub(crate) fn run(
+        &self,
+        entry: &Entry,
+        args: &[Term],
+        function: Option<Symbol>,
+    ) -> Result<Term, Halt> {
+        self.fit_stack(function)?;
+        self.run_in_place(entry, args).map_err(|Halt| self.meter.blame(function))
+    }
+
+    #[inline]
+    pub(crate) fn fit_stack(&self, function: Option<Symbol>) -> Result<(), Halt> {
+        self.meter.fit_stack(self.tiers.largest_frame.get(), function)
+    }
+
+    /// As [`Self::run`], for a loop that has fitted the fuel to the stack at its own depth.
+    #[inline(always)]
+    pub(crate) fn run_in_place(&self, entry: &Entry, args: &[Term]) -> Result<Term, Halt> {
+        let Some(Some(compiler)) = self.tiers.compiler.get() else {
+            unreachable!("it made the entry")
+        };
+        let result = compiler.native.run(entry, args, self);
+        self.meter.running().map(|()| result)
+    }
+
+    #[inline]
+    fn answer(&self, request: &Request<'p>, args: &[Term]) -> Result<Term, Halt> {
+        let number =
+            |term: &Term| term.as_small_int().expect("plans pass numbers in words") as usize;
+        self.meter.running()?;
+        match request {
+            Request::Poll(function) => {
+                // A loop that counts successors for ever stands for a term that grows for ever.
+                // The count takes no memory from the system, so only the run's own limit bounds it.
+                let most = self.budget().limits().max_memory;
+                if number(&args[0]) > most.bytes() / CELL_BYTES {
+                    return Err(self.meter.stop(Limit::Memory(most), *function));
+                }
+                self.poll(*function)?;
+            }
+            Request::Call(function) => return self.call(*function, args),
+            Request::Defer(function) => {
+                let (first, args) = args.split_last().expect("the last argument is a number");
+                return self
+                    .bounce(*function, || self.rewrite(*function, args, number(first), None));
+            }
+            Request::Resume { function, equation, guard, variables } => {
+                let (args, rest) = args.split_at(self.program.signature()[*function].params.len());
+                let (values, subject) = rest.split_at(variables.len());
+                let resumption =
+                    Resumption { variables, values, guard: *guard, subject: subject.first() };
+                return self.bounce(*function, || {
+                    self.rewrite(*function, args, *equation, Some(resumption))
+                });
+            }
+            Request::Builtin(Builtin::Apply)
+                if let Some(function) = self.program.signature().as_unapplied(&args[0])
+                    && self.program.function(function).is_some() =>
+            {
+                self.work(Some(function), 8)?;
+                if self.settings.watched == Some(function) {
+                    let call = self.begin_call(None, function, args[1..].into())?;
+                    return self.finish(Builtin::Apply.symbol(), call);
+                }
+                return self.call(function, &args[1..]);
+            }
+            Request::Builtin(Builtin::Apply) => {
+                let args = args.iter().cloned().collect();
+                let apply = Builtin::Apply.symbol();
+                return self.finish(apply, self.apply(None, apply, args)?);
+            }
+            Request::Builtin(builtin) => return self.builtin(*builtin, args),
+            Request::Quote(expr, variables) => {
+                let mut frame = Frame::new(None, None);
+                frame.bind_all(variables, args);
+                return Ok(self.quote(expr, &mut frame));
+            }
+            Request::Raise(successor) => {
+                return builtins::raise(&self.meter, *successor, &args[0], number(&args[1]));
+            }
+            Request::Suffix(length) => {
+                let (rest, cells) = suffix(args[0].borrowed(), *length);
+                self.meter.charge(cells);
+                return Ok(rest.to_term());
+            }
+            Request::Splice => {
+                let (list, cells) = splice(&args[0], &args[1], args[2].clone());
+                return builtins::spend(&self.meter, 24 * cells).map(|()| list);
+            }
+            Request::Emit(rule) => {
+                self.tiers.emitted.borrow_mut().push((*rule, args[0].clone()));
+                self.work(None, 8)?;
+            }
+            Request::Tally => self.count_call(args),
+            Request::Vet => self.vet(&args[0], &args[1], &args[2..])?,
+            Request::Forget => self.tally.forget(),
+        }
+        Ok(boolean(true))
+    }
+
+    /// Has the reference rewriter decide one call for compiled code.
+    fn bounce(
+        &self,
+        function: Symbol,
+        rewrite: impl FnOnce() -> Result<Tail, Halt>,
+    ) -> Result<Term, Halt> {
+        self.tiers.bounces.set(self.tiers.bounces.get() + 1);
+        let result = rewrite().and_then(|tail| self.finish(function, tail));
+        self.tiers.bounces.set(self.tiers.bounces.get() - 1);
+        result
+    }
+}
+
+impl<'p> Host<'p> for Engine<'p> {
+    fn serve(&self, request: &Request<'p>, args: &[Term]) -> Term {
+        self.answer(request, args).unwrap_or_else(|Halt| {
+            if let Request::Poll(function) = request {
+                self.meter.blame(*function);
+            }
+            Signal::stopped()
+        })
+    }
+}

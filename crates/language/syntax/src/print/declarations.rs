@@ -1,0 +1,128 @@
+//! Patterns, expressions, clauses and declarations in the syntax of `.lop` files.
+
+use lopper_heap::Symbol;
+use lopper_program::{Caching, Clause, Expr, Function, Guard, Pattern, Program, Rule, SystemId};
+use lopper_signature::{Signature, Type, TypeHead, TypeSymbol, TypeVar};
+use rustc_hash::FxHashSet;
+
+use super::printer::Printer;
+use super::tree::Named;
+
+/// A `data` declaration longer than this takes a line for each constructor.
+const LINE: usize = 100;
+
+impl Printer {
+    /// An expression. `variables` has the name of each variable, by its number.
+    pub fn show_expr(&self, expr: &Expr, variables: &[Box<str>]) -> String {
+        self.text(Named(expr, variables))
+    }
+
+    /// A pattern. `variables` has the name of each variable, by its number.
+    pub fn show_pattern(&self, pattern: &Pattern, variables: &[Box<str>]) -> String {
+        self.text(Named(pattern, variables))
+    }
+
+    /// A guard. `variables` has the name of each variable, by its number.
+    pub fn show_guard(&self, guard: &Guard, variables: &[Box<str>]) -> String {
+        match guard {
+            Guard::Test(test) => self.show_expr(test, variables),
+            Guard::Let(pattern, value) => {
+                let pattern = self.show_pattern(pattern, variables);
+                format!("let {pattern} = {}", self.show_expr(value, variables))
+            }
+        }
+    }
+
+    /// `f(x) = y when g`
+    pub fn show_equation(&self, function: Symbol, clause: &Clause) -> String {
+        let names = self.distinct_variables(clause);
+        let args: Vec<_> = clause.patterns.iter().map(|p| self.show_pattern(p, &names)).collect();
+        format!("{}({}) = {}", self.name(function), args.join(", "), self.right(clause, &names))
+    }
+
+    /// `name: left => right when g`
+    pub fn show_rule(&self, Rule { name, clause, .. }: &Rule) -> String {
+        let names = self.distinct_variables(clause);
+        let left = self.show_pattern(&clause.patterns[0], &names);
+        format!("{name}: {left} => {}", self.right(clause, &names))
+    }
+
+    /// A `data` declaration.
+    pub fn show_data(&self, signature: &Signature, data: TypeSymbol) -> String {
+        let params = (0..signature[data].arity as u32).map(|n| Type::var(TypeVar(n)));
+        let head = format!("data {}", self.show_type(&Type::new(TypeHead::Data(data), params)));
+        let show = |&symbol: &Symbol| match &signature[symbol].params[..] {
+            [] => self.name(symbol).into(),
+            params => format!("{}({})", self.name(symbol), self.types(params)),
+        };
+        let constructors: Vec<String> = signature[data].constructors.iter().map(show).collect();
+        match format!("{head} = {}", constructors.join(" | ")) {
+            _ if constructors.is_empty() => head,
+            line if line.len() <= LINE => line,
+            _ => format!("{head}\n  = {}", constructors.join("\n  | ")),
+        }
+    }
+
+    /// A `fun` declaration with its equations.
+    pub fn show_function(&self, signature: &Signature, function: &Function) -> String {
+        let keyword = match function.caching {
+            Caching::Default => "fun",
+            Caching::Always => "memo fun",
+            Caching::Never => "nomemo fun",
+        };
+        let (symbol, info) = (function.symbol, &signature[function.symbol]);
+        let (params, result) = (self.types(&info.params), self.show_type(&info.result));
+        let head = format!("{keyword} {}({params}) -> {result}", self.name(symbol));
+        let equations = function.equations.iter();
+        equations.fold(head, |text, clause| text + "\n  | " + &self.show_equation(symbol, clause))
+    }
+
+    /// A `system` declaration with its own rules.
+    pub fn show_system(&self, program: &Program, system: SystemId) -> String {
+        self.show_system_by(program, system, |rule| self.show_rule(rule))
+    }
+
+    pub(crate) fn show_system_by(
+        &self,
+        program: &Program,
+        system: SystemId,
+        show_rule: impl Fn(&Rule) -> String,
+    ) -> String {
+        let system = &program[system];
+        let mut head = format!("system {}", system.name);
+        if !system.extends.is_empty() {
+            let bases: Vec<_> = system.extends.iter().map(|&base| &*program[base].name).collect();
+            head = format!("{head} extends {}", bases.join(", "));
+        }
+        system.rules.iter().fold(head, |text, rule| text + "\n  | " + &show_rule(rule))
+    }
+
+    fn types(&self, types: &[Type]) -> String {
+        types.iter().map(|ty| self.show_type(ty)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn right(&self, clause: &Clause, names: &[Box<str>]) -> String {
+        let guards: Vec<_> = clause.guards.iter().map(|it| self.show_guard(it, names)).collect();
+        let when = if guards.is_empty() { "" } else { " when " };
+        format!("{}{when}{}", self.show_expr(&clause.body, names), guards.join(", "))
+    }
+
+    /// Names for the variables that hide neither each other nor a function that the clause uses.
+    pub fn distinct_variables(&self, clause: &Clause) -> Vec<Box<str>> {
+        let guards = clause.guards.iter().map(|(Guard::Test(expr) | Guard::Let(_, expr))| expr);
+        let used = guards.chain([&clause.body]).flat_map(Expr::descendants);
+        let mut taken: FxHashSet<Box<str>> = used
+            .filter_map(|expr| match expr {
+                Expr::App(symbol, _) | Expr::Unapplied(symbol) => Some(self.name(*symbol).into()),
+                _ => None,
+            })
+            .collect();
+        let rename = |(number, mut name): (usize, Box<str>)| {
+            while !taken.insert(name.clone()) {
+                name = format!("{name}_{number}").into();
+            }
+            name
+        };
+        clause.variables.iter().cloned().enumerate().map(rename).collect()
+    }
+}

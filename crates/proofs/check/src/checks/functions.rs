@@ -1,0 +1,306 @@
+//! A function's missing cases, dead equations, overlaps and termination.
+
+use lopper_facts::{Condition, Goal, Outcome, Predicate};
+use lopper_heap::{Symbol, Term};
+use lopper_limits::Limit;
+use lopper_program::{Clause, Expr};
+use lopper_rewrite::{Probe, Valuation};
+use lopper_signature::{Role, TRUE, Type, TypeHead};
+
+use super::Checker;
+use crate::finding::{Counterexample, Exhibit, Extent, Finding, Replay, Verdict, Weight};
+use crate::open::{Open, grounded, is_small, linear, mentions};
+use crate::proofs::coverage::{TooHard, uncovered};
+use crate::proofs::unify::unifiers;
+use crate::replay::clash;
+use crate::testing::{Effort, Generator, Judgement, Template, Trial, within_limits};
+
+/// A function gets this fraction of the cases of a system.
+const THRIFT: u64 = 4;
+/// With more equations than this, not every pair is compared.
+const MAX_COMPARED: usize = 200;
+
+/// A function under test.
+struct Subject<'a> {
+    symbol: Symbol,
+    equations: &'a [Clause],
+    types: Vec<Type>,
+}
+
+/// What the patterns of a function say, whatever its guards do.
+#[derive(Default)]
+struct Shapes {
+    is_exhaustive: bool,
+    /// The equations that earlier ones leave nothing for.
+    dead: Vec<usize>,
+    /// Left sides, gaps between them, and overlaps.
+    aims: Vec<Template>,
+}
+
+impl Checker<'_, '_, '_> {
+    fn shapes(&self, Subject { symbol, equations, types }: &Subject<'_>) -> Shapes {
+        let (signature, mut shapes) = (self.lab.signature(), Shapes::default());
+        if !equations.iter().all(is_small) {
+            return shapes;
+        }
+        let next = &mut equations.iter().map(|it| it.variables.len()).max().unwrap_or(0);
+        let aim = |row: Vec<Open>| Template::new(row, types, signature);
+        let apart = |row: &[Open], next: &mut usize| -> Vec<Open> {
+            row.iter().map(|it| it.map_variables(&mut |_| Open::fresh(next))).collect()
+        };
+        let (mut sure, mut rows) = (Vec::new(), Vec::<Vec<Open>>::new());
+        for (index, equation) in equations.iter().enumerate() {
+            let (written, mut copies) = (Open::of_patterns(equation, next), Vec::new());
+            let row = apart(&linear(&written, next, &mut copies), next);
+            shapes.aims.push(aim(written));
+            if index >= MAX_COMPARED {
+                continue;
+            }
+            // The stuck calls of an inert function are matched too, and no pattern need name them.
+            if signature[*symbol].role == Role::Function
+                && matches!(uncovered(signature, &sure, &row), Ok(None))
+            {
+                shapes.dead.push(index);
+            }
+            for earlier in &rows {
+                let found = unifiers(earlier, &row, next);
+                let common = found
+                    .iter()
+                    .flatten()
+                    .take(2)
+                    .map(|it| row.iter().map(|p| it.apply(p)).collect());
+                shapes.aims.extend(common.map(aim));
+            }
+            sure.extend((equation.guards.is_empty() && copies.is_empty()).then(|| row.clone()));
+            rows.push(row);
+        }
+        match uncovered(signature, &sure, &vec![Open::Var(0); types.len()]) {
+            Ok(None) => shapes.is_exhaustive = true,
+            Ok(Some(gap)) => shapes.aims.insert(0, aim(apart(&gap, next))),
+            Err(TooHard) => {}
+        }
+        shapes
+    }
+
+    pub(super) fn function(&self, symbol: Symbol, is_private: bool) -> Result<Vec<Finding>, Limit> {
+        let equations = self.lab.program.function(symbol).map_or(&[][..], |it| &it.equations);
+        if equations.is_empty() {
+            return Ok(Vec::new());
+        }
+        let types = self.lab.signature()[symbol].params.iter().map(grounded).collect();
+        let subject = &Subject { symbol, equations, types };
+        let shapes = self.shapes(subject);
+        self.prover.renew(lopper_facts::Effort::BRIEF);
+        let share = self.share(4 * self.plan.functions.len());
+        let effort = Effort { cases: share.cases.div_ceil(THRIFT), ..share };
+        let clauses: Vec<_> = equations.iter().collect();
+        let generator = &mut self.generator(self.carriers.unambiguous(self.lab), &clauses);
+        let mut ask = |name,
+                       weight,
+                       (proof, suspect): (Option<&str>, Option<Vec<Term>>),
+                       judge: &dyn Fn(&[Term]) -> Result<Judgement, Limit>| {
+            let mut finding = Finding::new(name, weight);
+            match proof {
+                Some(proof) => finding.prove(proof),
+                None => {
+                    let suspect = suspect.filter(|it| generator.admits_all(&subject.types, it));
+                    let judge = |args: &[Term]| judge(args).map(Some);
+                    let extent = generator.examine(
+                        &subject.types,
+                        (&shapes.aims, suspect),
+                        effort,
+                        &mut finding,
+                        judge,
+                    )?;
+                    finding.conclude(extent);
+                }
+            }
+            Ok::<_, Limit>(finding)
+        };
+
+        let mut findings = Vec::new();
+        let descent = self.terminating.get(&symbol).copied();
+        if descent.is_some() || !is_private {
+            findings.push(ask("termination", Weight::Expected, (descent, None), &|args| {
+                self.returns(symbol, args)
+            })?);
+        }
+        let is_missed =
+            |args: &[Term]| matches!(self.covers(subject, args), Ok(Judgement::Fails(_)));
+        let proof = match self.prover.decide(&self.applicable(subject, &[], equations), is_missed) {
+            Outcome::Proved(_) if shapes.is_exhaustive => {
+                (Some("its patterns match everything"), None)
+            }
+            Outcome::Proved(_) => (Some("some equation applies to every call"), None),
+            Outcome::Refuted(args) => (None, Some(args)),
+            Outcome::Open => (None, None),
+        };
+        findings.push(ask("coverage", Weight::Note, proof, &|args| self.covers(subject, args))?);
+        let proof = self.exclusive(subject)?;
+        findings.push(ask("order_independence", Weight::Note, proof, &|args| {
+            self.agrees(subject, args)
+        })?);
+        findings.push(self.reachability(generator, subject, &shapes, effort)?);
+        Ok(findings)
+    }
+
+    /// That one of `wanted` applies to the arguments to which each of `given` does.
+    fn applicable(&self, subject: &Subject<'_>, given: &[&Clause], wanted: &[Clause]) -> Goal {
+        let (types, truth) =
+            (&self.lab.signature()[subject.symbol].params, Expr::App(TRUE, [].into()));
+        let applies = |equations: &[Clause]| {
+            let tests = equations.iter().map(|it| Clause { body: truth.clone(), ..it.clone() });
+            Condition::Holds(Predicate::new(tests), (0..types.len()).collect())
+        };
+        Goal {
+            given: given.iter().map(|&it| applies(std::slice::from_ref(it))).collect(),
+            wanted: vec![applies(wanted)],
+            ..Goal::defined(types.clone(), Clause::over(types.len(), truth.clone()))
+        }
+    }
+
+    /// Why no two equations apply to one call, or else perhaps a call on which two differ.
+    fn exclusive(
+        &self,
+        subject: &Subject<'_>,
+    ) -> Result<(Option<&'static str>, Option<Vec<Term>>), Limit> {
+        let equations = subject.equations;
+        if equations.len() > MAX_COMPARED {
+            return Ok((None, None));
+        }
+        let pairs = (0..equations.len())
+            .flat_map(|at| equations[..at].iter().map(move |it| [it, &equations[at]]));
+        let overlaps = |[one, other]: &[&Clause; 2]| {
+            !one.patterns.iter().zip(&other.patterns).any(|(a, b)| clash(a, b))
+        };
+        let differ = |args: &[Term]| matches!(self.agrees(subject, args), Ok(Judgement::Fails(_)));
+        let mut proof = "no two patterns overlap";
+        for (index, pair) in pairs.filter(overlaps).enumerate() {
+            self.lab.budget.check()?;
+            match self.prover.decide(&self.applicable(subject, &pair, &[]), differ) {
+                Outcome::Proved(_) if index < MAX_COMPARED => {
+                    proof = "no two equations apply to one call"
+                }
+                Outcome::Refuted(args) => return Ok((None, Some(args))),
+                _ => return Ok((None, None)),
+            }
+        }
+        Ok((Some(proof), None))
+    }
+
+    fn call_example(&self, subject: &Subject<'_>, args: &[Term], fault: String) -> Counterexample {
+        let call = self.lab.signature().app(subject.symbol, args.iter().cloned());
+        Counterexample {
+            fault,
+            exhibits: vec![("call", Exhibit::Term(call.clone()))],
+            replay: Replay::Call(call, None),
+        }
+    }
+
+    /// The first `most` equations that apply. `None` if a guard is stuck or runs away first.
+    fn applying(
+        &self,
+        subject: &Subject<'_>,
+        args: &[Term],
+        most: usize,
+    ) -> Result<Option<Vec<(usize, Valuation)>>, Limit> {
+        let mut found = Vec::new();
+        for (index, equation) in subject.equations.iter().enumerate() {
+            match within_limits(self.lab.probe(equation, args))? {
+                Some(Probe::Applies(valuation)) => found.push((index, valuation)),
+                Some(Probe::Rejects) => {}
+                Some(Probe::Clogs) | None => return Ok(None),
+            }
+            if found.len() == most {
+                break;
+            }
+        }
+        Ok(Some(found))
+    }
+
+    fn covers(&self, subject: &Subject<'_>, args: &[Term]) -> Result<Judgement, Limit> {
+        for (index, equation) in subject.equations.iter().enumerate() {
+            // A function that is passed in may be to blame for a guard that is stuck.
+            let is_passed = |ty| mentions(ty, |head| head == TypeHead::Function);
+            match within_limits(self.lab.probe(equation, args))? {
+                Some(Probe::Applies(_)) => return Ok(Judgement::Holds),
+                Some(Probe::Rejects) => {}
+                Some(Probe::Clogs) if !subject.types.iter().any(is_passed) => {
+                    let fault = format!("a guard of equation {} is stuck", index + 1);
+                    return Ok(Judgement::Fails(self.call_example(subject, args, fault)));
+                }
+                _ => return Ok(Judgement::Undecided),
+            }
+        }
+        Ok(Judgement::Fails(self.call_example(subject, args, "no equation applies".into())))
+    }
+
+    fn agrees(&self, subject: &Subject<'_>, args: &[Term]) -> Result<Judgement, Limit> {
+        let Some(found) = self.applying(subject, args, usize::MAX)? else {
+            return Ok(Judgement::Undecided);
+        };
+        let mut first = None;
+        for (index, valuation) in found.iter().filter(|_| found.len() > 1) {
+            let Some(result) =
+                within_limits(self.lab.evaluate(&subject.equations[*index].body, valuation))?
+            else {
+                return Ok(Judgement::Undecided);
+            };
+            let first = first.get_or_insert_with(|| result.clone());
+            if *first != result {
+                let fault = format!(
+                    "equations {} and {} both apply, and differ",
+                    found[0].0 + 1,
+                    index + 1
+                );
+                let mut example = self.call_example(subject, args, fault);
+                example.exhibits.push(("results", Exhibit::Terms(vec![first.clone(), result])));
+                return Ok(Judgement::Fails(example));
+            }
+        }
+        Ok(Judgement::Holds)
+    }
+
+    fn reachability(
+        &self,
+        generator: &mut Generator<'_, '_, '_>,
+        subject: &Subject<'_>,
+        shapes: &Shapes,
+        effort: Effort,
+    ) -> Result<Finding, Limit> {
+        let mut finding = Finding::new("reachability", Weight::Note);
+        let mut unfired: Vec<_> = (0..subject.equations.len()).collect();
+        let effort =
+            Effort { cases: effort.cases.saturating_add(shapes.aims.len() as u64), ..effort };
+        let extent = generator.search(&subject.types, &shapes.aims, effort, |args| {
+            let Some(&[(fired, _)]) = self.applying(subject, args, 1)?.as_deref() else {
+                return Ok(Trial::Counted);
+            };
+            unfired.retain(|&index| index != fired);
+            finding.cases += 1;
+            for &dead in &shapes.dead {
+                if let Some(Probe::Applies(_)) =
+                    within_limits(self.lab.probe(&subject.equations[dead], args))?
+                {
+                    let fault = format!(
+                        "equation {} can never fire: equation {} takes this call",
+                        dead + 1,
+                        fired + 1
+                    );
+                    finding.refute(self.call_example(subject, args, fault));
+                    return Ok(Trial::Enough);
+                }
+            }
+            Ok(if unfired.is_empty() { Trial::Enough } else { Trial::Counted })
+        })?;
+        match shapes.dead.first().or(unfired.first()) {
+            _ if finding.verdict == Verdict::Refuted => {}
+            None => finding.prove("every equation has fired"),
+            Some(index) if extent == Extent::Whole || !shapes.dead.is_empty() => {
+                finding.reason = Some(format!("equation {} can never fire", index + 1));
+            }
+            Some(index) => finding.reason = Some(format!("equation {} never fired", index + 1)),
+        }
+        Ok(finding)
+    }
+}

@@ -1,0 +1,158 @@
+//! The rules of a system as open terms, and their critical pairs.
+
+use indexmap::{IndexMap, IndexSet};
+use lopper_program::{Clause, Guard, Pattern, Program, Rule, RuleId, SystemId};
+use lopper_signature::{Signature, TRUE, Type, TypeHead, TypeSymbol, mgu};
+
+use crate::open::{Bindings, Open, can_hold, is_small, linear};
+
+/// `left => right when conditions`, where no variable repeats on the left.
+#[derive(Clone)]
+pub(crate) struct OpenRule {
+    pub id: RuleId,
+    pub ty: Type,
+    pub left: Open,
+    pub right: Open,
+    /// Pairs of terms that must be equal.
+    pub conditions: Vec<(Open, Open)>,
+    /// Those of the variables on the left. A condition may bind others.
+    pub types: IndexMap<usize, Type>,
+    /// Its variables are numbered below this.
+    pub variables: usize,
+}
+
+/// The guards as equations. A `let` of one variable goes into `lets` instead.
+pub(crate) fn conditions(
+    clause: &Clause,
+    lets: &mut Bindings,
+    next: &mut usize,
+) -> Option<Vec<(Open, Open)>> {
+    let mut conditions = Vec::new();
+    for guard in &clause.guards {
+        let value = Open::of_expr(guard.expr(), lets)?;
+        match guard {
+            Guard::Test(_) => conditions.push((value, Open::constant(TRUE))),
+            Guard::Let(Pattern::Var(var), _) => {
+                // It is still a call that the rule makes.
+                conditions.push((value.clone(), value.clone()));
+                lets.insert(var.index(), value);
+            }
+            Guard::Let(pattern, _) => conditions.push((value, Open::of_pattern(pattern, next))),
+        }
+    }
+    Some(conditions)
+}
+
+impl OpenRule {
+    fn new(program: &Program, id: RuleId) -> Option<Self> {
+        let Rule { ty, clause, at_root, .. } = &program[id];
+        (is_small(clause) && !at_root).then_some(())?;
+        let (mut next, mut copies, mut lets) =
+            (clause.variables.len(), Vec::new(), Bindings::default());
+        let left = linear(&Open::of_patterns(clause, &mut next), &mut next, &mut copies).pop()?;
+        let mut conditions = conditions(clause, &mut lets, &mut next)?;
+        conditions.extend(copies.into_iter().map(|(old, new)| (Open::Var(old), Open::Var(new))));
+        let (right, mut types) = (Open::of_expr(&clause.body, &mut lets)?, IndexMap::new());
+        left.type_variables(ty, program.signature(), &mut types);
+        Some(Self { id, ty: ty.clone(), left, right, conditions, types, variables: next })
+    }
+
+    /// A term of another rule, with variables that this rule does not have.
+    pub fn apart(&self, term: &Open) -> Open {
+        term.map_variables(&mut |var| Open::Var(var + self.variables))
+    }
+
+    pub fn condition_variables(&self) -> impl Iterator<Item = usize> {
+        self.conditions.iter().flat_map(|(one, other)| one.variables().chain(other.variables()))
+    }
+}
+
+pub(crate) struct OpenSystem<'p> {
+    pub signature: &'p Signature,
+    pub rules: Vec<OpenRule>,
+}
+
+/// Whether the two types, whose variables are apart, may have a common instance.
+pub(crate) fn may_meet(one: &Type, other: &Type) -> bool {
+    !(one.is_ground() || other.is_ground()) || mgu(one, other).is_ok()
+}
+
+impl<'p> OpenSystem<'p> {
+    /// `None` if a rule is too large, holds a verbatim, or applies only at the root.
+    pub fn new(program: &'p Program, system: SystemId) -> Option<Self> {
+        let rules = program.rules_of(system).into_iter().map(|id| OpenRule::new(program, id));
+        Some(Self { signature: program.signature(), rules: rules.collect::<Option<_>>()? })
+    }
+
+    /// Whether a term of this type can hold a redex.
+    pub fn is_active(&self, ty: &Type) -> bool {
+        can_hold(self.signature, ty, |ty| self.rules.iter().any(|rule| may_meet(ty, &rule.ty)))
+    }
+
+    pub fn rewrites_lists(&self) -> bool {
+        let heads = self.rules.iter().map(|rule| rule.ty.head());
+        heads
+            .into_iter()
+            .any(|head| matches!(head, TypeHead::Var(_) | TypeHead::Data(TypeSymbol::LIST)))
+    }
+
+    /// Whether a step inside what a variable has matched commutes with the rule's own step.
+    ///
+    /// So it does if the rule neither looks at the variable, nor passes it to a function, nor
+    /// makes a whole list into a part of one.
+    pub fn is_parametric(&self, rule: &OpenRule) -> bool {
+        let is_active = |var: usize| rule.types.get(&var).is_some_and(|ty| self.is_active(ty));
+        let calls = rule.right.parts().filter(|part| part.is_call(self.signature));
+        let segments = |term: &Open| {
+            let segments = term.parts().filter(|part| part.is_splice()).flat_map(Open::children);
+            segments
+                .filter(|it| matches!(it, Open::Var(_)))
+                .flat_map(Open::variables)
+                .collect::<Vec<_>>()
+        };
+        let (before, after) = (segments(&rule.left), segments(&rule.right));
+        let spliced =
+            after.into_iter().filter(|var| self.rewrites_lists() && !before.contains(var));
+        !rule
+            .condition_variables()
+            .chain(calls.flat_map(Open::variables))
+            .chain(spliced)
+            .any(is_active)
+    }
+}
+
+/// A critical pair: a most general term on which two rules overlap, and what each makes of it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Pair {
+    pub ty: Type,
+    pub peak: Open,
+    pub sides: [Open; 2],
+    /// The guards of both rules.
+    pub conditions: Vec<(Open, Open)>,
+    /// Its variables are numbered below this, in the order in which they occur.
+    pub variables: usize,
+}
+
+impl Pair {
+    /// The pair in which `inner` rewrites a part of the left side of `outer` to give `rewritten`.
+    /// The variables of `inner` follow those of `outer`, and `unify` makes the two overlap.
+    pub fn new(
+        [outer, inner]: [&OpenRule; 2],
+        is_at_root: bool,
+        rewritten: &Open,
+        unify: impl Fn(&Open) -> Open,
+    ) -> Self {
+        let mut names = IndexSet::new();
+        let mut instance =
+            |term: &Open| unify(term).map_variables(&mut |var| Open::Var(names.insert_full(var).0));
+        let (peak, sides) = (instance(&outer.left), [instance(&outer.right), instance(rewritten)]);
+        let inner_conditions =
+            inner.conditions.iter().map(|(a, b)| (outer.apart(a), outer.apart(b)));
+        let conditions = outer.conditions.iter().cloned().chain(inner_conditions);
+        let conditions = conditions.map(|(a, b)| (instance(&a), instance(&b))).collect();
+        // The inner rule may be the more specific, and it is then that which types the peak.
+        let ty =
+            if is_at_root && inner.ty.is_instance_of(&outer.ty) { &inner.ty } else { &outer.ty };
+        Self { ty: ty.clone(), peak, sides, conditions, variables: names.len() }
+    }
+}

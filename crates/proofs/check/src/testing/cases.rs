@@ -1,0 +1,248 @@
+//! The order in which cases are tried: the smallest, then random ones and mutants of earlier ones.
+
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+use lopper_heap::Term;
+use lopper_limits::Limit;
+use lopper_signature::Type;
+use rustc_hash::FxHashSet;
+
+use super::enumerate::MAX_SIZE;
+use super::generate::Generator;
+use super::judge::Judgement;
+use super::shrink::complexity;
+use super::template::Template;
+use crate::finding::{Extent, FEWEST_CASES, Finding};
+use crate::open::size_up_to;
+
+/// Random terms grow to about this many constructors, and mutants to this many nodes.
+const RANDOM_SIZE: usize = 16;
+const MUTANT_SIZE: usize = 48;
+/// How many terms may be tried for each one that meets the premises.
+const ATTEMPTS: u64 = 40;
+/// A search ends after this many terms in a row that are not new cases.
+const PATIENCE: u64 = 4000;
+const MAX_ENUMERATED: u64 = 5000;
+const MAX_REMEMBERED: usize = 1 << 16;
+/// A search ends once this many of its cases have gone over their limits.
+const MAX_OVERRUNS: usize = 4;
+
+/// How long one search for a counterexample goes on.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// At most so many cases.
+    pub cases: u64,
+    /// And for at most so long.
+    pub time: Option<Duration>,
+}
+
+impl Effort {
+    /// The fewest cases that make a test, unless they are all there are.
+    fn fewest(self) -> u64 {
+        FEWEST_CASES.min(self.cases / 2)
+    }
+}
+
+/// What a test made of a tuple.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Trial {
+    /// It does not meet the premises.
+    Outside,
+    Counted,
+    /// Counted, and these rules fired in it. Cases that fire the rarest rules get the most variants.
+    Firing(Vec<usize>),
+    /// There is nothing more to look for.
+    Enough,
+}
+
+struct Search<F> {
+    test: F,
+    effort: Effort,
+    started: Instant,
+    counted: u64,
+    attempts: u64,
+    /// The attempts since the last case.
+    misses: u64,
+    overruns: usize,
+    is_over: bool,
+    seen: FxHashSet<Vec<Term>>,
+    accepted: Vec<Vec<Term>>,
+    /// By rule: the cases in which it fired.
+    firing: IndexMap<usize, Vec<Vec<Term>>>,
+}
+
+impl Generator<'_, '_, '_> {
+    /// Tests tuples of `types`, some of them instances of `aims`. Returns how far it got.
+    pub fn search(
+        &mut self,
+        types: &[Type],
+        aims: &[Template],
+        effort: Effort,
+        test: impl FnMut(&[Term]) -> Result<Trial, Limit>,
+    ) -> Result<Extent, Limit> {
+        let (started, seen, accepted) = (Instant::now(), FxHashSet::default(), Vec::new());
+        let [counted, attempts, misses] = [0; 3];
+        let search = &mut Search {
+            test,
+            effort,
+            started,
+            counted,
+            attempts,
+            misses,
+            overruns: 0,
+            is_over: false,
+            seen,
+            accepted,
+            firing: IndexMap::new(),
+        };
+
+        let largest = self.largest(types, MAX_SIZE);
+        let share =
+            if largest.is_some() { effort.cases } else { (effort.cases / 3).min(MAX_ENUMERATED) };
+        let mut is_whole = largest.is_some();
+        'sizes: for size in 0..=largest.unwrap_or(MAX_SIZE) {
+            for tuple in self.tuples(types, size).iter() {
+                if search.is_over
+                    || search.counted >= share
+                    || search.attempts / ATTEMPTS > share / 4
+                {
+                    is_whole = false;
+                    break 'sizes;
+                }
+                self.offer(search, Some(tuple.clone()))?;
+            }
+        }
+        if is_whole && !self.is_lossy {
+            return Ok(match (search.overruns, self.is_restricted) {
+                (0, false) => Extent::Whole,
+                (0, true) => Extent::Restricted,
+                _ => Extent::Sample(effort.fewest()),
+            });
+        }
+
+        search.misses = 0;
+        for aim in aims {
+            let least: Option<Vec<_>> =
+                aim.holes.iter().map(|ty| self.smallest(ty, 1).pop()).collect();
+            let tuple = least.map(|values| aim.fill(self.lab.signature(), &values));
+            let tuple = tuple.filter(|tuple| self.admits_all(types, tuple));
+            self.offer(search, tuple)?;
+        }
+        while !search.is_over
+            && search.misses < PATIENCE
+            && search.attempts / ATTEMPTS < effort.cases
+        {
+            let tuple = self.next_random(types, aims, search);
+            let tuple = tuple.filter(|it| !search.seen.contains(it) && self.admits_all(types, it));
+            self.offer(search, tuple)?;
+        }
+        Ok(Extent::Sample(effort.fewest()))
+    }
+
+    /// Searches for a tuple that `judge` faults, and shrinks it. `judge` passes over some with `None`.
+    /// `suspect` is tried if no other fails.
+    pub fn examine(
+        &mut self,
+        types: &[Type],
+        (aims, suspect): (&[Template], Option<Vec<Term>>),
+        effort: Effort,
+        finding: &mut Finding,
+        judge: impl Fn(&[Term]) -> Result<Option<Judgement>, Limit>,
+    ) -> Result<Extent, Limit> {
+        let mut failure = None;
+        let extent = self.search(types, aims, effort, |tuple| {
+            let Some(judgement) = judge(tuple)? else { return Ok(Trial::Outside) };
+            failure = judgement.count_in(finding).map(|fault| (tuple.to_vec(), fault));
+            Ok(if failure.is_some() { Trial::Enough } else { Trial::Counted })
+        })?;
+        let fails = |tuple: &[Term]| Ok(judge(tuple)?.and_then(Judgement::into_fault));
+        if let Some(tuple) = suspect.filter(|_| failure.is_none()) {
+            failure = fails(&tuple)?.map(|fault| (tuple, fault));
+        }
+        if let Some(failure) = failure {
+            finding.refute(self.shrink(types, failure, fails)?);
+        }
+        Ok(extent)
+    }
+
+    pub fn admits_all(&mut self, types: &[Type], tuple: &[Term]) -> bool {
+        types.iter().zip(tuple).all(|(ty, term)| self.admits(ty, term))
+    }
+
+    fn next_random<F>(
+        &mut self,
+        types: &[Type],
+        aims: &[Template],
+        search: &Search<F>,
+    ) -> Option<Vec<Term>> {
+        let size = self.rng.usize(1..=RANDOM_SIZE) + types.len();
+        self.is_narrow = self.rng.u8(..3) > 0;
+        match self.rng.u8(..6) {
+            _ if types.is_empty() => None,
+            0..3 if !search.firing.is_empty() => {
+                let mut rarest: Vec<_> = search.firing.values().collect();
+                rarest.sort_by_key(|cases| cases.len());
+                let rank = (0..3).map(|_| self.rng.usize(..rarest.len().min(6))).min()?;
+                self.variant(types, rarest[rank])
+            }
+            0..3 if !search.accepted.is_empty() => self.variant(types, &search.accepted),
+            3 if !aims.is_empty() => {
+                let aim = &aims[self.rng.usize(..aims.len())];
+                self.instance(aim, size)
+            }
+            _ => self.tuple(types, size),
+        }
+    }
+
+    /// One of `earlier`, with a part changed or with other integers.
+    fn variant(&mut self, types: &[Type], earlier: &[Vec<Term>]) -> Option<Vec<Term>> {
+        let mut pair = [(); 2].map(|()| earlier[self.rng.usize(..earlier.len())].clone());
+        // Starting from the smaller keeps variants of variants from growing.
+        pair.sort_by_cached_key(|tuple| complexity(tuple));
+        let [mut tuple, donor] = pair;
+        let index = self.rng.usize(..types.len());
+        tuple[index] = match self.rng.u8(..4) {
+            0 => self.renumbered(&types[index], &tuple[index])?,
+            1 if let Some(longer) = self.lengthened(&types[index], &tuple[index]) => {
+                self.renumbered(&types[index], &longer)?
+            }
+            _ => self.mutant(&types[index], &tuple[index], &donor[index])?,
+        };
+        size_up_to(&tuple[index], MUTANT_SIZE).map(|_| tuple)
+    }
+
+    fn offer(
+        &mut self,
+        search: &mut Search<impl FnMut(&[Term]) -> Result<Trial, Limit>>,
+        tuple: Option<Vec<Term>>,
+    ) -> Result<(), Limit> {
+        self.lab.budget.check()?;
+        (search.attempts, search.misses) = (search.attempts + 1, search.misses + 1);
+        let Some(tuple) = tuple.filter(|it| !search.is_over && !search.seen.contains(it)) else {
+            return Ok(());
+        };
+        if search.seen.len() < MAX_REMEMBERED {
+            search.seen.insert(tuple.clone());
+        }
+        let before = self.lab.overruns();
+        let trial = (search.test)(&tuple)?;
+        search.overruns += usize::from(self.lab.overruns() > before);
+        if trial != Trial::Outside {
+            (search.counted, search.misses) = (search.counted + 1, 0);
+            if search.accepted.len() < MAX_REMEMBERED {
+                if let Trial::Firing(rules) = &trial {
+                    rules
+                        .iter()
+                        .for_each(|&it| search.firing.entry(it).or_default().push(tuple.clone()));
+                }
+                search.accepted.push(tuple);
+            }
+        }
+        search.is_over = trial == Trial::Enough
+            || search.counted >= search.effort.cases
+            || search.effort.time.is_some_and(|time| search.started.elapsed() >= time)
+            || search.overruns >= MAX_OVERRUNS;
+        Ok(())
+    }
+}

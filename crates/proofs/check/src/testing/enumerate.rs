@@ -1,0 +1,121 @@
+//! The terms of a type, in order of size.
+//!
+//! A constructor counts 1, a list's cells count nothing, and literals come two to a size.
+
+use std::rc::Rc;
+
+use lopper_heap::Term;
+use lopper_signature::{CONS, Role, Type, TypeHead, TypeSymbol};
+
+use super::generate::{Generator, Tuples};
+use crate::open::{argument_types, type_of_name};
+
+/// Of each size, no more terms than this are listed.
+const MAX_OF_A_SIZE: usize = 2000;
+pub(super) const MAX_SIZE: usize = 48;
+/// How many positions of a pool come to a size.
+const POOL_STRIDE: usize = 16;
+
+impl Generator<'_, '_, '_> {
+    pub(super) fn of_size(&mut self, ty: &Type, size: usize) -> Rc<[Term]> {
+        let key = (ty.clone(), size);
+        if let Some(known) = self.sized.get(&key) {
+            return Rc::clone(known);
+        }
+        let terms = match self.carriers.pool(ty) {
+            Some(pool) => {
+                pool.iter().skip((size - 1) * POOL_STRIDE).take(POOL_STRIDE).cloned().collect()
+            }
+            None => {
+                let mut terms = self.unfiltered(ty, size);
+                terms.retain(|term| self.allows(ty, term));
+                terms.into()
+            }
+        };
+        Rc::clone(self.sized.entry(key).or_insert(terms))
+    }
+
+    fn unfiltered(&mut self, ty: &Type, size: usize) -> Vec<Term> {
+        let signature = self.lab.signature();
+        let two_of =
+            |literals: &[Term]| literals.iter().skip(2 * (size - 1)).take(2).cloned().collect();
+        let data = match ty.head() {
+            TypeHead::Data(TypeSymbol::INT) => return two_of(&self.integers),
+            TypeHead::Data(TypeSymbol::STRING) => return two_of(&self.strings),
+            TypeHead::Data(data) => data,
+            _ => {
+                let named = signature.symbols().filter(|&symbol| {
+                    size == 1
+                        && matches!(signature[symbol].role, Role::Constructor | Role::Function)
+                        && symbol != CONS.symbol()
+                        && ty.is_instance_of(&type_of_name(signature, symbol))
+                });
+                return named.map(|symbol| signature.unapplied(symbol)).collect();
+            }
+        };
+        let mut terms = Vec::new();
+        for &constructor in &signature[data].constructors {
+            let inside = size - usize::from(constructor != CONS.symbol());
+            let tuples = self.tuples(&argument_types(signature, constructor, ty), inside);
+            terms
+                .extend(tuples.iter().map(|args| signature.app(constructor, args.iter().cloned())));
+        }
+        terms
+    }
+
+    /// The tuples whose sizes add up to `size`.
+    pub(super) fn tuples(&mut self, types: &[Type], size: usize) -> Tuples {
+        let Some((first, rest)) = types.split_first() else {
+            return (size == 0).then(Vec::new).into_iter().collect();
+        };
+        let key = (types.to_vec(), size);
+        if let Some(known) = self.tupled.get(&key) {
+            return Rc::clone(known);
+        }
+        let mut tuples = Vec::new();
+        for own in 1..=size.saturating_sub(rest.len()) {
+            let tails = self.tuples(rest, size - own);
+            if tails.is_empty() {
+                continue;
+            }
+            let heads = self.of_size(first, own);
+            let pairs = heads.iter().flat_map(|head| tails.iter().map(move |tail| (head, tail)));
+            let room = MAX_OF_A_SIZE - tuples.len();
+            self.is_lossy |= heads.len() * tails.len() > room;
+            tuples.extend(
+                pairs.take(room).map(|(head, tail)| [std::slice::from_ref(head), tail].concat()),
+            );
+        }
+        Rc::clone(self.tupled.entry(key).or_insert(tuples.into()))
+    }
+
+    /// The smallest terms of a type, up to `count` of them.
+    pub(super) fn smallest(&mut self, ty: &Type, count: usize) -> Vec<Term> {
+        let mut terms = Vec::new();
+        for size in 1..=MAX_SIZE {
+            terms.extend(self.of_size(ty, size).iter().take(count - terms.len()).cloned());
+            if terms.len() == count {
+                break;
+            }
+        }
+        terms
+    }
+
+    /// The size of the largest tuple, if there are finitely many and none is above `room`.
+    pub(super) fn largest(&self, types: &[Type], room: usize) -> Option<usize> {
+        let signature = self.lab.signature();
+        types.iter().try_fold(0, |used, ty| {
+            let room = room.checked_sub(used + 1)?;
+            // Positions with large trees are left out, so those are never all tried.
+            let data = ty.symbol().filter(|_| !self.carriers.is_position(ty))?;
+            if [TypeSymbol::INT, TypeSymbol::STRING, TypeSymbol::LIST].contains(&data) {
+                return None;
+            }
+            let inside =
+                signature[data].constructors.iter().try_fold(0, |most, &constructor| {
+                    Some(self.largest(&argument_types(signature, constructor, ty), room)?.max(most))
+                })?;
+            Some(used + 1 + inside)
+        })
+    }
+}

@@ -1,0 +1,418 @@
+//! Random terms of a type, aimed at the patterns of the clauses under test.
+
+use std::rc::Rc;
+
+use fastrand::Rng;
+use indexmap::IndexSet;
+use lopper_heap::{Symbol, Term};
+use lopper_program::{Clause, Expr, Literal, Pattern};
+use lopper_signature::{Type, TypeHead, TypeSymbol, list, nil};
+use rustc_hash::FxHashMap;
+
+use super::conventions::Carriers;
+use super::lab::Lab;
+use super::template::Template;
+use crate::open::{Open, argument_types, can_hold, is_small};
+
+/// The integers that come first, before those near the program's own.
+const SMALL_INTEGERS: [i64; 6] = [0, 1, -1, 2, 3, -2];
+const MAX_LITERALS: usize = 48;
+/// The same for a generator that ranges widely, and the most elements of its long lists.
+const MAX_WIDE_LITERALS: usize = 180;
+const MAX_LENGTH: i64 = 400;
+/// How often to try for a term that its carrier allows.
+const ATTEMPTS: usize = 6;
+/// After this many calls of `valid`, `succ` or `payoff` have run away, none is made.
+const MAX_OVERRUNS: usize = 16;
+
+/// A constructor, with the type of each argument and whether that can hold the type built.
+type Recipe = (Symbol, Vec<(Type, bool)>);
+
+pub(super) type Tuples = Rc<[Vec<Term>]>;
+
+/// A part of a term.
+pub(super) struct Part {
+    pub path: Vec<usize>,
+    pub ty: Type,
+    pub term: Term,
+}
+
+pub(crate) struct Generator<'l, 'e, 'p> {
+    pub(super) lab: &'l Lab<'e, 'p>,
+    pub(super) carriers: Carriers,
+    pub(super) rng: Rng,
+    pub(super) integers: Vec<Term>,
+    pub(super) strings: Vec<Term>,
+    pub(super) sized: FxHashMap<(Type, usize), Rc<[Term]>>,
+    pub(super) tupled: FxHashMap<(Vec<Type>, usize), Tuples>,
+    /// Whether an enumeration has left out terms that belong in it.
+    pub(super) is_lossy: bool,
+    /// Whether a carrier has turned some term down.
+    pub(super) is_restricted: bool,
+    /// Whether the term being drawn has one large part at each level.
+    pub(super) is_narrow: bool,
+    /// Whether it also draws integers of every size, and lists longer than any literal.
+    is_wide: bool,
+    overruns: usize,
+    patterns: Vec<Open>,
+    aims: FxHashMap<Type, Rc<[Template]>>,
+    recipes: FxHashMap<Type, Rc<[Recipe]>>,
+}
+
+impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
+    /// It aims at the patterns of `clauses`, and uses their literals and those of what they call.
+    pub fn new(lab: &'l Lab<'e, 'p>, carriers: Carriers, clauses: &[&Clause], seed: u64) -> Self {
+        Self::ranging(lab, carriers, clauses, seed, false)
+    }
+
+    /// With `is_wide`, for functions that are meant for values of any size.
+    pub fn ranging(
+        lab: &'l Lab<'e, 'p>,
+        carriers: Carriers,
+        clauses: &[&Clause],
+        seed: u64,
+        is_wide: bool,
+    ) -> Self {
+        let most = if is_wide { MAX_WIDE_LITERALS } else { MAX_LITERALS };
+        let mut integers: IndexSet<_> = SMALL_INTEGERS.map(Term::int).into();
+        let mut strings: IndexSet<_> = ["", "a", "b", "ab"].map(Term::string).into();
+        let valid = carriers.valid.as_ref().map(|valid| valid.1);
+        for literal in literals(lab, clauses, valid, most) {
+            match literal {
+                Literal::Str(_) => drop(strings.insert(literal.to_term())),
+                Literal::Int(n) => {
+                    integers.extend([0, -1, 1].map(|by| Term::integer(n + by)));
+                    // A negative number may be written as a negation.
+                    integers.extend(is_wide.then(|| Term::integer(-n)));
+                }
+            }
+        }
+        integers.truncate(most);
+        strings.truncate(most);
+        integers.extend((4..10).map(Term::int));
+
+        let mut patterns = Vec::new();
+        for clause in clauses.iter().filter(|clause| is_small(clause)) {
+            let mut next = clause.variables.len();
+            patterns.extend(clause.all_patterns().map(|it| Open::of_pattern(it, &mut next)));
+        }
+        Self {
+            lab,
+            carriers,
+            rng: Rng::with_seed(seed),
+            integers: integers.into_iter().collect(),
+            strings: strings.into_iter().collect(),
+            sized: FxHashMap::default(),
+            tupled: FxHashMap::default(),
+            is_lossy: false,
+            is_restricted: false,
+            is_narrow: false,
+            is_wide,
+            overruns: 0,
+            patterns,
+            aims: FxHashMap::default(),
+            recipes: FxHashMap::default(),
+        }
+    }
+
+    /// Adds patterns to aim at, before any term is made.
+    pub fn aim_at(&mut self, patterns: impl IntoIterator<Item = Open>) {
+        self.patterns.extend(patterns);
+    }
+
+    /// The patterns to aim at that have this type. Those of a `let` may be inside a list of pairs.
+    pub fn aims(&mut self, ty: &Type) -> Rc<[Template]> {
+        let signature = self.lab.signature();
+        let aims = self.aims.entry(ty.clone()).or_insert_with(|| {
+            let fits = |part: &&Open| {
+                !part.children().is_empty() && !part.is_splice() && part.fits(ty, signature)
+            };
+            let found: IndexSet<_> =
+                self.patterns.iter().filter_map(|it| it.parts().find(fits)).collect();
+            let types = std::slice::from_ref(ty);
+            found.into_iter().map(|it| Template::new(vec![it.clone()], types, signature)).collect()
+        });
+        Rc::clone(aims)
+    }
+
+    /// Whether the carrier of `ty` has `term`, given that its parts are allowed.
+    pub(super) fn allows(&mut self, ty: &Type, term: &Term) -> bool {
+        let answer =
+            (self.overruns < MAX_OVERRUNS).then(|| self.carriers.allow(self.lab, ty, term));
+        self.is_restricted |= matches!(answer, Some(Ok(false)));
+        answer.and_then(Result::ok).unwrap_or_else(|| {
+            (self.overruns, self.is_lossy) = (self.overruns + 1, true);
+            false
+        })
+    }
+
+    /// Whether `term` could have been generated.
+    pub fn admits(&mut self, ty: &Type, term: &Term) -> bool {
+        self.parts(ty, term).iter().rev().all(|part| match self.carriers.pool(&part.ty) {
+            Some(pool) => pool.contains(&part.term),
+            None => self.allows(&part.ty, &part.term),
+        })
+    }
+
+    /// All parts of a term in pre-order, tails of lists too. What comes from a pool has no parts.
+    pub(super) fn parts(&self, ty: &Type, term: &Term) -> Vec<Part> {
+        let mut pending = vec![Part { path: Vec::new(), ty: ty.clone(), term: term.clone() }];
+        let mut parts = Vec::new();
+        while let Some(part) = pending.pop() {
+            if let Some(symbol) = part.term.symbol().filter(|_| part.term.args().len() > 0)
+                && self.carriers.pool(&part.ty).is_none()
+            {
+                let types = argument_types(self.lab.signature(), symbol, &part.ty);
+                pending.extend(types.into_iter().enumerate().rev().map(|(index, ty)| {
+                    let path = [&part.path[..], &[index]].concat();
+                    Part { path, ty, term: part.term.arg(index).to_term() }
+                }));
+            }
+            parts.push(part);
+        }
+        parts
+    }
+
+    /// A term with about `size` constructors, unless the type has none.
+    pub(super) fn random(&mut self, ty: &Type, size: usize) -> Option<Term> {
+        if let Some(pool) = self.carriers.pool(ty) {
+            return pool.get_index(self.rng.usize(..pool.len().max(1))).cloned();
+        }
+        for attempt in 0..ATTEMPTS {
+            let term = self.unchecked(ty, size >> (attempt / 2));
+            if let Some(term) = term.filter(|term| self.allows(ty, term)) {
+                return Some(term);
+            }
+        }
+        self.one_of_the_smallest(ty)
+    }
+
+    fn one_of_the_smallest(&mut self, ty: &Type) -> Option<Term> {
+        let smallest = self.smallest(ty, if ty.head() == TypeHead::Function { 32 } else { 2 });
+        self.rng.choice(smallest)
+    }
+
+    fn unchecked(&mut self, ty: &Type, size: usize) -> Option<Term> {
+        match ty.symbol() {
+            None => return self.one_of_the_smallest(ty),
+            Some(TypeSymbol::STRING) if self.is_wide && self.rng.bool() => {
+                let length = if self.rng.bool() { self.long_length() } else { self.rng.usize(..5) };
+                return Some(Term::string(String::from_iter(
+                    (0..length).map(|_| self.rng.char('a'..='c')),
+                )));
+            }
+            Some(TypeSymbol::STRING) => return self.rng.choice(&self.strings).cloned(),
+            Some(TypeSymbol::INT) if self.is_wide && self.rng.u8(..3) > 0 => {
+                return Some(self.far_integer(size));
+            }
+            Some(TypeSymbol::LIST) if self.is_wide && size > 1 && self.rng.u8(..8) == 0 => {
+                return self.long_list(&ty.args()[0]);
+            }
+            Some(TypeSymbol::INT) => {
+                return match self.rng.u8(..10) {
+                    0..5 => Some(Term::int(self.rng.i64(0..=3))),
+                    5..7 => Some(Term::int(self.rng.i64(-4..=8))),
+                    7 => Some(Term::int(self.rng.i64(-20..=20))),
+                    _ => self.rng.choice(&self.integers).cloned(),
+                };
+            }
+            Some(_) => {}
+        }
+        let aims = self.aims(ty);
+        if size > 2
+            && self.rng.u8(..3) == 0
+            && let Some(aim) = self.rng.choice(&aims[..])
+        {
+            return self.instance(aim, size - 2)?.pop();
+        } else if ty.symbol() == Some(TypeSymbol::LIST) {
+            let length = match self.rng.u8(..10) {
+                0 => 0,
+                1 => self.rng.usize(1..=size.clamp(1, 8)),
+                _ => [1, 2, 2, 2, 3][self.rng.usize(..5)],
+            };
+            let elements = self.tuple(&vec![ty.args()[0].clone(); length.min(size)], size);
+            return Some(list(elements.unwrap_or_default().into_iter(), nil()));
+        }
+        let recipes = self.recipes(ty);
+        let is_deep = |recipe: &&Recipe| recipe.1.iter().any(|arg| arg.1);
+        let (deep, flat): (Vec<_>, Vec<_>) = recipes.iter().partition(is_deep);
+        let goes_deep = size > 1 && !deep.is_empty() && (flat.is_empty() || self.rng.u8(..8) > 0);
+        let Some((constructor, args)) = self.rng.choice(if goes_deep { deep } else { flat }) else {
+            return self.one_of_the_smallest(ty);
+        };
+        let inside = size.saturating_sub(1);
+        let is_narrow = self.is_narrow && self.rng.bool();
+        let mut shares = self.shares(args.iter().filter(|arg| arg.1).count(), inside, is_narrow);
+        // Redexes side by side are what tell strategies apart.
+        let is_busy = !aims.is_empty() && size > 4 && self.rng.u8(..4) == 0;
+        let args = args.iter().map(|(inner, is_deep)| {
+            if is_busy && inner == ty {
+                let aim = self.rng.choice(&aims[..])?;
+                return self.instance(aim, aim.holes.len().min(size - 2))?.pop();
+            }
+            let small = self.rng.usize(1..=size.max(1)).min(self.rng.usize(1..=8));
+            let size = if *is_deep { shares.pop()? } else { small };
+            self.random(inner, size)
+        });
+        let args: Vec<_> = args.collect::<Option<_>>()?;
+        Some(self.lab.signature().app(*constructor, args))
+    }
+
+    /// A literal, a number between 0 and one, or a number of up to 70 bits. The parts of a larger
+    /// term get fewer, since arithmetic past a word is slow.
+    fn far_integer(&mut self, size: usize) -> Term {
+        let literal = self.integers[self.rng.usize(..self.integers.len())].clone();
+        match (self.rng.u8(..4), literal.as_small_int()) {
+            (0, _) => literal,
+            (1, Some(end)) => Term::int(self.rng.i64(end.min(0)..=end.max(0))),
+            (2, _) => Term::int(self.rng.i64(0..100)),
+            _ => {
+                let lost = self.rng.u8(if size >= 8 { 0 } else { 30 }..64);
+                Term::integer((self.rng.i128(-1 << 68..1 << 70) >> lost).into())
+            }
+        }
+    }
+
+    /// A little more than some literal.
+    fn long_length(&mut self) -> usize {
+        let lengths = self.integers.iter().filter_map(Term::as_small_int);
+        let lengths: Vec<_> = lengths.filter(|it| (4..=MAX_LENGTH).contains(it)).collect();
+        self.rng.choice(lengths).map_or(0, |it| it as usize) + self.rng.usize(..3)
+    }
+
+    /// Most of its elements are alike, so that the few others decide a fold. Those favour its end.
+    fn long_list(&mut self, element: &Type) -> Option<Term> {
+        let mut elements = vec![self.random(element, 1)?; self.long_length().max(1)];
+        for _ in 0..self.rng.usize(1..=3) {
+            let at = self.rng.usize(..2 * elements.len()).min(elements.len() - 1);
+            elements[at] = self.random(element, 1)?;
+        }
+        Some(list(elements.into_iter(), nil()))
+    }
+
+    fn recipes(&mut self, ty: &Type) -> Rc<[Recipe]> {
+        let signature = self.lab.signature();
+        let recipes = self.recipes.entry(ty.clone()).or_insert_with(|| {
+            let argument = |arg: Type| {
+                let is_deep = can_hold(signature, &arg, |inner| inner == ty);
+                (arg, is_deep)
+            };
+            let constructors =
+                ty.symbol().into_iter().flat_map(|data| &signature[data].constructors);
+            let recipe =
+                |&c| (c, argument_types(signature, c, ty).into_iter().map(argument).collect());
+            constructors.map(recipe).collect()
+        });
+        Rc::clone(recipes)
+    }
+
+    /// `count` numbers that add up to `total`.
+    fn shares(&mut self, count: usize, total: usize, is_narrow: bool) -> Vec<usize> {
+        // Rules that look far down need deep terms, and those are small only if they are narrow.
+        if is_narrow && (1..=total).contains(&count) {
+            let mut shares = vec![1; count];
+            shares[self.rng.usize(..count).max(self.rng.usize(..count))] += total - count;
+            return shares;
+        }
+        let mut cuts: Vec<_> = (1..count).map(|_| self.rng.usize(..=total)).collect();
+        cuts.extend([0, total]);
+        cuts.sort_unstable();
+        cuts.windows(2).map(|pair| pair[1] - pair[0]).collect()
+    }
+
+    pub(super) fn tuple(&mut self, types: &[Type], size: usize) -> Option<Vec<Term>> {
+        let shares = self.shares(types.len(), size, self.is_narrow);
+        types.iter().zip(shares).map(|(ty, size)| self.random(ty, size)).collect()
+    }
+
+    /// Its literals and constructors have not been put to the carriers.
+    pub(super) fn instance(&mut self, template: &Template, size: usize) -> Option<Vec<Term>> {
+        Some(template.fill(self.lab.signature(), &self.tuple(&template.holes, size)?))
+    }
+
+    /// `term` with about half of its integers drawn afresh.
+    pub(super) fn renumbered(&mut self, ty: &Type, term: &Term) -> Option<Term> {
+        let mut term = term.clone();
+        for part in self.parts(ty, &term) {
+            if part.ty.symbol() == Some(TypeSymbol::INT) && self.rng.bool() {
+                term = replace(&term, &part.path, self.random(&part.ty, 1)?);
+            }
+        }
+        Some(term)
+    }
+
+    /// `term` with one more element in one of its lists, if it has any.
+    pub(super) fn lengthened(&mut self, ty: &Type, term: &Term) -> Option<Term> {
+        let mut tails = self.parts(ty, term);
+        tails.retain(|part| part.ty.symbol() == Some(TypeSymbol::LIST));
+        let tail = self.rng.choice(tails)?;
+        let element = self.random(&tail.ty.args()[0], 1)?;
+        Some(replace(term, &tail.path, lopper_signature::cons(element, tail.term)))
+    }
+
+    /// `term` with one part changed. A part of `donor` may take its place, or a redex around it.
+    pub(super) fn mutant(&mut self, ty: &Type, term: &Term, donor: &Term) -> Option<Term> {
+        let part = self.rng.choice(self.parts(ty, term))?;
+        let spare = self.parts(ty, donor);
+        let borrow = |this: &mut Self, ty: &Type| {
+            let fitting: Vec<_> = spare.iter().filter(|it| it.ty == *ty).collect();
+            match this.rng.u8(..3) {
+                0 if part.ty == *ty => Some(part.term.clone()),
+                0 | 1 if !fitting.is_empty() => {
+                    // Most parts are leaves, and those nearer the root are the ones that do something.
+                    let two = [(); 2].map(|()| fitting[this.rng.usize(..fitting.len())]);
+                    two.into_iter().min_by_key(|it| it.path.len()).map(|it| it.term.clone())
+                }
+                _ => {
+                    let size = this.rng.usize(1..=3);
+                    this.random(ty, size)
+                }
+            }
+        };
+        let aims = self.aims(&part.ty);
+        let new = match self.rng.choice(&aims[..]).filter(|_| self.rng.bool()) {
+            Some(aim) => {
+                let values: Option<Vec<_>> = aim.holes.iter().map(|ty| borrow(self, ty)).collect();
+                aim.fill(self.lab.signature(), &values?).pop()?
+            }
+            None => borrow(self, &part.ty)?,
+        };
+        Some(replace(term, &part.path, new))
+    }
+}
+
+pub(super) fn replace(term: &Term, path: &[usize], new: Term) -> Term {
+    let Some((&index, rest)) = path.split_first() else { return new };
+    term.with_arg(index, lopper_limits::deep(|| replace(&term.arg(index), rest, new)))
+}
+
+/// The literals of some clauses, and then of the functions that they and `valid` lead to.
+fn literals<'a, 'p: 'a>(
+    lab: &Lab<'_, 'p>,
+    clauses: &[&'a Clause],
+    valid: Option<Symbol>,
+    most: usize,
+) -> IndexSet<&'a Literal> {
+    let equations = |symbol| lab.program.function(symbol).into_iter().flat_map(|it| &it.equations);
+    let mut clauses: Vec<_> =
+        valid.into_iter().flat_map(equations).chain(clauses.iter().copied()).collect();
+    let (mut found, mut called, mut next) = (IndexSet::new(), IndexSet::new(), 0);
+    while let Some(&clause) = clauses.get(next).filter(|_| found.len() < most) {
+        for pattern in clause.all_patterns().flat_map(Pattern::descendants) {
+            if let Pattern::Literal(literal) = pattern {
+                found.insert(literal);
+            }
+        }
+        for expr in clause.exprs().flat_map(Expr::descendants) {
+            match expr {
+                Expr::Literal(literal) => drop(found.insert(literal)),
+                Expr::App(symbol, _) | Expr::Unapplied(symbol) if called.insert(*symbol) => {
+                    clauses.extend(equations(*symbol));
+                }
+                _ => {}
+            }
+        }
+        next += 1;
+    }
+    found
+}

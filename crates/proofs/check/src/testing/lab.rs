@@ -1,0 +1,148 @@
+//! Evaluation in which one case can run over its limits, and the next is still tried.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use lopper_heap::{Symbol, Term};
+use lopper_limits::{Budget, Limit, Limits, Mebibytes, with_deep_stack};
+use lopper_program::{Clause, Expr, Program, SystemId};
+use lopper_rewrite::{Engine, Memo, Options, Probe, Relation, Stopped, Valuation, stuck_call};
+use lopper_signature::{Signature, Type};
+use rustc_hash::FxHashMap;
+use typed_arena::Arena;
+
+/// What one evaluation may use, unless the run has limits of its own.
+const CALLS: u64 = 1_000_000;
+const MEMORY: Mebibytes = Mebibytes(128);
+
+/// Why an evaluation gave no result.
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    /// This case went over what a case may use.
+    Case,
+    /// The whole run has reached a limit.
+    Run(Limit),
+}
+
+/// `None` for a case that went over its limits.
+pub fn within_limits<T>(result: Result<T, Stop>) -> Result<Option<T>, Limit> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Case) => Ok(None),
+        Err(Stop::Run(limit)) => Err(limit),
+    }
+}
+
+/// Evaluates cases, each within limits of its own.
+pub struct Lab<'e, 'p> {
+    /// The program under test.
+    pub program: &'p Program,
+    /// That of the whole run.
+    pub budget: &'e Budget,
+    calls: u64,
+    options: Options,
+    /// A stopped engine stays stopped, so there is a new one after each overrun.
+    engines: &'e Arena<Engine<'p>>,
+    current: Cell<Option<&'e Engine<'p>>>,
+    relations: RefCell<FxHashMap<(SystemId, Type), Rc<Relation<'e, 'p>>>>,
+}
+
+/// Runs `work` in a lab where one evaluation may make `calls` calls.
+pub fn in_lab<'p, T>(
+    program: &'p Program,
+    options: Options,
+    budget: &Budget,
+    calls: u64,
+    work: impl FnOnce(&Lab<'_, 'p>) -> T,
+) -> T {
+    let engines = Arena::new();
+    let lab = Lab { calls, ..Lab::new(program, options, budget, &engines) };
+    // Each evaluation would otherwise map a stack of its own.
+    with_deep_stack(MEMORY, || work(&lab))
+}
+
+impl<'e, 'p> Lab<'e, 'p> {
+    pub(crate) fn new(
+        program: &'p Program,
+        options: Options,
+        budget: &'e Budget,
+        engines: &'e Arena<Engine<'p>>,
+    ) -> Self {
+        let options = Options { backend: options.backend, memo: Memo::Off, ..Options::default() };
+        let (current, relations) = Default::default();
+        let calls = budget.limits().max_steps.unwrap_or(CALLS);
+        Self { program, budget, calls, options, engines, current, relations }
+    }
+
+    /// The program's signature.
+    pub fn signature(&self) -> &'p Signature {
+        self.program.signature()
+    }
+
+    /// The calls that one evaluation may make.
+    pub fn calls(&self) -> u64 {
+        self.calls
+    }
+
+    /// How many cases have gone over their limits.
+    pub fn overruns(&self) -> usize {
+        self.engines.len() - usize::from(self.current.get().is_some())
+    }
+
+    fn engine(&self) -> &'e Engine<'p> {
+        self.current.get().unwrap_or_else(|| {
+            let outer = self.budget.limits();
+            let budget = Budget::start(Limits {
+                timeout: outer.timeout.map(|time| time.saturating_sub(self.budget.elapsed())),
+                max_steps: Some(self.calls()),
+                max_memory: outer.max_memory.min(MEMORY),
+                interrupt: outer.interrupt.clone(),
+            });
+            let engine = self.engines.alloc(Engine::new(self.program, self.options, budget));
+            self.current.set(Some(engine));
+            engine
+        })
+    }
+
+    /// Does one piece of work, with a fresh allowance of calls.
+    pub fn run<T>(&self, work: impl FnOnce(&Engine<'p>) -> Result<T, Stopped>) -> Result<T, Stop> {
+        let engine = self.engine();
+        engine.allow_calls(self.calls());
+        work(engine).map_err(|_| {
+            self.current.set(None);
+            self.relations.borrow_mut().clear();
+            self.budget.check().map_or_else(Stop::Run, |()| Stop::Case)
+        })
+    }
+
+    /// A system at work on one type. It serves until the next overrun.
+    pub fn relation(&self, system: SystemId, ty: &Type) -> Rc<Relation<'e, 'p>> {
+        let new = || Rc::new(Relation::new(self.engine(), system, ty));
+        Rc::clone(self.relations.borrow_mut().entry((system, ty.clone())).or_insert_with(new))
+    }
+
+    /// The normal form of a call.
+    pub fn call(&self, function: Symbol, args: &[Term]) -> Result<Term, Stop> {
+        self.run(|engine| engine.call_function(function, args))
+    }
+
+    /// The normal form of a call with one argument.
+    pub fn apply(&self, function: Symbol, arg: &Term) -> Result<Term, Stop> {
+        self.call(function, std::slice::from_ref(arg))
+    }
+
+    /// Tries the patterns and the guards of a clause.
+    pub fn probe(&self, clause: &Clause, terms: &[Term]) -> Result<Probe, Stop> {
+        self.run(|engine| engine.probe(clause, terms))
+    }
+
+    /// The normal form of an expression whose variables have values.
+    pub fn evaluate(&self, expr: &Expr, valuation: &Valuation) -> Result<Term, Stop> {
+        self.run(|engine| engine.evaluate_under(expr, valuation))
+    }
+
+    /// The call that keeps `term` from being a value.
+    pub fn stuck_call(&self, term: &Term) -> Option<Term> {
+        stuck_call(self.signature(), term)
+    }
+}

@@ -1,0 +1,116 @@
+//! Rubio's recursive path order for flat terms: "A fully syntactic AC-RPO".
+
+use lopper_limits::deep;
+use lopper_symbolic::{Rule, Symbol, Term};
+use rustc_hash::FxHashMap;
+
+use super::{Theory, cancel};
+use crate::work::Work;
+
+/// A reduction order that is compatible with a [`Theory`].
+#[derive(Clone, Debug)]
+pub struct PathOrder {
+    /// The precedence, from the least symbol up. A symbol that is missing is below them all.
+    pub precedence: Vec<Symbol>,
+    /// The free symbols whose arguments are compared as multisets, and not from left to right.
+    pub unordered: Vec<Symbol>,
+}
+
+impl PathOrder {
+    /// Whether a rule decreases. Says no if the work runs out.
+    pub(crate) fn orients(&self, rule: &Rule, theory: &Theory, work: &mut Work) -> bool {
+        let Rule { lhs, rhs } = rule.map(|side| theory.flatten(side));
+        Comparison { order: self, theory, work, known: FxHashMap::default() }.greater(&lhs, &rhs)
+    }
+
+    fn is_above(&self, upper: Symbol, lower: Symbol) -> bool {
+        let rank = |symbol| (self.precedence.iter().position(|&it| it == symbol), symbol);
+        rank(upper) > rank(lower)
+    }
+}
+
+struct Comparison<'a, 'w> {
+    order: &'a PathOrder,
+    theory: &'a Theory,
+    work: &'a mut Work<'w>,
+    known: FxHashMap<(Term, Term), bool>,
+}
+
+impl Comparison<'_, '_> {
+    fn at_least(&mut self, s: &Term, t: &Term) -> bool {
+        s == t || self.greater(s, t)
+    }
+
+    fn greater(&mut self, s: &Term, t: &Term) -> bool {
+        let key = (s.clone(), t.clone());
+        if let Some(&known) = self.known.get(&key) {
+            return known;
+        }
+        let holds = self.work.spend(10 + s.args().len() + t.args().len()).is_some()
+            && deep(|| s.args().iter().any(|arg| self.at_least(arg, t)) || self.wins_on_top(s, t));
+        self.known.insert(key, holds);
+        holds
+    }
+
+    fn wins_on_top(&mut self, s: &Term, t: &Term) -> bool {
+        let Some((f, g)) = s.root().zip(t.root()) else { return false };
+        if f == g && self.theory.is_associative(f) {
+            return self.nest_is_greater(f, s, t);
+        }
+        let is_unordered = self.theory.0.contains_key(&f) || self.order.unordered.contains(&f);
+        let leads = if f != g {
+            self.order.is_above(f, g)
+        } else if is_unordered {
+            self.multiset_is_greater(s.args(), t.args())
+        } else {
+            s.args()
+                .iter()
+                .zip(t.args())
+                .find(|(a, b)| a != b)
+                .is_some_and(|(a, b)| self.greater(a, b))
+        };
+        leads && t.args().iter().all(|arg| self.greater(s, arg))
+    }
+
+    fn multiset_is_greater(&mut self, left: &[Term], right: &[Term]) -> bool {
+        let (left, right) = cancel(left, right);
+        !left.is_empty() && right.iter().all(|t| left.iter().any(|s| self.greater(s, t)))
+    }
+
+    /// A nest with one operand whose head is below `symbol` replaced by an argument of it.
+    fn embedded(&self, symbol: Symbol, nest: &Term) -> Vec<Term> {
+        let mut embedded = Vec::new();
+        for (index, operand) in nest.args().iter().enumerate() {
+            if operand.root().is_some_and(|head| self.order.is_above(symbol, head)) {
+                let with = |arg: &Term| {
+                    self.theory.app(symbol, nest.with_arg(index, arg.clone()).args().to_vec())
+                };
+                embedded.extend(operand.args().iter().map(with));
+            }
+        }
+        embedded
+    }
+
+    fn nest_is_greater(&mut self, symbol: Symbol, s: &Term, t: &Term) -> bool {
+        if self.embedded(symbol, s).iter().any(|smaller| self.at_least(smaller, t)) {
+            return true;
+        }
+        let order = self.order;
+        let is_big = |it: &Term| it.root().is_some_and(|head| order.is_above(head, symbol));
+        let those = |test: &dyn Fn(&Term) -> bool| {
+            [s, t].map(|nest| Vec::from_iter(nest.args().iter().filter(|it| test(it)).cloned()))
+        };
+        let (big, variables, not_small) =
+            (those(&is_big), those(&Term::is_var), those(&|it| it.is_var() || is_big(it)));
+        // A variable may stand for any number of operands.
+        let has_all_variables = cancel(&variables[0], &variables[1]).1.is_empty();
+        let (length, other) = (s.args().len(), t.args().len());
+        self.embedded(symbol, t).iter().all(|smaller| self.greater(s, smaller))
+            && (not_small[0] == not_small[1]
+                || self.multiset_is_greater(&not_small[0], &not_small[1]))
+            && (self.multiset_is_greater(&big[0], &big[1])
+                || has_all_variables
+                    && (length > other
+                        || length == other && self.multiset_is_greater(s.args(), t.args())))
+    }
+}

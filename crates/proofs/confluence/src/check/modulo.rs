@@ -1,0 +1,31 @@
+//! Confluence from convergence modulo associativity and commutativity.
+
+use lopper_symbolic::Rule;
+
+use super::{Checked, Checker, require};
+use crate::proof::{AcTermination, Modulo};
+use crate::work::Work;
+
+impl Checker<'_> {
+    /// The axioms are rules, and with commutativity each of them can be undone.
+    pub(super) fn modulo(self, Modulo { theory, termination, pairs }: &Modulo) -> Checked {
+        let axioms = theory.rules();
+        let is_rule = |axiom: &Rule| self.rules.iter().any(|rule| rule.canonical() == *axiom);
+        require(axioms.iter().all(is_rule), "an axiom is not a rule")?;
+        let (oriented, work) =
+            (theory.oriented(self.rules), &mut Work::new(self.allowance, usize::MAX));
+        match termination {
+            AcTermination::PathOrder(order) => {
+                let decrease = oriented.iter().all(|rule| order.orients(rule, theory, work));
+                self.tick()?;
+                require(decrease, "a rule does not decrease")?;
+            }
+            AcTermination::Relative(proof) => {
+                proof.check(&self.about(&oriented).trs(), &axioms, self.allowance)?
+            }
+        }
+        let joined = theory.join_critical_pairs(&oriented, work);
+        self.tick()?;
+        require(joined == Some(*pairs), "a critical pair does not join modulo the axioms")
+    }
+}

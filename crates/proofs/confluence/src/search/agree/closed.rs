@@ -1,0 +1,73 @@
+//! Critical pairs that are strongly, parallel or development closed.
+
+use lopper_symbolic::{Rule, Term};
+
+use crate::conversion::Conversion;
+use crate::proof::{Diagram, Peak, Proof, Stride};
+use crate::rewriting::{Reach, Relation, strides};
+use crate::work::Work;
+
+/// Huet's criterion for linear systems.
+pub(super) fn strongly(
+    rules: &[Rule],
+    peaks: &[Peak],
+    width: usize,
+    work: &mut Work,
+) -> Option<Proof> {
+    rules.iter().all(Rule::is_linear).then_some(())?;
+    let (closer, mut diagrams) = (Closer::new(rules, Stride::Single, width), Vec::new());
+    for peak in peaks {
+        let first = closer.close(&peak.left, &peak.right, width, work)?;
+        let serves_twice = first.legs().is_some_and(|[_, right]| right.links.len() <= 1);
+        diagrams.push(Diagram { peak: peak.clone(), closing: first });
+        if !serves_twice {
+            let second = closer.close(&peak.right, &peak.left, width, work)?;
+            diagrams.push(Diagram { peak: peak.clone(), closing: second.reversed() });
+        }
+    }
+    Some(Proof::StronglyClosed(diagrams))
+}
+
+/// The criteria of Huet, Toyama and van Oostrom for left-linear systems.
+pub(super) fn almost(
+    rules: &[Rule],
+    peaks: &[Peak],
+    width: usize,
+    work: &mut Work,
+) -> Option<Proof> {
+    [Stride::Parallel, Stride::Multi].into_iter().find_map(|stride| {
+        let closer = Closer::new(rules, stride, width);
+        let close = |peak: &Peak| {
+            let width = if peak.is_overlay() { width } else { 1 };
+            let closing = closer.close(&peak.left, &peak.right, width, work)?;
+            Some(Diagram { peak: peak.clone(), closing })
+        };
+        Some(Proof::AlmostClosed(stride, peaks.iter().map(close).collect::<Option<_>>()?))
+    })
+}
+
+struct Closer<'r> {
+    rules: &'r [Rule],
+    relation: Relation,
+    stride: Stride,
+    most_strides: usize,
+}
+
+impl<'r> Closer<'r> {
+    fn new(rules: &'r [Rule], stride: Stride, width: usize) -> Self {
+        Self { rules, relation: Relation::of(rules), stride, most_strides: 2 * width }
+    }
+
+    /// A valley with one stride from `near`, to one of the first `width` reducts of `far`.
+    fn close(&self, near: &Term, far: &Term, width: usize, work: &mut Work) -> Option<Conversion> {
+        let reducts = Reach::explore(far, &self.relation, width, work);
+        for redexes in strides(near, self.stride, &self.relation, self.most_strides, work)? {
+            work.spend(redexes.len() * near.size())?;
+            let stride = Conversion::replay(near, &redexes, self.rules);
+            if let Some(index) = reducts.find(stride.end()) {
+                return Some(stride.then(reducts.path(index).reversed()));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,48 @@
+//! The search for an answer: for a proof on one thread, and for a counterexample on another.
+//!
+//! Each side works in rounds. A round tries every method, cheapest first, with more work than the
+//! round before, and the search gives up after the last.
+
+mod agree;
+mod diverge;
+
+use std::thread;
+
+use lopper_limits::Interrupt;
+use lopper_symbolic::Trs;
+use lopper_termination::{Allowance, Halt};
+
+pub use agree::find_proof;
+pub use diverge::find_counterexample;
+
+use crate::counterexample::Counterexample;
+use crate::proof::Proof;
+
+/// The number of rounds in a whole search.
+const ROUNDS: usize = 6;
+
+/// What the search found. It has not been checked.
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// The system is confluent.
+    Yes(Proof),
+    /// It is not.
+    No(Counterexample),
+    /// Nothing: either it was stopped, or all its methods failed.
+    Maybe(Option<Halt>),
+}
+
+/// Decides whether a system is confluent, if it can.
+pub fn prove(trs: &Trs, allowance: &Allowance) -> Answer {
+    let settled = Interrupt::default();
+    let [for_proof, against] = [(); 2].map(|()| allowance.cancelled_by(settled.clone()));
+    let (proof, counterexample) = thread::scope(|scope| {
+        let settled = &settled;
+        let refuter = scope
+            .spawn(move || find_counterexample(trs, ROUNDS, &against).inspect(|_| settled.raise()));
+        let proof = find_proof(trs, ROUNDS, &for_proof).inspect(|_| settled.raise());
+        (proof, refuter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let answer = counterexample.map(Answer::No).or(proof.map(Answer::Yes));
+    answer.unwrap_or_else(|| Answer::Maybe(allowance.check().err()))
+}

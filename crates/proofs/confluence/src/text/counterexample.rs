@@ -1,0 +1,91 @@
+//! Why a system is not confluent.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lopper_symbolic::{Rewriter, Signature, Term, Trs, Var};
+
+use super::Page;
+use crate::counterexample::{Automaton, Counterexample, Separation, State, Transition, freeze};
+
+impl Counterexample {
+    /// The argument, for people.
+    pub fn text(&self, trs: &Trs) -> String {
+        let ends = [&self.conversion.start, self.conversion.end()];
+        let mut page = Page::new(&trs.signature);
+        let used: BTreeSet<_> = self.conversion.links.iter().map(|link| link.redex.rule).collect();
+        page.rules("By the rules", used.into_iter().map(|index| (index, &trs.rules[index])));
+        page.say("there is the conversion");
+        page.conversion("  ", &self.conversion);
+        let frozen = with_constants_for(ends, &trs.signature);
+        match &self.separation {
+            Separation::NormalForms => page.say("Its ends are distinct normal forms."),
+            Separation::Caps => {
+                page.explain(
+                    "Its ends have no common reduct, by tcap. Their reducts have these shapes, \
+                     which clash:",
+                );
+                let (rewriter, mut holes) = (Rewriter::new(&trs.rules), frozen);
+                let hole = Term::constant(holes.add("_", 0));
+                for end in ends {
+                    let cap = rewriter.tcap(&freeze(end, &trs.signature), &mut 0);
+                    page.say(format_args!(
+                        "  {}",
+                        holes.show(&cap.map_vars(&mut |_| hole.clone()))
+                    ));
+                }
+            }
+            Separation::Reducts(sets) => {
+                page.say("Its ends have finitely many reducts, and none in common.");
+                for (end, reducts) in ends.iter().zip(sets) {
+                    page.say(format_args!("The reducts of {}:", trs.signature.show(end)));
+                    reducts
+                        .iter()
+                        .for_each(|it| page.say(format_args!("  {}", trs.signature.show(it))));
+                }
+            }
+            Separation::Automata(automata) => {
+                page.explain(
+                    "Its ends have no common reduct, by tree automata. Each of these sets holds \
+                     one end and is closed under rewriting, and no term is in both.",
+                );
+                for (end, automaton) in ends.iter().zip(automata) {
+                    page.say(format_args!(
+                        "For {}, the set Q{}:",
+                        trs.signature.show(end),
+                        automaton.accepting
+                    ));
+                    for (state, choices) in grammar(automaton, &frozen) {
+                        page.say(format_args!("  Q{state} = {}", choices.join(" | ")));
+                    }
+                }
+            }
+        }
+        page.text
+    }
+}
+
+/// The signature of the frozen terms.
+fn with_constants_for(terms: [&Term; 2], signature: &Signature) -> Signature {
+    let mut frozen = signature.clone();
+    for number in 0..terms[0].var_bound().max(terms[1].var_bound()) {
+        frozen.add(&signature.var_name(Var(number)), 0);
+    }
+    frozen
+}
+
+/// An automaton as a regular tree grammar: the choices for each state.
+fn grammar(automaton: &Automaton, signature: &Signature) -> BTreeMap<State, Vec<String>> {
+    let mut choices = BTreeMap::<State, Vec<String>>::new();
+    for Transition { symbol, args, target } in &automaton.transitions {
+        let args: Vec<_> = args.iter().map(|state| format!("Q{state}")).collect();
+        let args = if args.is_empty() { String::new() } else { format!("({})", args.join(", ")) };
+        choices
+            .entry(*target)
+            .or_default()
+            .push(format!("{}{args}", signature.show_symbol(*symbol)));
+    }
+    for (from, to) in &automaton.epsilons {
+        choices.entry(*to).or_default().push(format!("Q{from}"));
+    }
+    choices
+}

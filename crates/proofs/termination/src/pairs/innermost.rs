@@ -1,0 +1,68 @@
+//! The switch to innermost chains.
+//!
+//! If the rules are locally confluent, a terminating term has one normal form. So replace each
+//! variable's term in a chain by its normal form. If no rule overlaps the left side of a pair, those
+//! sides are now normal, and the result is a chain again.
+
+use lopper_symbolic::{Position, Rule, Substitution, Term, may_unify, unify};
+
+use super::forecast::{Strategy, System};
+use super::problem::Problem;
+use crate::allowance::{Allowance, Halt};
+
+/// The subterms visited in normalising the two sides of a critical pair.
+const FUEL: usize = 500;
+
+impl System<'_> {
+    /// Each way in which a rule unifies with a subterm of `term` that is no variable. The rule is
+    /// renamed by `offset`.
+    pub(super) fn overlaps<'a>(
+        &'a self,
+        term: &'a Term,
+        offset: u32,
+    ) -> impl Iterator<Item = (Position, Rule, Substitution)> {
+        term.positions().flat_map(move |(position, subterm)| {
+            let candidates = self.rewriter.candidates(subterm.root());
+            candidates.filter(|(_, rule)| may_unify(subterm, &rule.lhs)).filter_map(
+                move |(_, rule)| {
+                    let rule = rule.shift(offset);
+                    unify(subterm, &rule.lhs).map(|unifier| (position.clone(), rule, unifier))
+                },
+            )
+        })
+    }
+
+    /// Whether the two sides of each critical pair are equal, or are soon found to have the same
+    /// normal form.
+    pub fn is_locally_confluent(&self, allowance: &Allowance) -> Result<bool, Halt> {
+        for outer in self.rules() {
+            for (position, inner, unifier) in self.overlaps(&outer.lhs, outer.var_bound()) {
+                allowance.check()?;
+                let one = unifier.apply(&outer.lhs.replace(&position, inner.rhs));
+                let (other, mut fuel) = (unifier.apply(&outer.rhs), FUEL);
+                let is_trivial = one.size() < u32::MAX as usize && one == other;
+                let mut normal = |term| self.rewriter.normalise(term, &mut fuel);
+                if !is_trivial && normal(&one).is_none_or(|it| Some(it) != normal(&other)) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl Problem {
+    /// The same pairs with innermost chains, unless a rule overlaps one. The caller has found the
+    /// rules locally confluent.
+    pub fn innermost(
+        &self,
+        system: &System<'_>,
+        allowance: &Allowance,
+    ) -> Result<Option<Self>, Halt> {
+        let pairs: Vec<_> = self.pairs.iter().cloned().collect();
+        if pairs.iter().any(|pair| system.overlaps(&pair.lhs, pair.var_bound()).next().is_some()) {
+            return Ok(None);
+        }
+        Self::new(system, &pairs, Strategy::Innermost, allowance).map(Some)
+    }
+}

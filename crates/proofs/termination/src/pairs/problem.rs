@@ -1,0 +1,109 @@
+//! A set of pairs, with its estimated dependency graph.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use lopper_symbolic::{Rewriter, Rule, Substitution, Term, unify};
+
+use super::forecast::{Forecast, Strategy, System};
+use crate::allowance::{Allowance, Halt};
+
+/// A unifier can be exponentially large. Terms above this size are not looked into.
+pub(super) const MAX_SIZE: usize = 1000;
+
+/// The question whether some pairs have an infinite chain.
+#[derive(Clone)]
+pub(crate) struct Problem {
+    pub strategy: Strategy,
+    /// With their variables in canonical order.
+    pub pairs: IndexSet<Rule>,
+    /// For each pair, that of its right side.
+    pub forecasts: Vec<Arc<Forecast>>,
+    /// For each pair, those that may follow it in a chain.
+    pub successors: Vec<Vec<usize>>,
+}
+
+impl Problem {
+    pub fn new(
+        system: &System<'_>,
+        pairs: &[Rule],
+        strategy: Strategy,
+        allowance: &Allowance,
+    ) -> Result<Self, Halt> {
+        let (forecasts, successors) = (Vec::new(), Vec::new());
+        Self { strategy, pairs: IndexSet::new(), forecasts, successors }
+            .with(system, pairs, allowance)
+    }
+
+    /// With more pairs.
+    pub fn with(
+        mut self,
+        system: &System<'_>,
+        added: &[Rule],
+        allowance: &Allowance,
+    ) -> Result<Self, Halt> {
+        let old = self.pairs.len();
+        for pair in added {
+            allowance.check()?;
+            if self.pairs.insert(pair.clone()) {
+                self.forecasts.push(Arc::new(system.forecast(pair, self.strategy)));
+                self.successors.push(Vec::new());
+            }
+        }
+        let pairs: Vec<_> = self.pairs.iter().cloned().collect();
+        let by_root = Rewriter::new(&pairs);
+        for (from, pair) in pairs.iter().enumerate() {
+            allowance.check()?;
+            for (to, _) in by_root.candidates(pair.rhs.root()) {
+                if from.max(to) >= old && self.connection(system, from, to).is_some() {
+                    self.successors[from].push(to);
+                }
+            }
+        }
+        Ok(self)
+    }
+
+    /// Only the pairs at these indices.
+    pub fn restricted(&self, kept: impl IntoIterator<Item = usize>) -> Self {
+        let kept: IndexSet<usize> = kept.into_iter().collect();
+        let renumbered =
+            |old: &Vec<usize>| old.iter().filter_map(|it| kept.get_index_of(it)).collect();
+        Self {
+            strategy: self.strategy,
+            pairs: kept.iter().map(|&index| self.pairs[index].clone()).collect(),
+            forecasts: kept.iter().map(|&index| Arc::clone(&self.forecasts[index])).collect(),
+            successors: kept.iter().map(|&index| renumbered(&self.successors[index])).collect(),
+        }
+    }
+
+    pub fn without(&self, removed: &[Rule]) -> Self {
+        let removed: IndexSet<_> = removed.iter().collect();
+        self.restricted(
+            (0..self.pairs.len()).filter(|&index| !removed.contains(&self.pairs[index])),
+        )
+    }
+
+    /// If the pair `to` may follow `from`: the unifier of its left side with the cap of `from`, and
+    /// the offset by which its variables were renamed for that.
+    pub(super) fn connection(
+        &self,
+        system: &System<'_>,
+        from: usize,
+        to: usize,
+    ) -> Option<(Substitution, u32)> {
+        let (first, forecast, next) = (&self.pairs[from], &self.forecasts[from], &self.pairs[to]);
+        if !system.may_reach(forecast, &next.lhs) {
+            return None;
+        }
+        let offset = first.var_bound().max(forecast.cap.var_bound());
+        let next = next.lhs.shift(offset);
+        let unifier = unify(&forecast.cap, &next)?;
+        let is_possible = [&first.lhs, &next].map(|lhs| self.admits(system, &unifier.apply(lhs)));
+        (is_possible == [true; 2]).then_some((unifier, offset))
+    }
+
+    /// Whether an instance of `lhs` may be a left side in a chain.
+    pub(super) fn admits(&self, system: &System<'_>, lhs: &Term) -> bool {
+        self.strategy == Strategy::Full || lhs.size() > MAX_SIZE || system.rewriter.is_normal(lhs)
+    }
+}

@@ -1,0 +1,106 @@
+//! Replacing a pair by others that say more about its place in a chain.
+
+use indexmap::IndexSet;
+use lopper_symbolic::{Position, Rewriter, Rule, unify};
+
+use super::forecast::{Strategy, System};
+use super::problem::{MAX_SIZE, Problem};
+
+/// The subterms visited in normalising a right side.
+const FUEL: usize = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Transformation {
+    /// Takes each first step that the right side can take, or that one of its arguments can.
+    Narrowing { argument: Option<usize> },
+    /// Normalises the right side.
+    Rewriting,
+    /// Takes the instances that can follow some pair.
+    Instantiation,
+    /// Takes the instances that some pair can follow.
+    ForwardInstantiation,
+}
+
+impl Problem {
+    /// What can stand for a pair in every infinite chain. `None` if a side condition fails.
+    pub fn transform(
+        &self,
+        system: &System<'_>,
+        index: usize,
+        kind: Transformation,
+    ) -> Option<Vec<Rule>> {
+        let pairs = match kind {
+            Transformation::Narrowing { argument } => {
+                self.narrowings(system, index, &argument.into_iter().collect())?
+            }
+            Transformation::Rewriting => vec![self.rewriting(system, index)?],
+            Transformation::Instantiation => self.instances(system, index),
+            Transformation::ForwardInstantiation => self.forward_instances(system, index),
+        };
+        if pairs.iter().any(|pair| pair.size() > MAX_SIZE) {
+            return None;
+        }
+        let possible = pairs.iter().filter(|pair| self.admits(system, &pair.lhs));
+        let pairs: IndexSet<_> = possible.map(Rule::canonical).collect();
+        let is_instance = |pair: &Rule| {
+            pairs.iter().any(|other| other != pair && other.generalises(&pair.lhs, &pair.rhs))
+        };
+        Some(pairs.iter().filter(|pair| !is_instance(pair)).cloned().collect())
+    }
+
+    /// The part at `focus` must take a step before any pair can follow. That step is outside the
+    /// variables if they stand for normal forms. If they occur once, steps inside them can be moved
+    /// to before the pair.
+    fn narrowings(&self, system: &System<'_>, index: usize, focus: &Position) -> Option<Vec<Rule>> {
+        let pair = &self.pairs[index];
+        let (part, offset) = (pair.rhs.at(focus)?, pair.var_bound());
+        let needs_step = |&next: &usize| {
+            let next = self.pairs[next].lhs.shift(offset);
+            next.at(focus).and_then(|wanted| unify(part, wanted)).is_none_or(|unifier| {
+                [&pair.lhs, &next].iter().any(|lhs| !self.admits(system, &unifier.apply(lhs)))
+            })
+        };
+        let is_sound = (self.strategy == Strategy::Innermost || pair.rhs.is_linear())
+            && self.successors[index].iter().all(needs_step);
+        let narrowings = system.overlaps(part, offset).map(|(position, rule, unifier)| {
+            let rhs = pair.rhs.replace(&focus.join(&position), rule.rhs);
+            Rule::new(unifier.apply(&pair.lhs), unifier.apply(&rhs))
+        });
+        is_sound.then(|| narrowings.collect())
+    }
+
+    /// A right side in an innermost chain has one normal form, which its reducts share.
+    fn rewriting(&self, system: &System<'_>, index: usize) -> Option<Rule> {
+        let (Rule { lhs, rhs }, mut fuel) = (&self.pairs[index], FUEL);
+        (self.strategy == Strategy::Innermost).then_some(())?;
+        Some(Rule::new(lhs.clone(), system.rewriter.normalise(rhs, &mut fuel)?))
+    }
+
+    fn instances(&self, system: &System<'_>, index: usize) -> Vec<Rule> {
+        let before = (0..self.pairs.len()).filter(|&from| self.successors[from].contains(&index));
+        before
+            .filter_map(|from| self.connection(system, from, index))
+            .map(|(unifier, offset)| self.pairs[index].shift(offset).map(|it| unifier.apply(it)))
+            .collect()
+    }
+
+    /// The right side is reached from the next left side by the rules in reverse.
+    fn forward_instances(&self, system: &System<'_>, index: usize) -> Vec<Rule> {
+        let (pair, rules) = (&self.pairs[index], system.rules());
+        let reversed: Vec<_> = match self.strategy {
+            Strategy::Full => rules.iter().map(Rule::reversed).collect(),
+            Strategy::Innermost => {
+                let usable =
+                    system.usable_rules([&*self.forecasts[index]], self.strategy, |_, _| true);
+                usable.iter().map(|&rule| rules[rule].reversed()).collect()
+            }
+        };
+        let backwards = Rewriter::new(&reversed);
+        let instance = |&next: &usize| {
+            let fresh = &mut pair.var_bound();
+            let cap = self.pairs[next].lhs.map_args(|arg| backwards.tcap(arg, fresh));
+            unify(&pair.rhs, &cap).map(|unifier| pair.map(|side| unifier.apply(side)))
+        };
+        self.successors[index].iter().filter_map(instance).collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! What the search hands to the checker.
+
+use indexmap::IndexMap;
+use lopper_symbolic::{Position, Rule, Signature, Symbol, Term};
+
+use crate::order::Order;
+use crate::pairs::Transformation;
+use crate::towers::Height;
+
+/// An argument that a system terminates. It counts only once [`Proof::check`] has passed.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    /// With the symbols that the proof adds.
+    pub(crate) signature: Signature,
+    pub(crate) simplifications: Vec<Simplification>,
+    /// Problem 0: the dependency pairs of the rules that remain.
+    pub(crate) pairs: Vec<Rule>,
+    pub(crate) steps: Vec<Step>,
+}
+
+impl Proof {
+    /// Whether it needs dependency pairs.
+    pub fn has_pairs(&self) -> bool {
+        !self.pairs.is_empty()
+    }
+}
+
+/// An argument that no reduction uses some rules infinitely often, whatever others it uses.
+#[derive(Clone, Debug)]
+pub struct RelativeProof {
+    pub(crate) removals: Vec<Removal>,
+}
+
+/// A change of the rules. If the new ones terminate, so do the old.
+#[derive(Clone, Debug)]
+pub(crate) enum Simplification {
+    Removal(Box<Removal>),
+    Uncurrying { application: Symbol, rules: Vec<Rule> },
+}
+
+/// In a monotone order, no rule increases and these decrease.
+#[derive(Clone, Debug)]
+pub(crate) struct Removal {
+    pub order: Order,
+    pub removed: Vec<Rule>,
+}
+
+/// Replaces one open problem by others, which take the next numbers.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub problem: usize,
+    pub processor: Processor,
+    /// Every cycle of pairs that the processor leaves is within one of these.
+    pub components: Vec<Vec<Rule>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Processor {
+    /// Changes nothing, so that the step only splits the problem.
+    Graph,
+    Subterm {
+        projection: IndexMap<Symbol, usize>,
+        removed: Vec<Rule>,
+    },
+    ReductionPair {
+        order: Order,
+        usable: Vec<Rule>,
+        removed: Vec<Rule>,
+    },
+    Innermost,
+    Transformation {
+        kind: Transformation,
+        pair: Rule,
+        replacements: Vec<Rule>,
+    },
+}
+
+impl Processor {
+    /// The pairs that it takes away for good.
+    pub fn removed(&self) -> &[Rule] {
+        match self {
+            Self::Subterm { removed, .. } | Self::ReductionPair { removed, .. } => removed,
+            Self::Graph | Self::Innermost | Self::Transformation { .. } => &[],
+        }
+    }
+}
+
+/// An argument that a system does not terminate. It counts only once [`Disproof::check`] has passed.
+#[derive(Clone, Debug)]
+pub struct Disproof(pub(crate) Endless);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Endless {
+    Loop(Loop),
+    Recurrence(Recurrence),
+}
+
+/// A reduction from a term to one that holds an instance of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Loop {
+    pub start: Term,
+    pub steps: Vec<Rewrite>,
+    /// Where the instance is, in the last term.
+    pub position: Position,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rewrite {
+    pub rule: Rule,
+    pub position: Position,
+    pub result: Term,
+}
+
+/// A reduction from each term of a family to one that holds another of the family.
+#[derive(Clone, Debug)]
+pub(crate) struct Recurrence {
+    pub contexts: Vec<Term>,
+    pub start: Term,
+    pub strides: Vec<Stride>,
+    /// Where the other is, in the last term.
+    pub position: Position,
+    /// Its first two parameters, in terms of those of the start.
+    pub next: [Height; 2],
+}
+
+/// The use of one rule, once or many times.
+#[derive(Clone, Debug)]
+pub(crate) struct Stride {
+    /// Its result is tidy.
+    pub rewrite: Rewrite,
+    pub induction: Option<Induction>,
+}
+
+/// The rule takes `invariant` from each turn to the next, so it does from the first to the last.
+#[derive(Clone, Debug)]
+pub(crate) struct Induction {
+    pub invariant: Term,
+    /// Of the redex, before a turn.
+    pub position: Position,
+    pub turns: Height,
+}

@@ -1,0 +1,107 @@
+//! Endless reductions for people.
+
+use std::fmt::{self, Display, Formatter};
+
+use lopper_symbolic::{Signature, Trs, matches};
+
+use crate::proof::{Disproof, Endless, Loop, Recurrence, Rewrite, Stride};
+use crate::towers::{HOLE, Height, Parameter, Towers};
+
+impl Disproof {
+    /// Each step, and how the first term recurs.
+    pub fn text(&self, trs: &Trs) -> String {
+        let write = |out: &mut Formatter<'_>| match &self.0 {
+            Endless::Loop(found) => found.write(&trs.signature, out),
+            Endless::Recurrence(found) => found.write(&trs.signature, out),
+        };
+        fmt::from_fn(write).to_string()
+    }
+}
+
+impl Rewrite {
+    fn write(&self, signature: &Signature, out: &mut Formatter<'_>) -> fmt::Result {
+        let (result, rule) = (signature.show(&self.result), signature.show_rule(&self.rule));
+        write!(out, "  -> {result}\n       by {rule} at {}", self.position)
+    }
+}
+
+impl Loop {
+    fn write(&self, signature: &Signature, out: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(out, "Loop:\n     {}", signature.show(&self.start))?;
+        for step in &self.steps {
+            step.write(signature, out)?;
+            writeln!(out)?;
+        }
+        write!(out, "The last term holds the first at {}", self.position)?;
+        let instance = self.steps.last().and_then(|step| step.result.at(&self.position));
+        let matcher = instance.and_then(|it| matches(&self.start, it)).unwrap_or_default();
+        let changed = matcher.iter().filter(|&(var, term)| term.as_var() != Some(var));
+        for (index, (var, term)) in changed.enumerate() {
+            let lead = if index == 0 { ", with" } else { "," };
+            write!(out, "{lead} {} := {}", signature.var_name(var), signature.show(term))?;
+        }
+        writeln!(out, ". So these steps repeat for ever.")
+    }
+}
+
+impl Recurrence {
+    fn write(&self, own: &Signature, out: &mut Formatter<'_>) -> fmt::Result {
+        let (towers, mut signature) =
+            (Towers { contexts: &self.contexts, own_symbols: own.len() }, own.clone());
+        let terms = self.strides.iter().map(|stride| &stride.rewrite.result).chain([&self.start]);
+        let used: Vec<_> =
+            terms.flat_map(|it| it.subterms()).filter_map(|it| towers.root(it)).collect();
+        writeln!(out, "Recurrence, in which c^n(t) is t with c applied to it n times:")?;
+        for (index, context) in self.contexts.iter().enumerate() {
+            let name = match (context.root(), context.args()) {
+                (Some(symbol), [_]) => own.name(symbol).to_owned(),
+                _ => format!("c{}", index + 1),
+            };
+            if context.args().len() > 1 && used.iter().any(|&(it, _)| it == index) {
+                writeln!(out, "  with {name}({}) = {}", own.var_name(HOLE), own.show(context))?;
+            }
+            for parameter in Parameter::ALL {
+                signature.add(&format!("{name}^{parameter}"), 1);
+            }
+        }
+        writeln!(out, "     {}", signature.show(&self.start))?;
+        for Stride { rewrite, induction } in &self.strides {
+            rewrite.write(&signature, out)?;
+            match induction {
+                Some(induction) => writeln!(out, ", {} times", induction.turns)?,
+                None => writeln!(out)?,
+            }
+        }
+        write!(out, "The last term holds the first at {}", self.position)?;
+        let occurs = |parameter| {
+            self.start.subterms().any(|it| towers.root(it).is_some_and(|it| it.1 == parameter))
+        };
+        let parameters = Parameter::ALL.into_iter().zip(self.next).filter(|&(it, _)| occurs(it));
+        for (index, (parameter, height)) in parameters.enumerate() {
+            write!(out, "{} {parameter} := {height}", if index == 0 { ", with" } else { "," })?;
+        }
+        writeln!(out, ". So such steps go on for ever.")
+    }
+}
+
+impl Display for Parameter {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(["n", "m", "i", "j"][*self as usize])
+    }
+}
+
+impl Display for Height {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let multiples =
+            Parameter::ALL.iter().zip(self.factors).filter_map(|(it, factor)| match factor {
+                0 => None,
+                1 => Some(it.to_string()),
+                _ => Some(format!("{factor}{it}")),
+            });
+        let mut summands: Vec<_> = multiples.collect();
+        if self.constant > 0 || summands.is_empty() {
+            summands.push(self.constant.to_string());
+        }
+        f.write_str(&summands.join(" + "))
+    }
+}
