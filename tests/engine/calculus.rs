@@ -1,10 +1,10 @@
 //! The bundled game calculus, against a direct minimax.
 
+use lopper_formats::load_text;
 use lopper_heap::Term;
 use lopper_rewrite::Backend::{Eager, Reference};
 use lopper_rewrite::{Memo, Options, Watch};
 use lopper_solve::{Ending, solve};
-use lopper_syntax::load_text;
 use proptest::prelude::*;
 
 use crate::harness::{check, engine, options};

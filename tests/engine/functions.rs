@@ -1,11 +1,11 @@
 //! Normalisation.
 
+use lopper_formats::Document;
 use lopper_heap::{Comparison, Term};
 use lopper_program::Query;
 use lopper_rewrite::Backend::{Eager, Reference, Tiered};
 use lopper_rewrite::{Memo, Options};
 use lopper_signature::{as_unknown, has_type};
-use lopper_syntax::Document;
 
 use crate::generate::{COUNTING, FUNCTIONS, REC};
 use crate::harness::{check, engine, is_small, limited, options, oracle, stressed, subterms};

@@ -89,7 +89,7 @@ pub fn is_small(term: &Term) -> bool {
 
 /// Checks what a term prints as, with and without the compiler.
 pub fn gives(program: &str, term: &str, expected: &str) {
-    let document = lopper_syntax::load_text("case.lop", program, &Default::default()).unwrap();
+    let document = lopper_formats::load_text("case.lop", program, &Default::default()).unwrap();
     let query = document.query("-e", term, None).unwrap();
     for backend in [Backend::Reference, Backend::Eager] {
         let engine = engine(document.program(), options(backend, Memo::Off));

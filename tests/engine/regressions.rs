@@ -21,7 +21,7 @@ fn a_guard_may_contradict_its_pattern() {
 fn a_failed_guard_at_one_type_is_not_counted_for_a_step_at_another() {
     let text = "fun no(Int) -> Bool | no(_) = false
                 system main | never: [n] => [] when no(n) | once: 0 => 1";
-    let document = lopper_syntax::load_text("case.lop", text, &Default::default()).unwrap();
+    let document = lopper_formats::load_text("case.lop", text, &Default::default()).unwrap();
     let watch = Some(Watch { function: document.function("no").unwrap(), record: false });
     let options = Options { watch, ..options(Backend::Eager, Memo::Off) };
     let engine = engine(document.program(), options);

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use fastrand::Rng;
-use lopper_syntax::{Diagnostics, Document, Options, load_text};
+use lopper_formats::{Document, load_text};
+use lopper_language::Options;
+use lopper_source::Diagnostics;
 use proptest::prelude::*;
 use proptest::strategy::{NewTree, ValueTree};
 use proptest::test_runner::TestRunner;

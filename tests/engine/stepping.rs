@@ -1,11 +1,12 @@
 //! What the prompt is built on: small steps of functions, strategies, trials and excerpts.
 
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::{Focus, Viewport};
 use lopper_rewrite::Backend::{Eager, Reference};
 use lopper_rewrite::{
     CallReducer, Calls, Chooser, Decision, Label, Memo, Reducer, Relation, Strategy,
 };
-use lopper_syntax::{Document, Focus, Viewport};
 
 use crate::generate::{COUNTING, FUNCTIONS, REC, SYSTEMS};
 use crate::harness::{check, engine, is_small, options, oracle, stressed};

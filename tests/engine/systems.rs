@@ -1,12 +1,12 @@
 //! The stepper and the explorer, against the definition of a step.
 
 use indexmap::IndexSet;
+use lopper_formats::Document;
 use lopper_heap::Term;
 use lopper_program::{RuleId, SystemId};
 use lopper_rewrite::Backend::{Eager, Reference, Tiered};
 use lopper_rewrite::{Engine, Memo, Options, Relation, Stepper, Watch, stuck_call};
 use lopper_signature::{Type, has_type};
-use lopper_syntax::Document;
 use proptest::prop_oneof;
 
 use crate::generate::{RIPENING, SYSTEMS};

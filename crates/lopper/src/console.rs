@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use lopper_limits::{Budget, Limit};
 use lopper_rewrite::Stats;
-use lopper_syntax::Diagnostics;
+use lopper_source::Diagnostics;
 use serde_json::{Map, Value};
 
 use crate::failure::{Failure, Outcome, Status, cure, describe};

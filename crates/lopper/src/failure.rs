@@ -4,9 +4,10 @@ use std::process::ExitCode;
 use std::{fmt, io};
 
 use lopper_check::Verdict;
+use lopper_formats::Document;
 use lopper_limits::{Ceiling, Limit};
 use lopper_rewrite::Stopped;
-use lopper_syntax::{Diagnostics, Document};
+use lopper_source::Diagnostics;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {

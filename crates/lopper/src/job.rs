@@ -3,12 +3,14 @@
 use std::io::{self, Write};
 
 use indexmap::IndexSet;
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::Typesetter;
 use lopper_limits::{Budget, Limits, deep};
 use lopper_program::{Query, SystemId};
 use lopper_rewrite::{Engine, Relation, Stepper, Stopped, Watch};
 use lopper_signature::Type;
-use lopper_syntax::{Diagnostics, Document, Typesetter};
+use lopper_source::Diagnostics;
 use serde_json::Value;
 
 use crate::console::Console;

@@ -28,6 +28,7 @@ mod api;
 mod cli;
 mod commands;
 mod console;
+mod evaluator;
 mod exhaustion;
 mod failure;
 mod job;

@@ -4,8 +4,8 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use lopper_formats::Document;
 use lopper_pictures::Picture;
-use lopper_syntax::Document;
 use tempfile::NamedTempFile;
 
 use crate::console::Console;

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use lopper_formats::Document;
+use lopper_language::Typesetter;
 use lopper_limits::{Limits, Mebibytes};
 use lopper_rewrite::{Backend, Memo};
-use lopper_syntax::{Document, Typesetter};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum EngineChoice {
@@ -88,9 +89,14 @@ impl Settings {
         Limits { timeout: self.timeout, max_steps: self.max_steps, max_memory, ..Limits::default() }
     }
 
-    pub fn reading(&self) -> lopper_syntax::Options {
+    pub fn reading(&self) -> lopper_language::Options {
         let (algebra, rules) = (self.algebra.clone(), self.rules.clone());
-        lopper_syntax::Options { algebra, rules, run_meta: self.run_meta, ..Default::default() }
+        lopper_language::Options {
+            algebra,
+            rules,
+            run_meta: self.run_meta,
+            ..crate::evaluator::reading(self.limits())
+        }
     }
 
     /// What writes the terms of `document`. JSON is always plain.

@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use indicatif::HumanCount;
+use lopper_formats::Document;
 use lopper_limits::Budget;
 use lopper_rewrite::{Engine, Stats};
-use lopper_syntax::Document;
 use serde_json::{Map, Value, json};
 
 /// The work that a command has done.

@@ -24,7 +24,7 @@ struct Ran {
 
 /// A bundled file's text.
 fn bundled(name: &str) -> &'static str {
-    lopper_syntax::Bundled::find(name).unwrap().text
+    lopper_language::Bundled::find(name).unwrap().text
 }
 
 impl Folder {
@@ -114,7 +114,7 @@ impl Ran {
 #[test]
 fn no_bundled_file_raises_a_false_alarm() {
     let folder = Folder::new(&[]);
-    for file in lopper_syntax::Bundled::ALL {
+    for file in lopper_language::Bundled::ALL {
         let (flags, status) = match file.name {
             // O's rules are unsound in min-plus.
             "game/line_breaking" | "game/matrix_chain" | "game/parsing" => ("--system tropical", 0),

@@ -1,7 +1,7 @@
 //! The chart parser beside a plain twin that tries every split, on grammars of operators.
 
 use fastrand::Rng;
-use lopper_syntax::Document;
+use lopper_formats::Document;
 
 use super::{evaluate, load, read};
 

@@ -1,9 +1,9 @@
 //! Quoting and decoding, added equations and handlers, on every engine.
 
 use fastrand::Rng;
+use lopper_formats::Document;
 use lopper_limits::Budget;
 use lopper_rewrite::{Backend, Engine, Memo, Options};
-use lopper_syntax::Document;
 
 use super::load;
 use super::round_trip::{TYPES, term};
@@ -117,7 +117,7 @@ fn an_importers_equations_go_around_those_of_its_imports() {
     ] {
         std::fs::write(folder.path().join(name).with_extension("lop"), text).unwrap();
     }
-    let document = lopper_syntax::load(&folder.path().join("c.lop"), &Default::default()).unwrap();
+    let document = lopper_formats::load(&folder.path().join("c.lop"), &Default::default()).unwrap();
     assert_eq!(run(&document, "all()").0, "[0, 11, 22, 10, 20]");
 }
 

@@ -2,24 +2,31 @@
 
 mod commands;
 mod errors;
+#[path = "../../../crates/lopper/src/evaluator.rs"]
+mod evaluator;
 mod grammars;
 mod meta;
 mod reading;
 mod round_trip;
 mod scale;
 
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::Options;
 use lopper_limits::Budget;
 use lopper_rewrite::Engine;
 use lopper_signature::Type;
-use lopper_syntax::{Document, Options};
 
 /// The paper's calculus on explicit trees, with its notation.
 const PAPER: &str =
     "import calculus import game/tree import algebra/min_max import notation/calculus\n";
 
+fn options() -> Options {
+    evaluator::reading(Default::default())
+}
+
 fn try_load(text: &str) -> Result<Document, String> {
-    lopper_syntax::load_text("test.lop", text, &Options::default()).map_err(|it| it.to_string())
+    lopper_formats::load_text("test.lop", text, &options()).map_err(|it| it.to_string())
 }
 
 fn load(text: &str) -> Document {

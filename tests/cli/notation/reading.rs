@@ -1,6 +1,6 @@
 //! What notation means, in files and on the command line, and how it prints.
 
-use lopper_syntax::Document;
+use lopper_formats::Document;
 
 use super::{PAPER, load, read, shown};
 
@@ -88,8 +88,8 @@ fn terms_print_with_the_brackets_that_they_need() {
 
 #[test]
 fn the_papers_rules_are_those_of_the_calculus() {
-    let options = lopper_syntax::Options { algebra: Some("min_max".into()), ..Default::default() };
-    let document = lopper_syntax::load("examples/paper".as_ref(), &options).unwrap();
+    let options = lopper_language::Options { algebra: Some("min_max".into()), ..super::options() };
+    let document = lopper_formats::load("examples/paper".as_ref(), &options).unwrap();
     let all = ["base", "tropical", "alpha_beta"].map(|system| rules(&document, system).join("\n"));
     insta::assert_snapshot!(all.join("\n"));
 }

@@ -9,10 +9,12 @@ const ROUNDED: &str = " fun round(Int) -> Int | round(n) = if n < 8 then n else 
 fn each_known_mistake_is_refuted() {
     let counted = "if fst(a) == fst(b) then Pair(fst(a), snd(a) + snd(b)) else if fst(a) < fst(b) then a else b";
     let products = "Pair(fst(a) + fst(b), snd(a) * snd(b))";
-    let above_one =
-        lopper_syntax::Bundled::find("algebra/max_times").unwrap().text.replace("a <= b", "0 < b");
+    let above_one = lopper_language::Bundled::find("algebra/max_times")
+        .unwrap()
+        .text
+        .replace("a <= b", "0 < b");
     let late_ties =
-        lopper_syntax::Bundled::find("algebra/witness").unwrap().text.replace("a <= b", "a < b");
+        lopper_language::Bundled::find("algebra/witness").unwrap().text.replace("a <= b", "a < b");
     let folder = Folder::new();
     for (text, rules) in [
         (algebra("Int", "min(a, b)", "a + b", ""), &["p_cut", "p_will"][..]),

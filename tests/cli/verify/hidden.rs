@@ -21,7 +21,7 @@ fn algebras_on_infinite_types_are_proved() {
 #[test]
 fn fronts_that_are_cut_short_are_unsound() {
     let folder = Folder::new();
-    let pareto = lopper_syntax::Bundled::find("algebra/pareto").unwrap().text;
+    let pareto = lopper_language::Bundled::find("algebra/pareto").unwrap().text;
     folder.write(
         "beam.lop",
         &pareto.replace("= foldl(insert, xs, ys)", "= take(9, foldl(insert, xs, ys))"),

@@ -1,9 +1,10 @@
 //! The spine rules read the leaves that Figure 1 does.
 
+use lopper_formats::Document;
+use lopper_language::Options;
 use lopper_limits::{Budget, Limits};
 use lopper_rewrite::{Backend, Engine, Memo, Watch};
 use lopper_solve::Ending;
-use lopper_syntax::{Document, Options};
 use serde_json::Value;
 
 use super::list;
@@ -36,7 +37,7 @@ fn the_spine_rules_read_the_leaves_of_the_vectors() {
     for (key, algebra) in [("minmax", "min_max"), ("minplus", "min_plus"), ("powerset", "sets")] {
         let options = Options { algebra: Some(algebra.into()), ..Options::default() };
         let text = "import spine import game/json_tree";
-        let document = lopper_syntax::load_text("test.lop", text, &options).unwrap();
+        let document = lopper_formats::load_text("test.lop", text, &options).unwrap();
         let watch = Some(Watch { function: document.game().unwrap().payoff, record: true });
         let options = lopper_rewrite::Options {
             watch,

@@ -6,7 +6,7 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use lopper_fuzz::{assert_ari_reads_back, assert_notation_reads_back, assert_reads_back};
 use lopper_fuzz::{assert_recognised, decode, load, mutate};
 use lopper_source::{Format, Source};
-use lopper_syntax::Document;
+use lopper_formats::Document;
 
 fn check(bytes: &[u8]) -> Option<()> {
     let source = decode("lop", bytes)?;

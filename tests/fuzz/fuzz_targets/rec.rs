@@ -6,7 +6,8 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use lopper_fuzz::{assert_ari_reads_back, assert_reads_back, assert_recognised};
 use lopper_fuzz::{decode, load, mutate};
 use lopper_source::{Format, Source};
-use lopper_syntax::{Document, Options, Target, load_text};
+use lopper_formats::{Document, Target, load_text};
+use lopper_language::Options;
 
 fn check(bytes: &[u8]) -> Option<()> {
     let source = decode("rec", bytes)?;

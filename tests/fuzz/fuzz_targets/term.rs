@@ -4,7 +4,9 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use lopper_fuzz::{assert_notation_reads_back, assert_reads_back, explained, mutate};
-use lopper_syntax::{Document, Input, Options, completeness, load_text};
+use lopper_formats::{Document, load_text};
+use lopper_language::{Input, Options};
+use lopper_syntax::completeness;
 
 const FILES: [&str; 4] = [
     "",

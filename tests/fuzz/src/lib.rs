@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use lopper_limits::{Budget, Limits, Mebibytes};
 use lopper_source::{Format, Source};
-use lopper_syntax::{Document, Options};
+use lopper_formats::Document;
+use lopper_language::Options;
 
 pub use messages::{explained, render};
 pub use mutation::mutate;
@@ -25,7 +26,7 @@ pub fn decode(extension: &str, bytes: &[u8]) -> Option<Source> {
 
 /// The checked program. The default options never run a `META` block.
 pub fn load(source: &Source) -> Option<Document> {
-    let loaded = lopper_syntax::load_text(source.name(), source.text(), &Options::default());
+    let loaded = lopper_formats::load_text(source.name(), source.text(), &Options::default());
     let document = explained(loaded)?;
     render(document.warnings());
     Some(document)

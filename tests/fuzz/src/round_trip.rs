@@ -4,7 +4,7 @@ use lopper_heap::Term;
 use lopper_limits::deep;
 use lopper_program::{Expr, Query};
 use lopper_source::{Format, Source};
-use lopper_syntax::Document;
+use lopper_formats::Document;
 use lopper_signature::{Builtin, Signature, special, unknown};
 use lopper_symbolic::Trs;
 

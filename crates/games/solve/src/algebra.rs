@@ -1,10 +1,10 @@
 //! The algebra of a rule file.
 
 use lopper_heap::{Symbol, Term};
+use lopper_language::Calculus;
 use lopper_rewrite::{Callee, Engine};
 use lopper_search::{Algebra, Turn};
 use lopper_signature::TypeSymbol;
-use lopper_syntax::Calculus;
 
 use crate::Fault;
 use crate::shortcut::Shortcut;

@@ -1,10 +1,10 @@
 //! The game of a rule file.
 
 use lopper_heap::{Packed, Symbol, Term};
+use lopper_language::GameNames;
 use lopper_rewrite::{Callee, Engine, Fork, ForkCallee, Prong};
 use lopper_search::{Arena, Expansion, Parallel, Turn};
 use lopper_signature::{CONS, as_bool, nil};
-use lopper_syntax::GameNames;
 
 use crate::fingerprint::Fingerprints;
 use crate::{Fault, FaultKind};

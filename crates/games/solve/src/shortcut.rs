@@ -4,10 +4,10 @@
 //! equations, whatever its name and wherever it is defined.
 
 use lopper_heap::{Symbol, Term};
+use lopper_language::Calculus;
 use lopper_program::{Clause, Expr, Guard, Pattern, Program};
 use lopper_rewrite::{Engine, Stopped};
 use lopper_signature::{Builtin, TypeSymbol};
-use lopper_syntax::Calculus;
 
 /// How deeply an operation may be defined in terms of others. It rules recursion out.
 const NESTING: usize = 3;

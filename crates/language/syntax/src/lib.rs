@@ -1,53 +1,23 @@
-//! Text in and out: Lopper's readers, elaborator, printer and diagnostics.
-//!
-//! [`load()`] reads a `.lop` file, a REC specification or a JSON tree into a [`Document`]. Nothing
-//! here prints: messages and terms go to strings and writers.
-//!
-//! ```
-//! use lopper_syntax::{Options, load_text};
-//!
-//! let document = load_text("boxes.lop", "data Box(a) = Box(a)", &Options::default())?;
-//! let query = document.query("-e", "map(Box, [?x, 2])", None)?;
-//! assert_eq!(document.printer().show_type(&query.ty), "List(Box(Int))");
-//! # Ok::<(), lopper_syntax::Diagnostics>(())
-//! ```
+//! From the text of a `.lop` file to its tree. It knows no names, types or other files.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
-mod agenda;
-mod bundled;
-mod convert;
-mod document;
-mod gdl;
-mod input;
-mod json_tree;
-mod load;
-mod loaded;
-mod lop;
-mod options;
-mod origin;
-mod overlay;
-mod precedence;
-mod print;
+pub mod ast;
+mod grammar;
+pub mod identifier;
+mod operator;
+pub mod parse;
+mod plain;
 mod prompt;
-mod rec;
+mod scan;
 mod strings;
-mod trs;
-mod typeset;
+mod syntax_error;
+mod tree;
 
-pub use agenda::{Agenda, Command, CommandKind, Filled};
-pub use bundled::Bundled;
-pub use convert::{Target, Translation};
-pub use document::Document;
-pub use input::{Input, Reading};
-pub use load::{load, load_text};
-pub use lop::{
-    Calculus, Completeness, Contents, GameNames, Namespaces, bracket_balance, comments,
-    completeness, is_declaration,
+pub use operator::{Operator, Precedence};
+pub use prompt::{
+    Completeness, Contents, bracket_balance, completeness, is_declaration, separator,
 };
-pub use lopper_source::wording::did_you_mean;
-pub use lopper_source::{Diagnostics, Format};
-pub use options::Options;
-pub use overlay::Overlay;
-pub use print::{Excerpt, Focus, Printer, Viewport, wrap};
-pub use typeset::{Latex, Typesetter};
+pub use scan::{comments, has_backticks};
+pub use strings::string_length;
+pub use syntax_error::unclosed_string;

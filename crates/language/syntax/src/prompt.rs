@@ -1,77 +1,102 @@
-//! What a document makes of the text that is typed at a prompt.
+//! What a prompt needs to know of a text before it is checked.
 
-use lopper_heap::Symbol;
-use lopper_signature::{Role, Type, TypeSymbol, Typing};
-use lopper_source::Diagnostics;
+use lopper_source::{Diagnostics, Source};
 
-use crate::agenda::Command;
-use crate::document::{Document, Language};
-use crate::input::{Input, Reading};
-use crate::lop::Namespaces;
+use crate::ast::{NotationDeclaration, TypeBody};
+use crate::grammar::{Rule, starts_declaration};
+use crate::{parse, scan};
 
-impl Document {
-    /// Reads terms that have one type and share their unknowns. They are parts of one input.
-    pub fn read_alike<const N: usize>(&self, inputs: [&Input; N]) -> Result<Reading, Diagnostics> {
-        if let Language::Lop(names) = &self.language {
-            let spans = inputs.map(|input| input.location.span);
-            return Ok(self.environment(names).alike(&inputs[0].location.source, &spans)?);
+/// How far some text is from being an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    /// It is a term, or some declarations.
+    Complete,
+    /// It is complete, but ends in a declaration with no equation, rule or constructor as yet.
+    Heading,
+    /// More text could complete it.
+    Unfinished,
+    /// It has an error that no more text can mend.
+    Broken,
+}
+
+/// Whether `text` starts with a declaration or a command, and not with a term.
+///
+/// Keywords are contextual, so `eval(e)` and `type(t)` are calls.
+pub fn is_declaration(text: &str) -> bool {
+    scan::tokens(text).next().is_some_and(|(offset, word)| {
+        starts_declaration(&text[offset..]) && !text[offset + word.len()..].starts_with('(')
+    })
+}
+
+/// How many more brackets `text` opens than it closes, outside its strings and comments.
+pub fn bracket_balance(text: &str) -> isize {
+    scan::tokens(text).map(|(_, token)| scan::bracket(token)).sum()
+}
+
+/// The offset of the first `,` or `=` that is no part of a term.
+pub fn separator(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    let is_sign = |byte: Option<&u8>| byte.is_some_and(|byte| b"=<>!".contains(byte));
+    scan::tokens(text).find_map(|(offset, token)| {
+        depth += scan::bracket(token) + isize::from(token == b"let") - isize::from(token == b"in");
+        let (before, after) = (&text.as_bytes()[..offset], &text.as_bytes()[offset + 1..]);
+        let is_operator =
+            after.starts_with(b"=") || (is_sign(before.last()) && !before.ends_with(b"|>"));
+        (depth == 0 && (token == b"," || (token == b"=" && !is_operator))).then_some(offset)
+    })
+}
+
+/// Whether `text` is all of a term or of some declarations, or could become so.
+pub fn completeness(text: &str) -> Completeness {
+    let Ok(source) = Source::new("", text) else { return Completeness::Broken };
+    let text = source.text();
+    let rule = if is_declaration(text) { Rule::next_declaration } else { Rule::whole_term };
+    match parse::first_fault(&source, rule) {
+        Some(offset) if scan::is_blank(&text[offset..]) => Completeness::Unfinished,
+        Some(_) => Completeness::Broken,
+        None if rule == Rule::whole_term => Completeness::Complete,
+        None => {
+            let file = parse::file(&source, &mut Diagnostics::default());
+            let is_empty = |body: &TypeBody| matches!(body, TypeBody::Data(it) if it.is_empty());
+            let bare = file.types.last().is_some_and(|it| is_empty(&it.body))
+                || file.functions.last().is_some_and(|it| it.equations.is_empty())
+                || file.systems.last().is_some_and(|it| it.rules.is_empty())
+                || file.extensions.last().is_some_and(|it| it.equations.is_empty())
+                || file.notations.last().is_some_and(NotationDeclaration::is_empty);
+            if bare { Completeness::Heading } else { Completeness::Complete }
         }
-        let ty = self.read(inputs[0], None)?.ty;
-        let queries = inputs.iter().map(|input| self.read(input, Some(&ty)));
-        let queries = queries.collect::<Result<_, _>>()?;
-        Ok(Reading {
-            queries,
-            variables: Vec::new(),
-            typing: Typing { ty, unknowns: Default::default() },
+    }
+}
+
+/// What some text in the syntax of a file holds.
+#[derive(Clone, Debug)]
+pub struct Contents {
+    /// What it imports, as written.
+    pub imports: Vec<String>,
+    /// The names of its types, functions, systems, contexts and claims, and the word `notation`.
+    pub declared: Vec<String>,
+    /// Whether it has an `eval` or an `assert`.
+    pub has_commands: bool,
+}
+
+impl Contents {
+    /// Fails if `source` has a syntax error.
+    pub fn of(source: &Source) -> Result<Self, Diagnostics> {
+        let mut log = Diagnostics::default();
+        let file = parse::file(source, &mut log);
+        log.checkpoint()?;
+        let systems = file.systems.iter().map(|it| it.heading);
+        let headings =
+            file.headings().chain(systems).chain(file.contexts.iter().map(|it| it.heading));
+        let mut names: Vec<_> =
+            headings.map(|it| it.name).chain(file.claims.iter().map(|it| it.name)).collect();
+        names.extend(file.extensions.iter().map(|it| it.name));
+        names.extend(file.notations.iter().map(|it| it.keyword));
+        names.sort_by_key(|name| name.start());
+        Ok(Self {
+            imports: file.imports.iter().map(|it| source.slice(it.target).into()).collect(),
+            declared: names.iter().map(|&name| source.slice(name).into()).collect(),
+            has_commands: !file.commands.is_empty(),
         })
-    }
-
-    /// Reads types that share their variables. Returns the names of those too, by number.
-    pub fn read_types(&self, inputs: &[Input]) -> Result<(Vec<Type>, Vec<String>), Diagnostics> {
-        let names = self.lop_names("has no syntax for types")?;
-        let spans: Vec<_> = inputs.iter().map(|input| input.location.span).collect();
-        self.environment(names).types(&inputs[0].location.source, &spans)
-    }
-
-    /// Reads the `eval` and `assert` commands of `input`, which has the syntax of a file.
-    pub fn read_commands(&self, input: &Input) -> Result<Vec<Command>, Diagnostics> {
-        let names = self.lop_names("takes only terms")?;
-        self.environment(names).commands(&input.location.source)
-    }
-
-    /// The names that can be written without a qualifier.
-    pub fn names(&self) -> Namespaces {
-        let (signature, printer) = (self.program.signature(), &self.printer);
-        match &self.language {
-            Language::Lop(names) => names.all(),
-            Language::Trs(names) => {
-                let symbols = names.symbols().iter().map(|&it| printer.name(it).into()).collect();
-                Namespaces { symbols, ..Namespaces::default() }
-            }
-            Language::Rec(_) => {
-                let declared = |it: &Symbol| !matches!(signature[*it].role, Role::Builtin(_));
-                let symbols = signature.symbols().filter(declared);
-                let symbols = symbols.map(|symbol| printer.name(symbol).into()).collect();
-                Namespaces { symbols, ..Namespaces::default() }
-            }
-        }
-    }
-
-    /// The data type that `name` means on the command line.
-    pub fn data_type(&self, name: &str) -> Option<TypeSymbol> {
-        self.program.signature().types().find(|&data| self.printer.type_name(data) == name)
-    }
-
-    /// The functions that the main file declares.
-    pub fn own_functions(&self) -> Vec<Symbol> {
-        let all = self.program.functions().map(|function| function.symbol);
-        match &self.language {
-            Language::Lop(names) => {
-                let signature = self.program.signature();
-                all.filter(|&it| names.is_own_function(&signature[it].name, it)).collect()
-            }
-            Language::Rec(_) => all.collect(),
-            Language::Trs(_) => Vec::new(),
-        }
     }
 }

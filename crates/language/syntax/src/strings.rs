@@ -1,7 +1,7 @@
 //! Where a string ends, for all that scan text without parsing it.
 
 /// The length of the string that `bytes` starts with, up to the end of its line at most.
-pub(crate) fn string_length(bytes: &[u8]) -> usize {
+pub fn string_length(bytes: &[u8]) -> usize {
     closed_length(bytes).unwrap_or_else(|line| line)
 }
 

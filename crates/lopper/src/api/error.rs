@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use lopper_syntax::Diagnostics;
+use lopper_source::Diagnostics;
 
 use crate::failure::{Failure, describe};
 

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
+use lopper_formats::Document;
+use lopper_language::Options;
 use lopper_limits::with_deep_stack;
 use lopper_program::SystemId;
 use lopper_rewrite::{Engine, Stopped};
-use lopper_syntax::{Diagnostics, Document, Options};
+use lopper_source::Diagnostics;
 
 use super::error::Error;
 use super::limits::Limits;
@@ -30,8 +32,14 @@ pub struct Program {
 /// assert_eq!(game.solve()?.value.as_i64(), Some(7));
 /// # Ok::<(), lopper::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Loader(Options);
+
+impl Default for Loader {
+    fn default() -> Self {
+        Self(crate::evaluator::reading(Default::default()))
+    }
+}
 
 impl Loader {
     /// Supplies the algebra, or replaces an imported one. It is a bundled one's name, or a file.
@@ -50,12 +58,12 @@ impl Loader {
 
     /// Loads a file in any of Lopper's formats, or a bundled one such as `game/nim`.
     pub fn file(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
-        Program::new(lopper_syntax::load(path.as_ref(), &self.0))
+        Program::new(lopper_formats::load(path.as_ref(), &self.0))
     }
 
     /// Loads `text` as if it were the file `name`, which decides its format and where imports are.
     pub fn text(&self, name: &str, text: &str) -> Result<Program, Error> {
-        Program::new(lopper_syntax::load_text(name, text, &self.0))
+        Program::new(lopper_formats::load_text(name, text, &self.0))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use lopper_formats::Document;
 use lopper_heap::View;
 use lopper_signature::{CONS, NIL, Role, Type, TypeSymbol, as_bool, as_cons};
-use lopper_syntax::Document;
 
 /// A term of some [`Program`](crate::Program). It displays in source syntax, and what it displays reads back.
 ///

@@ -60,7 +60,7 @@ pub fn complete(args: &Complete, settings: &Settings, console: &Console) -> Outc
 }
 
 fn read(file: &Path, settings: &Settings) -> Result<Trs, Failure> {
-    let document = lopper_syntax::load(file, &settings.reading())?;
+    let document = lopper_formats::load(file, &settings.reading())?;
     if matches!(document.format(), Format::Ari | Format::Trs) {
         return Ok(document.to_trs(None).trs);
     }

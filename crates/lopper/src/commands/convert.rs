@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use lopper_syntax::Translation;
+use lopper_formats::Translation;
 
 use crate::failure::{Failure, Outcome, Status};
 use crate::job::Job;
@@ -41,8 +41,8 @@ pub fn convert(job: &Job<'_>, args: &Convert) -> Outcome {
         (_, Some(_)) => {
             return Err(Failure::Usage("only `--to ari` takes a system".into(), Vec::new()));
         }
-        (Target::Lop, None) => job.document.convert(lopper_syntax::Target::Lop)?,
-        (Target::Maude, None) => job.document.convert(lopper_syntax::Target::Maude)?,
+        (Target::Lop, None) => job.document.convert(lopper_formats::Target::Lop)?,
+        (Target::Maude, None) => job.document.convert(lopper_formats::Target::Maude)?,
     };
     job.perform(|report| {
         give_text(job.settings, job.console, report, "text", &text)?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use clap::Args;
-use lopper_syntax::Bundled;
+use lopper_language::Bundled;
 use serde_json::json;
 
 use crate::console::Console;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lopper_heap::Term;
+use lopper_language::Latex;
 use lopper_program::SystemId;
 use lopper_rewrite::{Chooser, Reducer, Relation};
-use lopper_syntax::Latex;
 
 use super::reduction::Order;
 use crate::failure::{Failure, Outcome, Status};

@@ -24,7 +24,7 @@ mod verify;
 use std::path::Path;
 
 use clap::Subcommand;
-use lopper_syntax::Document;
+use lopper_formats::Document;
 
 pub use self::check::{Check, Questions, subject_name};
 pub use self::reduction::{Order, StrategyChoice};
@@ -91,8 +91,8 @@ pub fn execute(command: &Command, settings: &Settings, console: &Console) -> Out
     let fill = matches!(command, Command::Check(_) | Command::Verify(_));
     // A counterexample of `verify` must replay on the file that it was found for.
     let trees = matches!(command, Command::Verify(_) | Command::Explore(_) | Command::Trace(_));
-    let options = lopper_syntax::Options { fill, trees, ..settings.reading() };
-    let document = lopper_syntax::load(file(command), &options)?;
+    let options = lopper_language::Options { fill, trees, ..settings.reading() };
+    let document = lopper_formats::load(file(command), &options)?;
     console.diagnose(document.warnings());
     let filled = document.agenda().filled;
     if let Some(line) = replay::filling(filled).filter(|_| !fill && filled.game) {

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
+use lopper_formats::Document;
+use lopper_language::Filled;
 use lopper_program::SystemId;
 use lopper_source::wording::{quote, series};
-use lopper_syntax::{Document, Filled};
 
 use crate::failure::Failure;
 use crate::job::Job;

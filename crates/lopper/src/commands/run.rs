@@ -4,10 +4,11 @@ use std::io::{ErrorKind, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
+use lopper_language::Command;
 use lopper_program::Query;
 use lopper_rewrite::stuck_call;
 use lopper_signature::{Builtin, as_bool};
-use lopper_syntax::{Command, CommandKind};
+use lopper_syntax::ast::CommandKind;
 use serde_json::Value;
 
 use crate::failure::{Failure, Outcome, Status};

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use clap::{Arg, Command};
-use lopper_syntax::{Bundled, Document};
+use lopper_formats::Document;
+use lopper_language::Bundled;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::Highlighter;
 use rustyline::hint::Hinter;

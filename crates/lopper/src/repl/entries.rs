@@ -4,10 +4,10 @@ use std::collections::{HashSet, VecDeque};
 use std::io::{self, BufRead, BufReader, Read, Stdin};
 use std::rc::Rc;
 
+use lopper_formats::Document;
+use lopper_language::Input;
 use lopper_source::Source;
-use lopper_syntax::{
-    Completeness, Document, Input, bracket_balance, comments, completeness, is_declaration,
-};
+use lopper_syntax::{Completeness, bracket_balance, comments, completeness, is_declaration};
 
 use super::wording::refusal;
 use crate::failure::Failure;

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
-use lopper_syntax::{Input, did_you_mean};
+use lopper_language::Input;
+use lopper_source::wording::did_you_mean;
 
 use super::wording::refusal;
 use super::words::{self, takes_program};

@@ -1,14 +1,17 @@
 //! `:type`, `:unify` and `:rules`.
 
 use indexmap::IndexSet;
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::{Focus, Input};
 use lopper_limits::deep;
 use lopper_program::{RuleId, SystemId};
 use lopper_rewrite::stuck_call;
 use lopper_signature::{
     FirstOrder, NotUnifiable, Role, Signature, Substitution, as_unknown, mgu, unknown,
 };
-use lopper_syntax::{Document, Focus, Format, Input, did_you_mean};
+use lopper_source::Format;
+use lopper_source::wording::did_you_mean;
 
 use super::screen::{Extent, Margin, Page};
 use super::wording::refusal;

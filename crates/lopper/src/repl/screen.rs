@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use lopper_heap::Term;
-use lopper_syntax::{Focus, Printer, Typesetter, Viewport, wrap};
+use lopper_language::{Focus, Printer, Typesetter, Viewport, wrap};
 
 use crate::console::{Console, wants_colour};
 

@@ -5,8 +5,11 @@ use std::path::Path;
 use std::rc::Rc;
 
 use clap::Arg;
+use lopper_formats::Document;
+use lopper_language::Input;
 use lopper_rewrite::{Strategy, stuck_call};
-use lopper_syntax::{Diagnostics, Document, Format, Input, is_declaration};
+use lopper_source::{Diagnostics, Format};
+use lopper_syntax::is_declaration;
 
 use super::grammar::{Action, Grammar, Housekeeping, Loading, Phrase, Question};
 use super::screen::{Page, Screen};

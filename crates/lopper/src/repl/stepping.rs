@@ -2,10 +2,12 @@
 
 use std::ops::ControlFlow;
 
+use lopper_formats::Document;
+use lopper_language::{Focus, Input, Viewport};
 use lopper_program::SystemId;
 use lopper_rewrite::{Calls, Chooser, Label, Strategy};
 use lopper_signature::Builtin;
-use lopper_syntax::{Document, Focus, Input, Viewport, did_you_mean};
+use lopper_source::wording::did_you_mean;
 
 use super::grammar::Stepping;
 use super::screen::Page;

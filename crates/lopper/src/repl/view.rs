@@ -1,10 +1,11 @@
 //! Terms, steps and redexes as the stepping commands show them.
 
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::Focus;
 use lopper_program::SystemId;
 use lopper_rewrite::{Clog, Label, stuck_call};
 use lopper_signature::Builtin;
-use lopper_syntax::{Document, Focus};
 
 use super::screen::{Extent, Ink, Margin, Page};
 use super::walk::{Step, Walk};

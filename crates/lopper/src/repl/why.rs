@@ -1,10 +1,10 @@
 //! `:why`: puts the reference matcher's trials into words.
 
 use lopper_heap::{Symbol, Term};
+use lopper_language::{Focus, Input};
 use lopper_program::{Expr, Guard, Pattern, RuleId, SystemId, Var};
 use lopper_rewrite::{Decision, Finding, Obstacle, Reason, Relation, Trial, stuck_call};
 use lopper_signature::{Builtin, Type, as_unknown};
-use lopper_syntax::{Focus, Input};
 
 use super::screen::{Extent, Ink, Margin, Page};
 use super::stepping::Stepper;

@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use clap::{Arg, Command, Subcommand};
-use lopper_syntax::{Input, bracket_balance};
+use lopper_language::Input;
+use lopper_syntax::bracket_balance;
 
 use crate::commands;
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use lopper_source::Diagnostic;
-use lopper_syntax::{Diagnostics, Document, Input, Options, Overlay};
+use lopper_formats::Document;
+use lopper_language::{Input, Options, Overlay};
+use lopper_source::{Diagnostic, Diagnostics};
 
 use crate::settings::Settings;
 
@@ -26,7 +27,10 @@ pub struct Workspace {
 
 impl Recipe {
     pub fn new(file: Option<&Path>) -> Self {
-        let options = Options { overlay: Some(Overlay::default()), ..Options::default() };
+        let options = Options {
+            overlay: Some(Overlay::default()),
+            ..crate::evaluator::reading(Default::default())
+        };
         Self { file: file.map(Path::to_owned), options }
     }
 
@@ -64,8 +68,8 @@ impl Recipe {
                 let error = Diagnostic::error("the prompt cannot load standard input");
                 return Err(error.help("it reads its own inputs there, so name a file").into());
             }
-            Some(file) => lopper_syntax::load(file, &self.options)?,
-            None => lopper_syntax::load_text(NO_FILE, "", &self.options)?,
+            Some(file) => lopper_formats::load(file, &self.options)?,
+            None => lopper_formats::load_text(NO_FILE, "", &self.options)?,
         };
         Ok(Workspace { recipe: self, document: document.into() })
     }

@@ -7,10 +7,10 @@
 use std::cell::Cell;
 
 use lopper_heap::{Symbol, Term};
+use lopper_language::{Calculus, GameNames};
 use lopper_limits::{Budget, Limits};
 use lopper_rewrite::{Engine, Memo, Options, stuck_call};
 use lopper_signature::{as_cons, nil};
-use lopper_syntax::{Calculus, GameNames};
 
 /// The calls that one question to the game may take.
 const MAX_CALLS: u64 = 10_000_000;

@@ -1,8 +1,8 @@
 //! A game tree as SVG: from the top down, or from left to right if that would be too wide.
 
 use lopper_heap::Term;
+use lopper_language::Typesetter;
 use lopper_program::Program;
-use lopper_syntax::Typesetter;
 
 use super::algebra::Operator;
 use super::tree::{Fate, Node, NodeId, Tree};

@@ -9,8 +9,8 @@ mod tracker;
 mod tree;
 
 use lopper_heap::{Term, TermRef};
+use lopper_language::{GameNames, Typesetter};
 use lopper_rewrite::{Engine, Stepper, Stopped};
-use lopper_syntax::{GameNames, Typesetter};
 
 use self::algebra::Algebra;
 use self::tracker::{Shadow, Step, Tracker};

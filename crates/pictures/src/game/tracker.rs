@@ -5,10 +5,10 @@
 //! rest has been removed. Values are not followed: they are merged and copied freely.
 
 use lopper_heap::{Symbol, Term, TermRef};
+use lopper_language::GameNames;
 use lopper_limits::deep;
 use lopper_program::RuleId;
 use lopper_signature::{Signature, Type, as_cons};
-use lopper_syntax::GameNames;
 
 use super::tree::{Fate, MAX_CHILDREN, MAX_DEPTH, MAX_KEPT, NodeId, TooLarge, Tree};
 

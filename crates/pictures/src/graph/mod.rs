@@ -5,10 +5,11 @@ mod draw;
 mod model;
 
 use indexmap::IndexMap;
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::Typesetter;
 use lopper_program::RuleId;
 use lopper_rewrite::Exploration;
-use lopper_syntax::{Document, Typesetter};
 use rustc_hash::FxHashMap;
 
 use crate::Picture;

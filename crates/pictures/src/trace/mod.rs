@@ -4,10 +4,11 @@
 
 mod view;
 
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::Typesetter;
 use lopper_program::RuleId;
 use lopper_rewrite::Reducer;
-use lopper_syntax::{Document, Typesetter};
 use serde_json::{Value, json};
 
 use self::view::Views;

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use indexmap::IndexSet;
 use lopper_heap::{Term, TermRef};
+use lopper_language::Typesetter;
 use lopper_signature::{CONS, NIL, as_cons};
-use lopper_syntax::Typesetter;
 use rustc_hash::FxBuildHasher;
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
+use lopper_formats::Document;
 use lopper_pictures::{GameRecorder, Picture, TooLarge};
 use lopper_rewrite::{Relation, Stepper};
-use lopper_syntax::Document;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 

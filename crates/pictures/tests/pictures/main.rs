@@ -4,15 +4,15 @@ mod game;
 mod graph;
 mod trace;
 
+use lopper_formats::Document;
 use lopper_limits::{Budget, Limits};
 use lopper_rewrite::{Backend, Engine, Options, Watch};
-use lopper_syntax::Document;
 
 /// A string with all that markup could mistake for its own, as it is written and as it prints.
 const HOSTILE: &str = r#""</script><!--&amp;\"'\\n\u{1}é木]]>""#;
 
 fn load(text: &str) -> Document {
-    let document = lopper_syntax::load_text("test.lop", text, &Default::default());
+    let document = lopper_formats::load_text("test.lop", text, &Default::default());
     document.unwrap_or_else(|errors| panic!("{}", errors.render(false)))
 }
 

@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 use lopper_facts::{Effort, Prover};
+use lopper_formats::Document;
 use lopper_limits::{Budget, Limits};
 use lopper_program::CallGraph;
-use lopper_syntax::Document;
 
 use crate::open::Open;
 use crate::proofs::critical::Joiner;
@@ -14,7 +14,7 @@ use crate::replay::{Descent, Join, Joins, Order, calls};
 use crate::rules::OpenSystem;
 
 fn load(text: &str) -> Document {
-    lopper_syntax::load_text("test.lop", text, &Default::default()).unwrap()
+    lopper_formats::load_text("test.lop", text, &Default::default()).unwrap()
 }
 
 fn system<'d>(document: &'d Document, name: &str) -> OpenSystem<'d> {

@@ -1,11 +1,11 @@
 //! The quick ways into a game's functions, against the reference rewriter.
 
+use lopper_formats::{Document, load_text};
 use lopper_heap::Term;
 use lopper_limits::{Budget, Mebibytes, with_deep_stack};
 use lopper_rewrite::{Backend, Engine, Options};
 use lopper_search::{Algebra, Arena, Expansion, Turn};
 use lopper_solve::{Fault, FaultKind, GameAlgebra, GameArena};
-use lopper_syntax::{Document, load_text};
 
 fn load(text: &str) -> Document {
     load_text("game.lop", &format!("import calculus\n{text}"), &Default::default()).unwrap()

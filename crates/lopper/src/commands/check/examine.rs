@@ -1,12 +1,12 @@
 //! The questions that the flags choose, and the verdict on them all.
 
 use lopper_check::{Conventions, Game, Plan, Section, Subject, Verdict, Weight};
+use lopper_formats::Document;
 use lopper_heap::Symbol;
 use lopper_limits::{Budget, Limit};
 use lopper_program::{Claim, Query, Statement, SystemId};
 use lopper_rewrite::Options;
 use lopper_signature::{Type, TypeSymbol};
-use lopper_syntax::Document;
 
 use super::args::Check;
 use crate::commands::replay::system_name;

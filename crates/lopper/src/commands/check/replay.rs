@@ -1,7 +1,7 @@
 //! The command that shows a counterexample again.
 
 use lopper_check::{Finding, Replay};
-use lopper_syntax::Filled;
+use lopper_language::Filled;
 
 use super::args::Check;
 use crate::commands::replay::{command_line, system_name};

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lopper_language::Options;
 use lopper_pruning::MAX_DEPTH;
-use lopper_syntax::Options;
 
 use crate::commands::verify::laws::LawChoice;
 
@@ -43,7 +43,7 @@ pub struct Discover {
 /// A name is good if the file that declares it, and nothing else, reads back.
 fn system_name(name: &str) -> Result<String, &'static str> {
     let text = format!("import calculus\nsystem {name} extends base");
-    let read = lopper_syntax::load_text("name.lop", &text, &filling(Options::default()));
+    let read = lopper_formats::load_text("name.lop", &text, &filling(Options::default()));
     match read.is_ok_and(|document| document.system(name).is_ok()) {
         true => Ok(name.into()),
         false => Err("expected a name such as `my_cuts`, and not `base`"),

@@ -27,7 +27,7 @@ pub fn discover(args: &Discover, settings: &Settings, console: &Console) -> Outc
     let laws = (args.file.is_none() && reading.algebra.is_none())
         .then(|| laws.unwrap_or_else(|| Class::DistributiveLattice.laws()));
     let file = args.file.as_deref().unwrap_or(Path::new("calculus"));
-    let document = lopper_syntax::load(file, &filling(reading))?;
+    let document = lopper_formats::load(file, &filling(reading))?;
     console.diagnose(document.warnings());
     let job = &Job::new(&document, settings, console, None);
     job.perform(|report| {

@@ -1,9 +1,10 @@
 //! The board of a rule file's game, from its `fun cells(Position) -> List(List(String))`.
 
+use lopper_formats::Document;
 use lopper_heap::{Symbol, Term, TermRef, View};
+use lopper_language::GameNames;
 use lopper_play::Board;
 use lopper_signature::{Type, TypeSymbol, as_cons};
-use lopper_syntax::{Document, GameNames};
 
 use crate::job::Job;
 

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
+use lopper_formats::Document;
 use lopper_gdl::Sheet;
 use lopper_heap::Symbol;
 use lopper_program::Expr;
 use lopper_solve::is_min_max;
-use lopper_syntax::Document;
 
 use crate::job::Job;
 

@@ -8,10 +8,10 @@ mod referee;
 
 use std::io::{self, IsTerminal, Write};
 
+use lopper_language::Calculus;
 use lopper_play::{Game, Role, Simulator, Standing};
 use lopper_signature::{Type, TypeSymbol};
 use lopper_solve::is_min_max;
-use lopper_syntax::Calculus;
 use serde_json::{Value, json};
 
 pub use self::args::Play;
@@ -25,7 +25,7 @@ use crate::report::Report;
 use crate::settings::Settings;
 
 pub fn play(args: &Play, settings: &Settings, console: &Console) -> Outcome {
-    let document = lopper_syntax::load(&args.game, &settings.reading())?;
+    let document = lopper_formats::load(&args.game, &settings.reading())?;
     console.diagnose(document.warnings());
     let job = &Job::new(&document, settings, console, None);
     job.perform(|report| {

@@ -12,7 +12,7 @@ mod sheet;
 mod soundness;
 mod system;
 
-use lopper_syntax::Document;
+use lopper_formats::Document;
 
 pub use self::args::Solve;
 use super::games::sheet_for_values;

@@ -1,13 +1,15 @@
 //! A rule file's first position and its payoffs, as both kinds of `solve` need them.
 
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::{Calculus, GameNames};
 use lopper_program::{Expr, Query};
 use lopper_pruning::{Payoffs, Warrant};
 use lopper_rewrite::{Engine, Stopped};
 use lopper_search::Arena;
 use lopper_signature::as_bool;
 use lopper_solve::{Fault, FaultKind, GameArena};
-use lopper_syntax::{Calculus, Document, Format, GameNames};
+use lopper_source::Format;
 
 use super::args::Solve;
 use crate::failure::Failure;

@@ -3,13 +3,14 @@
 use std::sync::Mutex;
 
 use lopper_heap::Term;
+use lopper_language::{Calculus, GameNames};
 use lopper_limits::{Budget, Interrupt, Limits, with_deep_stack};
 use lopper_program::Query;
 use lopper_pruning::{Op, Verdict};
 use lopper_rewrite::{Engine, stuck_call};
 use lopper_search::{Error, Options, Searcher, Turn};
 use lopper_solve::{Fault, FaultKind, GameAlgebra, GameArena};
-use lopper_syntax::{Calculus, Format, GameNames};
+use lopper_source::Format;
 use serde_json::Value;
 
 use super::args::{Direct, Search, Solve};

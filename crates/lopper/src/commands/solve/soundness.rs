@@ -1,12 +1,12 @@
 //! Which searches the laws of a rule file's algebra allow, in words.
 
 use lopper_heap::Term;
+use lopper_language::{Calculus, GameNames, Printer};
 use lopper_pruning::{
     Algebra, Analysis, Class, Effort, Kind, LAW_VARIABLES, Law, Mistake, Obstacle, Op, Pruning,
     Verdict, Warrant, analyse,
 };
 use lopper_source::wording::series;
-use lopper_syntax::{Calculus, GameNames, Printer};
 
 use super::args::{Search, Solve};
 use super::game::Ruling;

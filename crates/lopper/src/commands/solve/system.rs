@@ -1,11 +1,13 @@
 //! `solve --system`: executing the rules of a calculus.
 
+use lopper_formats::Document;
 use lopper_heap::Term;
+use lopper_language::GameNames;
 use lopper_pictures::GameRecorder;
 use lopper_program::{Expr, Query};
 use lopper_rewrite::{Clog, Stopped, Watch};
 use lopper_solve::Ending;
-use lopper_syntax::{Document, Format, GameNames};
+use lopper_source::Format;
 
 use super::args::Solve;
 use super::payoffs::{self, root};

@@ -8,10 +8,10 @@ mod results;
 mod text;
 
 use lopper_check::Game;
+use lopper_formats::Document;
 use lopper_program::SystemId;
 use lopper_pruning::{Algebra, Calculus, Verdict};
 use lopper_source::wording::quote;
-use lopper_syntax::Document;
 
 pub use self::args::Verify;
 use self::results::Results;
@@ -57,7 +57,7 @@ pub(super) fn calculus(document: &Document) -> Result<Calculus, Failure> {
     };
     let (pos, val, payoff, start) = (names.pos, names.val, names.payoff, names.start);
     let value = document.program().signature()[val].params[0].clone();
-    let lopper_syntax::Calculus { plus, times, zero, one, succ, turn, .. } = it;
+    let lopper_language::Calculus { plus, times, zero, one, succ, turn, .. } = it;
     Ok(Calculus {
         algebra: Algebra { value, plus, times, zero, one, valid: it.valid(), payoffs: Vec::new() },
         game: Game { pos, val, succ, payoff, start },

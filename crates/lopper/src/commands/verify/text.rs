@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use lopper_check::{FEWEST_CASES, Step};
+use lopper_language::Printer;
 use lopper_pruning::{
     Analysis, Class, Domain, LAW_VARIABLES, LawFinding, Method, Obstacle, RuleFinding,
     SystemFinding, Verdict,
 };
 use lopper_source::wording::{count, series};
-use lopper_syntax::Printer;
 
 use super::laws;
 use super::proofs::{Transcript, columns};

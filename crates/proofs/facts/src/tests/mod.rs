@@ -4,17 +4,17 @@ mod flaws;
 mod known;
 mod random;
 
+use lopper_formats::Document;
 use lopper_heap::Term;
 use lopper_limits::{Budget, Limits};
 use lopper_program::Statement;
 use lopper_rewrite::{Engine, Probe};
 use lopper_signature::as_bool;
-use lopper_syntax::Document;
 
 use crate::{Effort, Goal, Outcome, Prover};
 
 fn load(text: &str) -> Document {
-    let loaded = lopper_syntax::load_text("test.lop", text, &Default::default());
+    let loaded = lopper_formats::load_text("test.lop", text, &Default::default());
     loaded.unwrap_or_else(|errors| panic!("{errors:?}\n{text}"))
 }
 

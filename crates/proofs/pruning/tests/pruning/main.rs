@@ -5,15 +5,16 @@ mod brute_force;
 mod proofs;
 
 use lopper_check::Game;
+use lopper_formats::Document;
+use lopper_language::{GameNames, Options};
 use lopper_limits::{Budget, Limits};
 use lopper_pruning::{Algebra, Analysis, Calculus, Effort, analyse};
-use lopper_syntax::{Document, GameNames, Options};
 
 /// A program with the calculus, the spine rules and explicit trees.
 fn load(text: &str) -> Document {
     let rules = ["calculus", "game/tree", "spine"].map(String::from).into();
     let loaded =
-        lopper_syntax::load_text("test.lop", text, &Options { rules, ..Options::default() });
+        lopper_formats::load_text("test.lop", text, &Options { rules, ..Options::default() });
     loaded.unwrap_or_else(|errors| panic!("{errors:?}\n{text}"))
 }
 

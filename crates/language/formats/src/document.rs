@@ -1,0 +1,206 @@
+//! A loaded file, whatever its format.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use lopper_heap::Symbol;
+use lopper_language::{
+    Agenda, Command, Environment, GameNames, Input, Loaded, Names, Printer, Typesetter,
+};
+use lopper_program::{Program, Query, Rule, SystemId};
+use lopper_signature::{Role, Type};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Format, Source, Span};
+
+use crate::{rec, trs};
+
+/// How a document reads further terms and names.
+#[derive(Debug)]
+pub(crate) enum Language {
+    Lop(Box<Names>),
+    Rec(rec::Names),
+    Trs(trs::Names),
+}
+
+/// A checked program, with its commands and its names.
+#[derive(Debug)]
+pub struct Document {
+    pub(crate) name: String,
+    pub(crate) format: Format,
+    pub(crate) program: Arc<Program>,
+    pub(crate) commands: Vec<Command>,
+    pub(crate) agenda: Agenda,
+    pub(crate) warnings: Diagnostics,
+    pub(crate) printer: Printer,
+    pub(crate) language: Language,
+}
+
+impl Document {
+    pub(crate) fn new<N>(
+        source: &Source,
+        format: Format,
+        Loaded { program, commands, agenda, warnings, printer, names }: Loaded<N>,
+        language: fn(N) -> Language,
+    ) -> Self {
+        let (name, program, language) = (source.name().into(), program.into(), language(names));
+        Self { name, format, program, commands, agenda, warnings, printer, language }
+    }
+
+    /// The format of the main file.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The main file, and the user's `.lop` files that it was loaded with.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [Path::new(&self.name)].into_iter().chain(self.agenda.paths.iter().map(PathBuf::as_path))
+    }
+
+    /// The functions and systems of all its files.
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    /// The commands of the main file, in order.
+    pub fn commands(&self) -> &[Command] {
+        &self.commands
+    }
+
+    /// What there is to check.
+    pub fn agenda(&self) -> &Agenda {
+        &self.agenda
+    }
+
+    /// What looks like a mistake, though the file is valid.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+
+    /// Writes terms so that [`Self::query`] reads them back.
+    pub fn printer(&self) -> &Printer {
+        &self.printer
+    }
+
+    /// Writes in the notation that its files declare, so that [`Self::query`] reads a term back
+    /// when it expects the term's type.
+    pub fn typesetter(&self) -> Typesetter<'_> {
+        match &self.language {
+            Language::Lop(names) => self.environment(names).into(),
+            Language::Rec(_) | Language::Trs(_) => self.printer().into(),
+        }
+    }
+
+    /// Whether any of its files defines notation for terms.
+    pub fn has_notation(&self) -> bool {
+        self.typesetter().has_notation()
+    }
+
+    /// `name: left => right when g`, in which there may be an `E[t]`.
+    pub fn show_rule(&self, rule: &Rule) -> String {
+        self.typesetter().show_rule(rule)
+    }
+
+    /// A `system` declaration with its own rules.
+    pub fn show_system(&self, system: SystemId) -> String {
+        self.typesetter().show_system(&self.program, system)
+    }
+
+    /// Reads a term from the command line. Messages call its text `label`.
+    ///
+    /// Its type must unify with `expected`. Names resolve in the main file, and then in any other.
+    pub fn query(
+        &self,
+        label: &str,
+        text: &str,
+        expected: Option<&Type>,
+    ) -> Result<Query, Diagnostics> {
+        let source = Source::new(label, text)?;
+        self.read(&Input { location: source.at(Span::new(0, source.text().len())) }, expected)
+    }
+
+    /// Reads a term as [`Self::query`] does.
+    pub fn read(&self, input: &Input, expected: Option<&Type>) -> Result<Query, Diagnostics> {
+        Ok(match &self.language {
+            Language::Lop(names) => self.environment(names).query(&input.location, expected)?,
+            Language::Rec(names) => names.query(&input.location, expected)?,
+            Language::Trs(names) => names.query(&input.location, expected)?,
+        })
+    }
+
+    /// The system that `name` means on the command line.
+    pub fn system(&self, name: &str) -> Result<SystemId, Diagnostics> {
+        if let Language::Trs(names) = &self.language {
+            return Ok(names.system(name)?);
+        }
+        Ok(self.lop_names("has no systems")?.system(name)?)
+    }
+
+    /// Every system, under the name that means it on the command line.
+    pub fn systems(&self) -> Vec<(String, SystemId)> {
+        match &self.language {
+            Language::Lop(names) => names.system_names().collect(),
+            Language::Rec(_) | Language::Trs(_) => {
+                self.program.systems().map(|it| (self.program[it].name.to_string(), it)).collect()
+            }
+        }
+    }
+
+    /// The function that `name` means on the command line.
+    pub fn function(&self, name: &str) -> Option<Symbol> {
+        match &self.language {
+            Language::Lop(names) => names.function(name),
+            Language::Rec(names) => names.symbol(name).filter(|&it| !self.is_constructor(it)),
+            Language::Trs(_) => None,
+        }
+    }
+
+    /// The constructor that `name` means on the command line.
+    pub fn constructor(&self, name: &str) -> Option<Symbol> {
+        match &self.language {
+            Language::Lop(names) => names.constructor(name),
+            Language::Rec(names) => names.symbol(name).filter(|&it| self.is_constructor(it)),
+            Language::Trs(names) => names.symbol(name),
+        }
+    }
+
+    /// The symbols of the calculus, bundled or the user's own, and the game's `start`.
+    pub fn game(&self) -> Result<GameNames, Diagnostics> {
+        Ok(self.environment(self.lop_names("is not a game")?).game(&self.name)?)
+    }
+
+    /// The `split` and `plug` functions into which each context is elaborated.
+    pub fn contexts(&self) -> Vec<[Symbol; 2]> {
+        self.lop_names("has no contexts").map_or(Vec::new(), Names::context_functions)
+    }
+
+    /// An error that points at `command`.
+    pub fn diagnostic(&self, command: &Command, message: &str, notes: &[String]) -> Diagnostics {
+        notes.iter().fold(command.location.error(message), Diagnostic::note).into()
+    }
+
+    /// The system whose normal forms are the values of terms, in a file that has only rules.
+    pub fn evaluating_system(&self) -> Result<Option<SystemId>, Diagnostics> {
+        let Language::Trs(names) = &self.language else { return Ok(None) };
+        Ok(Some(names.system(trs::SYSTEM)?))
+    }
+
+    fn is_constructor(&self, symbol: Symbol) -> bool {
+        self.program.signature()[symbol].role == Role::Constructor
+    }
+
+    pub(crate) fn lop_names(&self, otherwise: &str) -> Fallible<&Names> {
+        match &self.language {
+            Language::Lop(names) => Ok(names),
+            Language::Rec(_) => {
+                Err(Diagnostic::error(format!("{} is a REC file, and so {otherwise}", self.name)))
+            }
+            Language::Trs(_) => {
+                let cause = format!("{} is a plain rewrite system, and so {otherwise}", self.name);
+                Err(Diagnostic::error(cause))
+            }
+        }
+    }
+
+    pub(crate) fn environment<'a>(&'a self, names: &'a Names) -> Environment<'a> {
+        Environment { signature: self.program.signature(), names, printer: &self.printer }
+    }
+}

@@ -1,0 +1,178 @@
+//! Checks equations, rules and commands, from their patterns, guards and terms.
+
+use lopper_heap::Symbol;
+use lopper_program::{Clause, Guard, Pattern, Query};
+use lopper_signature::{Slot, Type, TypeHead, TypeSymbol, TypeVar, Typing};
+use lopper_source::wording::{quote, wrong_arity};
+use lopper_source::{Diagnostics, Fallible};
+use lopper_syntax::ast::{self, Form, Node};
+
+use super::checker::Checker;
+use super::notation::Mode;
+use crate::elaborate::head::Head;
+use crate::input::Reading;
+
+impl<'a> Checker<'a> {
+    /// The declared type variables are rigid, or rewriting would not preserve types.
+    pub fn equation(
+        mut self,
+        function: Symbol,
+        type_variables: &'a [&'a str],
+        clause: &ast::Clause,
+        log: &mut Diagnostics,
+    ) -> Fallible<Clause> {
+        self.type_variables = type_variables;
+        let rigid = |n| self.inference.app(TypeHead::Var(TypeVar(n as u32)), &[]);
+        let vars = (0..type_variables.len()).map(rigid).collect();
+        let (params, result) = self.profile(function, vars);
+        let patterns = match clause.left.form {
+            Form::Notation => {
+                self.notation(clause.left.span, result, Mode::Equation(function), |this, left| {
+                    this.left_side(function, &params, left)
+                })?
+            }
+            _ => self.left_side(function, &params, &clause.left)?,
+        };
+        self.right_side(patterns, clause, result, log)
+    }
+
+    fn left_side(
+        &mut self,
+        function: Symbol,
+        params: &[Slot],
+        left: &Node<impl Head>,
+    ) -> Fallible<Vec<Pattern>> {
+        let info = &self.env.signature[function];
+        let args = match (left.form, &left.children[..]) {
+            (Form::Defined(head), args) if head.symbol() == function => args,
+            (Form::Call, [head, args @ ..]) if self.text(head) == &*info.name => args,
+            _ => {
+                let start = if info.params.is_empty() { "()" } else { "(...)" };
+                let cause = format!(
+                    "an equation of {} starts with `{}{start}`",
+                    quote(&info.name),
+                    info.name
+                );
+                return Err(self.source.error(left.span, cause));
+            }
+        };
+        if args.len() != info.params.len() {
+            return Err(self
+                .source
+                .error(left.span, wrong_arity(&info.name, info.params.len(), args.len())));
+        }
+        args.iter().zip(params).map(|(arg, &param)| self.pattern(arg, param, 0)).collect()
+    }
+
+    /// Returns the rule's most general type too.
+    pub fn rule(mut self, clause: &ast::Clause, log: &mut Diagnostics) -> Fallible<(Clause, Type)> {
+        let ty = self.inference.fresh();
+        let pattern = self.pattern(&clause.left, ty, 0)?;
+        let clause = self.right_side(vec![pattern], clause, ty, log)?;
+        Ok((clause, self.inference.solutions([ty]).remove(0)))
+    }
+
+    /// Adds the names of the term's variables to `variables`, and numbers them accordingly.
+    pub fn query(
+        mut self,
+        term: &Node,
+        expected: Option<&Type>,
+        variables: &mut Vec<Box<str>>,
+    ) -> Fallible<Query> {
+        let ty = match expected {
+            Some(expected) => self.inference.instantiate(expected, &mut Vec::new()),
+            None => self.inference.fresh(),
+        };
+        self.first_variable = variables.len();
+        let expr = self.expr(term, ty)?;
+        self.check_occurs()?;
+        variables.extend(self.variable_names());
+        Ok(Query { expr, variables: variables.len(), ty: self.inference.solutions([ty]).remove(0) })
+    }
+
+    /// Terms of one type that share their unknowns.
+    pub fn alike(mut self, terms: &[Node]) -> Fallible<Reading> {
+        let ty = self.inference.fresh();
+        let exprs: Vec<_> =
+            terms.iter().map(|term| self.expr(term, ty)).collect::<Fallible<_>>()?;
+        self.check_occurs()?;
+        let variables: Vec<_> = self.variable_names().collect();
+        // Each name is the slice of the source at which it first occurs.
+        let mut unknowns: Vec<_> = self.unknowns.into_iter().collect();
+        unknowns.sort_by_key(|(name, _)| name.as_ptr());
+        let mut types =
+            self.inference.solutions([ty].into_iter().chain(unknowns.iter().map(|it| it.1)));
+        let unknowns =
+            unknowns.iter().map(|&(name, _)| name.into()).zip(types.split_off(1)).collect();
+        let ty = types.remove(0);
+        let queries = exprs.into_iter().map(|expr| Query {
+            expr,
+            variables: variables.len(),
+            ty: ty.clone(),
+        });
+        Ok(Reading { queries: queries.collect(), variables, typing: Typing { ty, unknowns } })
+    }
+
+    fn right_side(
+        &mut self,
+        patterns: Vec<Pattern>,
+        clause: &ast::Clause,
+        result: Slot,
+        log: &mut Diagnostics,
+    ) -> Fallible<Clause> {
+        let mut guards = self.splittings(&patterns);
+        guards.extend(self.guards(&clause.guards)?);
+        let body = self.expr(&clause.right, result)?;
+        self.check_occurs()?;
+        self.warn_of_misspelt_booleans(log);
+        Ok(Clause { patterns, guards, body, variables: self.variable_names().collect() })
+    }
+
+    pub fn guards(&mut self, written: &[ast::Guard]) -> Fallible<Vec<Guard>> {
+        let mut guards = Vec::with_capacity(written.len());
+        for guard in written {
+            let guard = self.guard(guard)?;
+            let splittings = match &guard {
+                Guard::Let(pattern, _) => self.splittings(std::slice::from_ref(pattern)),
+                Guard::Test(_) => Vec::new(),
+            };
+            guards.push(guard);
+            guards.extend(splittings);
+        }
+        Ok(guards)
+    }
+
+    fn guard(&mut self, guard: &ast::Guard) -> Fallible<Guard> {
+        match guard {
+            ast::Guard::Test(test) => {
+                let bool = self.inference.constant(TypeSymbol::BOOL);
+                self.expr(test, bool).map(Guard::Test)
+            }
+            ast::Guard::Let { pattern, value } => {
+                let ty = self.inference.fresh();
+                let value = self.expr(value, ty)?;
+                Ok(Guard::Let(self.pattern(pattern, ty, self.variables.len())?, value))
+            }
+        }
+    }
+
+    fn warn_of_misspelt_booleans(&mut self, log: &mut Diagnostics) {
+        for variable in self.variables.iter().filter(|variable| !variable.used) {
+            let name = self.source.slice(variable.name);
+            let near = |word: &&str| {
+                name.len() <= word.len() + 1
+                    && strsim::osa_distance(&name.to_lowercase(), word) <= 1
+            };
+            let head = self.inference.head(variable.ty);
+            if let Some(word) = ["true", "false"].into_iter().find(near)
+                && head.is_none_or(|head| head == TypeHead::Data(TypeSymbol::BOOL))
+                && !name.starts_with('_')
+            {
+                let cause =
+                    format!("{} is a variable that matches anything, and is not used", quote(name));
+                let warning = self.source.error(variable.name, cause).into_warning();
+                log.push(warning.help(format!("did you mean `{word}`? If not, write `_`")));
+            }
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! Checks terms, and elaborates them to expressions.
+
+use lopper_heap::Symbol;
+use lopper_limits::deep;
+use lopper_program::{Expr, Literal};
+use lopper_signature::{Builtin, CONS, FALSE, NIL, Signature, Slot, TRUE, TypeHead, TypeSymbol};
+use lopper_source::wording::{count, did_you_mean, quote, wrong_arity};
+use lopper_source::{Diagnostic, Fallible};
+use lopper_syntax::ast::{Form, Node};
+use lopper_syntax::identifier::is_capitalised;
+
+use super::checker::{Checker, Setting};
+use super::notation::Mode;
+use crate::elaborate::head::Head;
+use crate::elaborate::literal;
+use crate::elaborate::names::Names;
+use crate::operators::builtin;
+
+fn constant(symbol: Symbol) -> Expr {
+    Expr::App(symbol, [].into())
+}
+
+/// A symbol on its own.
+pub(in crate::elaborate) enum Alone {
+    Constant(Symbol),
+    Unapplied(Symbol),
+}
+
+// The cases are kept out of line, so that a level of a deep term takes little stack.
+impl Checker<'_> {
+    pub fn expr(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Expr> {
+        let children = &node.children[..];
+        if children.is_empty() && !matches!(node.form, Form::List | Form::Defined(_)) {
+            return self.leaf(node, expected);
+        }
+        deep(|| match node.form {
+            Form::Call if self.is_symbol(&children[0]) => {
+                let symbol = self.callee(node)?;
+                self.call(node, symbol, &children[1..], expected)
+            }
+            Form::Operator(it) => self.call(node, builtin(it).symbol(), children, expected),
+            Form::Defined(head) => self.call(node, head.symbol(), children, expected),
+            Form::List => self.list(node, expected),
+            Form::Plug => self.context_term(node, expected),
+            Form::Let => self.binding(children, expected),
+            Form::And | Form::Or => self.connective(node, expected),
+            _ => self.application(node, expected),
+        })
+    }
+
+    fn is_symbol(&self, node: &Node<impl Head>) -> bool {
+        node.form == Form::Name && !self.bindings.contains_key(self.text(node))
+    }
+
+    #[inline(never)]
+    fn leaf(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Expr> {
+        let text = self.text(node);
+        match node.form {
+            Form::Notation => {
+                self.notation(node.span, expected, Mode::Term, |this, it| this.expr(it, expected))
+            }
+            Form::Integer | Form::String | Form::Word => {
+                self.literal(node, expected).map(Expr::Literal)
+            }
+            Form::Unknown if self.setting == Setting::Command => {
+                let name = text.strip_prefix('?').unwrap_or(text);
+                let ty = *self.unknowns.entry(name).or_insert(expected);
+                self.occurrence(node, ty, expected).map(|()| Expr::Unknown(name.into()))
+            }
+            Form::Unknown => Err(self.misplaced_unknown(node)),
+            Form::Name if let Some(&index) = self.bindings.get(text) => {
+                self.use_variable(node, index, expected).map(|()| Expr::Var(self.var(index)))
+            }
+            _ => Ok(match self.alone(node, expected)? {
+                Alone::Constant(symbol) => constant(symbol),
+                Alone::Unapplied(symbol) => Expr::Unapplied(symbol),
+            }),
+        }
+    }
+
+    pub fn use_variable(
+        &mut self,
+        node: &Node<impl Head>,
+        index: usize,
+        expected: Slot,
+    ) -> Fallible<()> {
+        self.variables[index].used = true;
+        self.occurrence(node, self.variables[index].ty, expected)
+    }
+
+    fn occurrence(&mut self, variable: &Node<impl Head>, ty: Slot, expected: Slot) -> Fallible<()> {
+        let equated = self.equate(variable.span, ty, expected);
+        equated.inspect_err(|_| self.learn(self.text(variable), [ty, expected]))
+    }
+
+    pub fn misplaced_unknown(&self, node: &Node<impl Head>) -> Diagnostic {
+        let cure = format!("a variable has no `?`: {}", quote(&self.text(node)[1..]));
+        let error = self.source.error(node.span, "an unknown can occur only in a command");
+        error.maybe_help((self.setting != Setting::Datum).then_some(cure))
+    }
+
+    pub fn literal(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Literal> {
+        let (value, ty) = match node.form {
+            Form::Integer => {
+                (Literal::Int(literal::integer(self.source, node.span)?), TypeSymbol::INT)
+            }
+            Form::Word => (Literal::Str(self.text(node).into()), TypeSymbol::STRING),
+            _ => {
+                (Literal::Str(literal::string(self.source, node.span)?.into()), TypeSymbol::STRING)
+            }
+        };
+        let ty = self.inference.constant(ty);
+        self.equate(node.span, ty, expected).map(|()| value)
+    }
+
+    /// A Boolean, or the name of a constructor or a function with no brackets after it.
+    pub fn alone(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Alone> {
+        let name = self.text(node);
+        let symbol = match name {
+            "true" => TRUE,
+            "false" => FALSE,
+            _ => self.symbol(node, false)?,
+        };
+        let (mut parts, result) = self.profile(symbol, Vec::new());
+        let arity = parts.len();
+        if arity == 0 && node.form == Form::Name && !is_capitalised(name) {
+            let error = self.source.error(node.span, format!("{} is a function", quote(name)));
+            return Err(error.help(format!("to call it, write {}", quote(&format!("{name}()")))));
+        } else if arity == 0 {
+            return self.equate(node.span, result, expected).map(|()| Alone::Constant(symbol));
+        }
+        parts.push(result);
+        let ty = self.inference.app(TypeHead::Function, &parts);
+        let wants_data = matches!(self.inference.head(expected), Some(TypeHead::Data(_)));
+        let cure = wants_data.then(|| wrong_arity(name, arity, 0));
+        self.equate(node.span, ty, expected).map_err(|error| error.maybe_help(cure))?;
+        Ok(Alone::Unapplied(symbol))
+    }
+
+    fn symbol(&self, node: &Node<impl Head>, applied: bool) -> Fallible<Symbol> {
+        let (name, Names { files, constructors, functions, .. }) =
+            (self.text(node), self.env.names);
+        let space = if is_capitalised(name) { constructors } else { functions };
+        space.get(files, self.scope, name).ok_or_else(|| self.unresolved(node, applied))
+    }
+
+    #[cold]
+    pub fn unresolved(&self, node: &Node<impl Head>, applied: bool) -> Diagnostic {
+        let (name, scope) = (self.text(node), self.scope);
+        let Names { files, constructors, functions, types, .. } = self.env.names;
+        let locals = self.bindings.keys().copied().chain(["true", "false"]);
+        let (space, other) = if is_capitalised(name) {
+            (constructors, functions)
+        } else {
+            (functions, constructors)
+        };
+        // The same letters in another case.
+        let others = other.visible(files, scope).filter(|other| other.eq_ignore_ascii_case(name));
+        let near = locals.chain(others);
+        if name == "_" {
+            return self.source.error(node.span, "`_` can occur only in a pattern");
+        } else if applied
+            || is_capitalised(name)
+            || name.contains('.')
+            || !space.named(name).is_empty()
+        {
+            let error = space.resolve(files, scope, name, near).expect_err("it did not resolve");
+            let error = error.at(self.source.at(node.span));
+            return match types.get(files, scope, name) {
+                Some(_) if space.named(name).is_empty() => {
+                    error.note(format!("{} is a type", quote(name)))
+                }
+                _ if space.named(name).is_empty()
+                    && Builtin::META.iter().any(|it| it.name() == name) =>
+                {
+                    error.help("add `import meta`")
+                }
+                _ => error,
+            };
+        }
+        let cure =
+            did_you_mean(name, near.chain(space.visible(files, scope))).or(match self.setting {
+                Setting::Command => {
+                    Some(format!("for an unknown, write {}", quote(&format!("?{name}"))))
+                }
+                Setting::Datum => None,
+                _ => Some("a variable must occur on the left, or in an earlier `let`".into()),
+            });
+        let cause = format!("there is no variable or function {}", quote(name));
+        self.source.error(node.span, cause).maybe_help(cure)
+    }
+
+    /// The symbol that a call names, which must be given all its arguments.
+    #[inline(never)]
+    pub fn callee(&self, call: &Node<impl Head>) -> Fallible<Symbol> {
+        let (head, given) = (&call.children[0], call.children.len() - 1);
+        let (name, symbol) = (self.text(head), self.symbol(head, true)?);
+        match self.env.signature[symbol].params.len() {
+            0 if given == 0 && is_capitalised(name) => Err(self
+                .source
+                .error(call.span, format!("{} takes no arguments", quote(name)))
+                .help("leave out the brackets")),
+            takes if takes == given => Ok(symbol),
+            takes => Err(self.source.error(call.span, wrong_arity(name, takes, given))),
+        }
+    }
+
+    /// The types of the arguments of `symbol`, where `node` applies it.
+    #[inline(never)]
+    pub fn params(
+        &mut self,
+        node: &Node<impl Head>,
+        symbol: Symbol,
+        expected: Slot,
+    ) -> Fallible<Vec<Slot>> {
+        let (params, result) = self.profile(symbol, Vec::new());
+        self.equate(node.span, result, expected).map(|()| params)
+    }
+
+    fn call(
+        &mut self,
+        node: &Node<impl Head>,
+        symbol: Symbol,
+        args: &[Node<impl Head>],
+        expected: Slot,
+    ) -> Fallible<Expr> {
+        let params = self.params(node, symbol, expected)?;
+        let mut checked = Vec::with_capacity(args.len());
+        for (arg, &param) in args.iter().zip(&params) {
+            checked.push(self.expr(arg, param)?);
+        }
+        Ok(Expr::App(symbol, checked.into()))
+    }
+
+    /// A call whose head is not a symbol.
+    #[inline(never)]
+    fn application(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Expr> {
+        let (head, args) = (&node.children[0], &node.children[1..]);
+        let head_type = self.inference.fresh();
+        let mut checked = vec![self.expr(head, head_type)?];
+        let mut parts: Vec<_> = node.children.iter().map(|_| self.inference.fresh()).collect();
+        let wanted = self.inference.app(TypeHead::Function, &parts);
+        if !(1..=Signature::MAX_ARITY).contains(&args.len())
+            || !self.inference.unify(head_type, wanted, head.span)
+        {
+            return Err(self.not_applicable(node, head_type));
+        }
+        self.equate(node.span, parts.remove(args.len()), expected)?;
+        for (arg, param) in args.iter().zip(parts) {
+            checked.push(self.expr(arg, param)?);
+        }
+        Ok(Expr::App(Builtin::Apply.symbol(), checked.into()))
+    }
+
+    #[cold]
+    fn not_applicable(&mut self, call: &Node<impl Head>, ty: Slot) -> Diagnostic {
+        let (head, given) = (&call.children[0], count(call.children.len() - 1, "argument"));
+        let [ty] = self.inference.sketch([ty], 24);
+        let cause = format!("this is `{}`, which cannot be applied to {given}", self.show(&ty));
+        let (name, Names { files, functions, .. }) = (self.text(head), self.env.names);
+        let hides = head.form == Form::Name && functions.get(files, self.scope, name).is_some();
+        let cure =
+            hides.then(|| format!("the variable {} hides a function, so rename it", quote(name)));
+        self.source.error(head.span, cause).maybe_help(cure)
+    }
+
+    #[inline(never)]
+    fn list(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Expr> {
+        let element = self.element_type(node, expected)?;
+        let mut parts = Vec::with_capacity(node.children.len());
+        for child in &node.children {
+            parts.push(match (child.form, &child.children[..]) {
+                (Form::Spread, [list]) => self.expr(list, expected)?,
+                (Form::Spread, _) => {
+                    return Err(self.source.error(child.span, "a list must follow `..`"));
+                }
+                _ => self.expr(child, element)?,
+            });
+        }
+        Ok(join(&node.children, parts))
+    }
+
+    #[inline(never)]
+    fn connective(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Expr> {
+        let bool = self.inference.constant(TypeSymbol::BOOL);
+        self.equate(node.span, bool, expected)?;
+        let (left, right) =
+            (self.expr(&node.children[0], bool)?, self.expr(&node.children[1], bool)?);
+        let parts = match node.form {
+            Form::And => [left, right, constant(FALSE)],
+            _ => [left, constant(TRUE), right],
+        };
+        Ok(Expr::App(Builtin::If.symbol(), parts.into()))
+    }
+
+    #[inline(never)]
+    fn binding(&mut self, parts: &[Node<impl Head>], expected: Slot) -> Fallible<Expr> {
+        let (name, text) = (&parts[0], self.text(&parts[0]));
+        if name.form != Form::Name || is_capitalised(text) || text.contains('.') {
+            let error = self.source.error(name.span, "`let ... in` binds one variable");
+            return Err(error.help("to match a pattern, use a guard: `when let pattern = term`"));
+        }
+        let ty = self.inference.fresh();
+        let value = self.expr(&parts[1], ty)?;
+        let (var, hidden) = self.bind(name, ty);
+        self.bindings.remove("_");
+        let body = self.expr(&parts[2], expected)?;
+        match hidden {
+            Some(hidden) => self.bindings.insert(text, hidden),
+            None => self.bindings.remove(text),
+        };
+        Ok(Expr::Let(var, [value, body].into()))
+    }
+}
+
+/// The list of `parts`, which are the elements and the segments written as `items`.
+#[inline(never)]
+fn join(items: &[Node<impl Head>], mut parts: Vec<Expr>) -> Expr {
+    let has_tail = items.last().is_some_and(|last| last.form == Form::Spread);
+    let tail = parts.pop_if(|_| has_tail).unwrap_or_else(|| constant(NIL));
+    parts.into_iter().zip(items).rfold(tail, |rest, (part, item)| {
+        let symbol =
+            if item.form == Form::Spread { Builtin::Append.symbol() } else { CONS.symbol() };
+        Expr::App(symbol, [part, rest].into())
+    })
+}

@@ -1,0 +1,84 @@
+//! Checks a clause again and again, until its notation has one best reading.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use lopper_notation::Shape;
+use lopper_signature::Slot;
+use lopper_source::{Fallible, Span};
+
+use super::checker::Checker;
+use crate::elaborate::notation::{Explainer, Search, Success, too_hard};
+
+const MOST_ATTEMPTS: usize = 256;
+
+impl<'a> Checker<'a> {
+    /// Runs `check` until it is known how the notation that it meets is to be read.
+    pub(in crate::elaborate) fn settle<T>(
+        self,
+        mut check: impl FnMut(Self) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let Self { env, source, scope, setting, .. } = self;
+        let shared: Rc<RefCell<Search>> = Rc::clone(&self.search);
+        let (mut next, mut best, mut first_error) = (self, None, None);
+        for attempt in 1.. {
+            let outcome = check(next);
+            let search = &mut *shared.borrow_mut();
+            search.picks.truncate(search.forks.len());
+            if std::mem::take(&mut search.has_learnt) {
+                (search.picks, search.blame, best, first_error) = Default::default();
+            } else {
+                match outcome {
+                    Ok(value) => search.record(value, &mut best),
+                    Err(error) => drop(first_error.get_or_insert(error)),
+                }
+                let best = best.as_ref();
+                if best.is_some_and(|it| it.rival.is_some())
+                    || !search.advance(best.map(|it| &it.tiers[..]))
+                {
+                    break;
+                }
+            }
+            if attempt == MOST_ATTEMPTS {
+                let span = search.forks.first().map_or(Span::default(), |fork| fork.text.span);
+                return Err(search.refuse(too_hard(source, span)));
+            }
+            search.forks.clear();
+            next = Self::new(env, source, scope, setting).within(&shared);
+        }
+        match best.ok_or(first_error) {
+            Ok(Success { value, rival: None, .. }) => Ok(value),
+            Ok(Success { rival: Some((fork, picks)), .. }) => {
+                let (signature, printer) = (env.signature, Some(env.printer));
+                let readings = picks.map(|pick| fork.parse.readings[pick].tree);
+                let explainer = Explainer { source, signature, printer, text: &fork.text };
+                let search = &mut *shared.borrow_mut();
+                search.blame = None;
+                Err(search.refuse(explainer.ambiguity(&fork.parse.trees, &readings)))
+            }
+            Err(error) => Err(error.expect("an attempt succeeds or fails")),
+        }
+    }
+
+    /// Hears that the variable `name` is wanted at two types. If one can stand for the other, the
+    /// next attempt gives it that one.
+    pub(in crate::elaborate) fn learn(&mut self, name: &str, types: [Slot; 2]) {
+        if self.search.borrow().forks.is_empty() {
+            return;
+        }
+        let grammar = self.env.names.grammar(self.env.signature, self.scope);
+        let [one, other] = types.map(|slot| self.shape(slot));
+        let Some((inner, _)) = [(&one, &other), (&other, &one)]
+            .into_iter()
+            .find(|(from, to)| grammar.coerces(from, to))
+        else {
+            return;
+        };
+        let search = &mut *self.search.borrow_mut();
+        let is_news = |old: &Shape| grammar.coerces(inner, old) && !grammar.coerces(old, inner);
+        if search.assumptions.get(name).is_none_or(is_news) {
+            search.assumptions.insert(name.into(), inner.clone());
+            search.has_learnt = true;
+        }
+    }
+}

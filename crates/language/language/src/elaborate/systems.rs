@@ -1,0 +1,125 @@
+//! Checks systems: their rules, and what they extend.
+
+use indexmap::IndexSet;
+use lopper_limits::deep;
+use lopper_program::{Rule, System};
+use lopper_source::wording::quote;
+use lopper_source::{Diagnostics, Location, Source};
+use lopper_syntax::ast::SystemDeclaration;
+use lopper_syntax::identifier::repeated;
+
+use super::check::{Checker, Setting};
+use super::contexts::Context;
+use super::environment::Environment;
+use super::modules::Modules;
+use super::names::Names;
+use super::namespace::Scope;
+
+/// Every system, in the order in which they were given their numbers.
+pub(super) fn check_all(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<System> {
+    let (mut systems, mut places) = (Vec::new(), Vec::new());
+    let mut insides = Vec::new();
+    for (id, module) in modules.iter() {
+        for declaration in &module.file.systems {
+            systems.push(check(declaration, &module.source, Scope::File(id), env, log));
+            places.push(module.source.at(declaration.heading.name));
+            insides.push(declaration.inside.and_then(|name| {
+                let Names { files, contexts, context_table, .. } = env.names;
+                let (text, place) = (module.source.slice(name), module.source.at(name));
+                let found = contexts.resolve(files, Scope::File(id), text, []);
+                let found = log.attempt(|| found.map_err(|error| error.at(place.clone())))?;
+                Some((&context_table[found.0], place))
+            }));
+        }
+    }
+    if let Some(cycle) = cycle(&systems) {
+        let names: Vec<_> = cycle.iter().map(|&index| &*systems[index].name).collect();
+        let cause = format!("{} extends itself: {}", quote(names[0]), names.join(" -> "));
+        log.push(places[cycle[0]].error(cause));
+    } else {
+        (0..systems.len()).for_each(|system| enclose(system, &mut systems, &mut insides, env, log));
+    }
+    systems
+}
+
+/// If a system steps inside a context, puts that around its rules and all that it extends.
+fn enclose(
+    system: usize,
+    systems: &mut [System],
+    insides: &mut [Option<(&Context, Location)>],
+    env: Environment,
+    log: &mut Diagnostics,
+) {
+    let Some((context, place)) = insides[system].take() else { return };
+    let (mut order, mut pending) = (IndexSet::new(), vec![system]);
+    while let Some(next) = pending.pop() {
+        if order.insert(next) {
+            deep(|| enclose(next, systems, insides, env, log));
+            pending.extend(systems[next].extends.iter().rev().map(|base| base.0));
+        }
+    }
+    let rules = || order.iter().flat_map(|&system| &systems[system].rules);
+    if let Some(misfit) = rules().find(|rule| !context.hole.is_instance_of(&rule.ty)) {
+        let [hole, ty] = [&context.hole, &misfit.ty].map(|ty| env.printer.brief_type(ty));
+        let rule = quote(&misfit.name);
+        log.push(place.error(format!("this hole holds `{hole}`, but {rule} rewrites `{ty}`")));
+    }
+    systems[system].rules = rules().map(|rule| context.around(rule)).collect();
+    systems[system].extends.clear();
+}
+
+fn check(
+    SystemDeclaration { heading, extends, rules, .. }: &SystemDeclaration,
+    source: &Source,
+    scope: Scope,
+    env: Environment,
+    log: &mut Diagnostics,
+) -> System {
+    let (name, Names { files, systems, .. }) = (source.slice(heading.name), env.names);
+    if let Some(twice) = repeated(source, rules.iter().map(|rule| rule.name)) {
+        let cause = format!("{} has two rules called {}", quote(name), quote(source.slice(twice)));
+        log.push(source.error(twice, cause));
+    }
+    let mut system = System { name: name.into(), extends: Vec::new(), rules: Vec::new() };
+    for &base in extends {
+        let resolve = || systems.resolve(files, scope, source.slice(base), []);
+        system.extends.extend(log.attempt(|| resolve().map_err(|error| error.at(source.at(base)))));
+    }
+    for rule in rules {
+        let checker = Checker::new(env, source, scope, Setting::Rule);
+        let checked = log.attempt_warning(|log| checker.settle(|it| it.rule(&rule.clause, log)));
+        let name = source.slice(rule.name).into();
+        system.rules.extend(checked.map(|(clause, ty)| Rule { name, ty, at_root: false, clause }));
+    }
+    system
+}
+
+/// Some systems of which each extends the next, and whose last is the first.
+fn cycle(systems: &[System]) -> Option<Vec<usize>> {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Visit {
+        New,
+        OnPath,
+        Done,
+    }
+    let mut visits = vec![Visit::New; systems.len()];
+    for root in 0..systems.len() {
+        let mut path = vec![(root, systems[root].extends.iter())];
+        while let Some((system, bases)) = path.last_mut() {
+            visits[*system] = Visit::OnPath;
+            match bases.next().map(|base| (base.0, visits[base.0])) {
+                Some((base, Visit::New)) => path.push((base, systems[base].extends.iter())),
+                Some((base, Visit::OnPath)) => {
+                    let on_cycle = path.iter().map(|step| step.0).skip_while(|&it| it != base);
+                    return Some(on_cycle.chain([base]).collect());
+                }
+                Some((_, Visit::Done)) => {}
+                None => {
+                    visits[*system] = Visit::Done;
+                    path.pop();
+                }
+            }
+        }
+    }
+    None
+}

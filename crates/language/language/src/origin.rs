@@ -1,0 +1,42 @@
+//! Where a file comes from: the disk, or the binary.
+
+use std::path::{Path, PathBuf};
+
+use lopper_source::{Comments, Fallible, Source};
+
+use crate::bundled::Bundled;
+
+/// Where a file comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// The binary.
+    Bundled(Bundled),
+    /// The disk.
+    Path(PathBuf),
+}
+
+impl Origin {
+    /// The file at `path`, or else the bundled one that it names.
+    pub fn of(path: &Path) -> Self {
+        let bundled = path.to_str().and_then(Bundled::find).filter(|_| !path.is_file());
+        bundled.map_or_else(|| Self::Path(path.into()), Self::Bundled)
+    }
+
+    pub(crate) fn read(&self, comments: Comments) -> Fallible<Source> {
+        match self {
+            Self::Bundled(bundled) => Source::new(&bundled.file_name(), bundled.text),
+            Self::Path(path) => Source::read_code(path, comments).map_err(|error| {
+                error
+                    .maybe_help(path.to_str().filter(|_| !path.exists()).and_then(Bundled::suggest))
+            }),
+        }
+    }
+
+    /// The same for all ways of naming one file.
+    pub(crate) fn canonical(&self) -> Self {
+        match self {
+            Self::Path(path) => Self::Path(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Self::Bundled(_) => self.clone(),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! How a document spells its symbols and types.
+
+use lopper_heap::Symbol;
+use lopper_signature::{Role, Signature, TypeSymbol};
+
+use super::output::Piece;
+
+/// How calls without arguments are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constants {
+    /// `f()`, since `f` is a function passed by name.
+    Bracketed,
+    /// `f`, as in first-order formats.
+    Bare,
+}
+
+#[derive(Debug)]
+pub(super) struct Spelling {
+    pub name: Box<str>,
+    /// The symbol with no arguments.
+    pub alone: Piece,
+    /// The name and `(`.
+    pub open: Piece,
+}
+
+/// Writes terms in the syntax of one document, with the names that resolve on its command line.
+#[derive(Debug)]
+pub struct Printer {
+    /// By symbol.
+    pub(super) spellings: Vec<Spelling>,
+    type_names: rustc_hash::FxHashMap<TypeSymbol, Box<str>>,
+}
+
+impl Printer {
+    /// A printer that gives each symbol and each type the name that it is told.
+    pub fn new(
+        signature: &Signature,
+        constants: Constants,
+        mut symbol_name: impl FnMut(Symbol) -> String,
+        mut type_name: impl FnMut(TypeSymbol) -> String,
+    ) -> Self {
+        let spell = |symbol: Symbol| {
+            let info = &signature[symbol];
+            let name = if info.role == Role::Unused { String::new() } else { symbol_name(symbol) };
+            let call = info.role != Role::Constructor && info.params.is_empty();
+            let brackets = if call && constants == Constants::Bracketed { "()" } else { "" };
+            let (alone, open) = (Piece::new(&name, brackets), Piece::new(&name, "("));
+            Spelling { name: name.into(), alone, open }
+        };
+        Self {
+            spellings: (0..signature.symbol_count()).map(Symbol::new).map(spell).collect(),
+            type_names: signature.types().map(|data| (data, type_name(data).into())).collect(),
+        }
+    }
+
+    /// The name of `symbol`, qualified if the bare name means something else.
+    pub fn name(&self, symbol: Symbol) -> &str {
+        &self.spellings[symbol.index()].name
+    }
+
+    /// The name of a type, qualified if the bare name means something else.
+    pub fn type_name(&self, data: TypeSymbol) -> &str {
+        &self.type_names[&data]
+    }
+}

@@ -1,0 +1,140 @@
+//! Terms, expressions, patterns and types as outlines.
+
+use std::rc::Rc;
+
+use lopper_heap::Symbol;
+use lopper_limits::deep;
+use lopper_notation::{self as notation, Meaning, NodeId, Outline, Production, Shape, is_word};
+use lopper_signature::{Builtin, NIL, Type, TypeHead};
+use rustc_hash::FxHashMap;
+
+use crate::elaborate::{self, Environment};
+use crate::print::{MARKS, Printer, Root, Tree, variable_name};
+
+fn leaf(text: impl Into<String>) -> notation::Root {
+    notation::Root::Leaf(text.into(), None)
+}
+
+fn node(production: Production) -> notation::Root {
+    notation::Root::Node(production.into())
+}
+
+/// `name(a, b)`, where nothing is known of the types.
+fn untyped_call(meaning: Meaning, name: &str, arity: usize) -> notation::Root {
+    let any = Shape::any().ty().clone();
+    node(Production::call(meaning, name, vec![any.clone(); arity], any))
+}
+
+pub(super) struct Outliner<'a> {
+    env: Environment<'a>,
+    outline: Outline,
+    /// The nodes after so many are left out.
+    most: usize,
+    plain: FxHashMap<Symbol, Rc<Production>>,
+}
+
+impl<'a> Outliner<'a> {
+    pub fn new(env: Environment<'a>, most: usize, shape: Shape) -> Self {
+        Self { env, outline: Outline::new(shape), most, plain: FxHashMap::default() }
+    }
+
+    pub fn of<'t>(mut self, tree: impl Tree<'t>) -> Outline {
+        self.add(None, tree);
+        self.outline
+    }
+
+    /// A symbol with its arguments left out.
+    pub fn of_symbol(mut self, symbol: Symbol) -> Outline {
+        let root = self.symbol(None, symbol);
+        for _ in &self.env.signature[symbol].params {
+            self.outline.add(Some(root), notation::Root::Elided);
+        }
+        self.outline
+    }
+
+    fn symbol(&mut self, parent: Option<NodeId>, symbol: Symbol) -> NodeId {
+        let Environment { signature, printer, .. } = self.env;
+        let plain = self.plain.entry(symbol);
+        let plain = plain
+            .or_insert_with(|| elaborate::plain(signature, symbol, printer.name(symbol)).into());
+        self.outline.add(parent, notation::Root::Node(Rc::clone(plain)))
+    }
+
+    fn add<'t>(&mut self, parent: Option<NodeId>, tree: impl Tree<'t>) {
+        let text = || self.env.printer.text(tree);
+        let (root, children) = match tree.root() {
+            root if self.outline.size() >= self.most && !matches!(root, Root::App(NIL, _)) => {
+                (notation::Root::Elided, 0..0)
+            }
+            Root::Elided => (notation::Root::Elided, 0..0),
+            Root::Marked => (notation::Root::Marked(MARKS), 0..1),
+            Root::Int(_) | Root::BigInt(_) | Root::Variable(_) => (leaf(text()), 0..0),
+            Root::Str(word) => (notation::Root::Leaf(text(), self.as_word(word)), 0..0),
+            Root::Unknown(name) => {
+                let bare = self.env.is_bare_unknown(name).then(|| name.into());
+                (notation::Root::Leaf(text(), bare), 0..0)
+            }
+            Root::Connective(precedence) => (node(elaborate::connective(precedence)), 0..2),
+            Root::Let(name) => {
+                let id = self.outline.add(parent, node(elaborate::let_in()));
+                (0..2).for_each(|index| deep(|| self.add(Some(id), tree.child(index))));
+                self.outline.add(Some(id), leaf(name));
+                return;
+            }
+            Root::App(symbol, 0) if !self.env.signature[symbol].params.is_empty() => {
+                (leaf(text()), 0..0)
+            }
+            Root::App(symbol, arity) if symbol == Builtin::Apply.symbol() => {
+                let head = self.env.printer.text(tree.child(0));
+                (untyped_call(Meaning::Apply, &head, arity - 1), 1..arity)
+            }
+            // Only a restored context has fewer arguments than its symbol takes.
+            Root::App(symbol, 2)
+                if let [whole, _, hole] = &self.env.signature[symbol].params[..] =>
+            {
+                (node(elaborate::plug(&self.env.printer.text(tree.child(0)), hole, whole)), 1..2)
+            }
+            Root::App(symbol, arity) => {
+                let id = self.symbol(parent, symbol);
+                return (0..arity).for_each(|index| deep(|| self.add(Some(id), tree.child(index))));
+            }
+            Root::Tower(zero, _) => {
+                let id = self.symbol(parent, zero.partner());
+                return deep(|| self.add(Some(id), tree.child(0)));
+            }
+        };
+        let id = self.outline.add(parent, root);
+        children.for_each(|index| deep(|| self.add(Some(id), tree.child(index))));
+    }
+
+    /// A string that can be written with no quotes.
+    fn as_word(&self, text: &str) -> Option<String> {
+        let is_free =
+            !self.env.grammar().is_declared_token(text) && !self.env.is_bare_unknown(text);
+        (is_word(text) && is_free).then(|| text.into())
+    }
+}
+
+pub(super) fn of_type(printer: &Printer, ty: &Type) -> Outline {
+    let mut outline = Outline::new(Shape::any());
+    add_type(printer, &mut outline, None, ty);
+    outline
+}
+
+/// The type is small.
+fn add_type(printer: &Printer, outline: &mut Outline, parent: Option<NodeId>, ty: &Type) {
+    let args = ty.args();
+    let root = match ty.head() {
+        TypeHead::Var(var) => leaf(variable_name(var)),
+        TypeHead::Data(data) if args.is_empty() => {
+            let any = Shape::any().ty().clone();
+            node(Production::constant(Meaning::Type(data), printer.type_name(data), any))
+        }
+        TypeHead::Data(data) => {
+            untyped_call(Meaning::Type(data), printer.type_name(data), args.len())
+        }
+        TypeHead::Function => node(Production::arrow(args.len() - 1)),
+    };
+    let id = outline.add(parent, root);
+    args.iter().for_each(|arg| add_type(printer, outline, Some(id), arg));
+}
