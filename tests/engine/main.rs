@@ -25,6 +25,7 @@ mod harness;
 mod layers;
 mod modules;
 mod regressions;
+mod restart;
 mod source;
 mod specification;
 mod stepping;

@@ -215,8 +215,14 @@ impl<'p> Native<'p> {
         let counts = &self.compiler.borrow().statics.counts;
         counts
             .iter()
+            .filter(|(_, count)| count.get() > 0)
             .map(|(&(function, equation), count)| (function, equation, count.get()))
             .collect()
+    }
+
+    /// Sets each of [`Self::counts`] to 0.
+    pub fn clear_counts(&self) {
+        self.compiler.borrow().statics.counts.values().for_each(|count| count.set(0));
     }
 
     /// Runs a unit. The stack must have room for [`Self::largest_frame`] for each unit of fuel.

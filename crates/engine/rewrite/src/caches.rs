@@ -102,9 +102,13 @@ impl Cache {
     }
 }
 
+fn largest_bound(budget: &Budget, options: Options) -> usize {
+    if options.stress { 1 << 10 } else { budget.memory_bytes() / 4 }
+}
+
 impl Caches {
     pub fn new(budget: &Budget, options: Options) -> Self {
-        let largest_bound = if options.stress { 1 << 10 } else { budget.memory_bytes() / 4 };
+        let largest_bound = largest_bound(budget, options);
         Self {
             by_function: FxHashMap::default(),
             interner: Interner::default(),
@@ -117,6 +121,20 @@ impl Caches {
             next_candidate: 0,
             is_asking: false,
             hits: 0,
+        }
+    }
+
+    /// Takes on another budget. If that is tighter, the next entry makes room.
+    pub fn restart(&mut self, budget: &Budget, options: Options) {
+        self.largest_bound = largest_bound(budget, options);
+        self.bound = self.bound.max(FIRST_BOUND).min(self.largest_bound);
+        self.hits = 0;
+    }
+
+    /// Accounts for a miss whose evaluation a limit has stopped.
+    pub fn abandon_miss(&mut self, function: Symbol) {
+        if let Some(cache) = self.by_function.get_mut(&function) {
+            cache.nesting = cache.nesting.saturating_sub(1);
         }
     }
 

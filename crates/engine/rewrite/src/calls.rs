@@ -4,7 +4,7 @@
 //! strategies agree, and every order ends in the normal form that the engine gives. Guards are
 //! evaluated within the step.
 
-use lopper_heap::{Cursor, Kind, Mark, MarkOwner, Symbol, Term, TermRef};
+use lopper_heap::{Cursor, Kind, Mark, Symbol, Term, TermRef};
 use lopper_limits::deep;
 use lopper_program::{Expr, RuleId};
 use lopper_signature::{Builtin, Role, as_bool, as_let, as_local, let_in, local};
@@ -33,7 +33,6 @@ pub enum Label {
 /// The calls of functions as a step relation.
 pub struct Calls<'e, 'p> {
     engine: &'e Engine<'p>,
-    owner: MarkOwner,
 }
 
 /// How many of the arguments of `term` are evaluated before it is. They come first.
@@ -50,7 +49,7 @@ fn strict_arguments(term: &Term) -> usize {
 impl<'e, 'p> Calls<'e, 'p> {
     /// The relation of the engine's program.
     pub fn new(engine: &'e Engine<'p>) -> Self {
-        Self { engine, owner: MarkOwner::default() }
+        Self { engine }
     }
 
     /// The term of a query, with nothing evaluated. `variables` names those of its `let`s.
@@ -60,7 +59,7 @@ impl<'e, 'p> Calls<'e, 'p> {
 
     /// Every redex of `term`, from left to right.
     pub fn survey(&self, term: &Term) -> Result<Vec<Redex<Label>>, Stopped> {
-        self.owner.claim();
+        self.engine.call_marks.claim();
         let mut redexes = Vec::new();
         self.engine.enter(|| self.survey_at(term, &mut Vec::new(), &mut redexes))?;
         Ok(redexes)
@@ -232,7 +231,7 @@ impl<'c, 'e, 'p> CallReducer<'c, 'e, 'p> {
     pub fn step(&mut self) -> Result<Option<Label>, Stopped> {
         let (calls, mut chooser) = (self.calls, self.chooser);
         if !matches!(chooser.strategy(), Strategy::Random { .. }) {
-            calls.owner.claim();
+            calls.engine.call_marks.claim();
             return calls.engine.enter(|| self.advance());
         }
         let mut redexes = calls.survey(self.term())?;

@@ -4,9 +4,10 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::time::Duration;
 
 use lopper_heap::{Symbol, Term};
-use lopper_lower::Lowerer;
-use lopper_native::Native;
+use lopper_lower::{Lowerer, UnitId};
+use lopper_native::{Entry, Native};
 use lopper_program::RuleId;
+use rustc_hash::FxHashMap;
 
 /// Requests nested this deep suggest a loop that meets an unknown at every turn.
 const MAX_BOUNCES: usize = 4096;
@@ -27,12 +28,23 @@ pub(crate) struct Tiers<'p> {
     pub rule_heat: Cell<usize>,
     /// What the matcher that is running has emitted.
     pub emitted: RefCell<Vec<(RuleId, Term)>>,
+    /// The code of the units that are no functions.
+    pub entries: RefCell<FxHashMap<UnitId, Entry>>,
     pub largest_frame: Cell<usize>,
     pub compiled: Cell<usize>,
     pub time: Cell<Duration>,
 }
 
 impl Tiers<'_> {
+    /// Starts the counts that are reported from 0 again.
+    pub fn restart(&mut self) {
+        self.compiled.set(0);
+        self.time.set(Duration::ZERO);
+        if let Some(Some(compiler)) = self.compiler.get() {
+            compiler.native.clear_counts();
+        }
+    }
+
     /// Whether tail calls should stay in the reference rewriter, where they take no stack.
     pub fn is_bouncing(&self) -> bool {
         self.bounces.get() > MAX_BOUNCES

@@ -3,12 +3,12 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use lopper_heap::{Symbol, Term};
+use lopper_heap::{MarkOwner, Symbol, Term};
 use lopper_limits::{Budget, with_deep_stack};
 use lopper_lower::{Settings, UnitId};
 use lopper_native::Entry;
-use lopper_program::{Caching, CallGraph, Function, Program, Query, Sharing};
-use lopper_signature::TypeHead;
+use lopper_program::{Caching, CallGraph, Function, Program, Query, Sharing, SystemId};
+use lopper_signature::{Type, TypeHead};
 use rustc_hash::FxHashMap;
 
 use crate::caches::Caches;
@@ -17,6 +17,7 @@ use crate::frame::{Frame, Tail};
 use crate::meter::{Halt, Meter};
 use crate::opaque::unwrap_verbatims;
 use crate::options::{Memo, Options};
+use crate::sorts::Sorts;
 use crate::tally::Tally;
 use crate::{Profile, Stats, Stopped, Watch};
 
@@ -40,10 +41,11 @@ pub(crate) struct FunctionState {
     sharing: OnceCell<Sharing>,
 }
 
-/// Evaluates the functions of one program, within one budget. It belongs to one thread.
+/// Evaluates the functions of one program. It belongs to one thread.
 ///
 /// Its caches and machine code last as long as it does, and the program cannot change meanwhile,
-/// so they are never stale. Once a limit has stopped it, it stays stopped.
+/// so they are never stale. Once a limit has stopped it, it stays stopped until
+/// [`Self::restart`].
 pub struct Engine<'p> {
     pub(crate) program: &'p Program,
     pub(crate) options: Options,
@@ -55,6 +57,10 @@ pub struct Engine<'p> {
     pub(crate) steps: Cell<u64>,
     pub(crate) has_verbatims: Cell<bool>,
     pub(crate) profile: Option<RefCell<Profile>>,
+    /// By system and type of root.
+    pub(crate) sorts: RefCell<FxHashMap<(SystemId, Type), Rc<Sorts<'p>>>>,
+    /// Owns the marks of [`crate::Calls`].
+    pub(crate) call_marks: MarkOwner,
     /// By symbol.
     functions: Vec<FunctionState>,
     call_graph: OnceCell<Rc<CallGraph>>,
@@ -81,7 +87,9 @@ impl<'p> Engine<'p> {
             tally: Tally::default(),
             steps: Cell::new(0),
             has_verbatims: Cell::new(false),
-            profile: options.profile.then(RefCell::default),
+            profile: None,
+            sorts: RefCell::default(),
+            call_marks: MarkOwner::default(),
             functions: (0..program.signature().symbol_count())
                 .map(|_| FunctionState::default())
                 .collect(),
@@ -101,10 +109,28 @@ impl<'p> Engine<'p> {
             state.cached.set(cached);
             state.takes_functions = params.any(|ty| ty.head() == TypeHead::Function);
         }
-        if let Some(profile) = &engine.profile {
-            profile.borrow_mut().sample(engine.meter.budget.elapsed(), None, None);
-        }
+        engine.begin_profile();
         engine
+    }
+
+    /// Makes it as a new engine with this budget: not stopped, unobserved, and with nothing counted.
+    /// It keeps its machine code, its heat, its caches and its marks.
+    ///
+    /// Those hold nothing that a limit has spoilt. A call that is stopped stores no result, and a
+    /// rule that meets such a call is undecided, so it marks nothing.
+    pub fn restart(&mut self, budget: Budget) {
+        self.caches.get_mut().restart(&budget, self.options);
+        self.meter.restart(budget);
+        self.tiers.restart();
+        self.tally = Tally::default();
+        self.steps.set(0);
+        self.observer = None;
+        self.begin_profile();
+    }
+
+    fn begin_profile(&mut self) {
+        let begun = || RefCell::new(Profile::since(self.meter.budget.elapsed()));
+        self.profile = self.options.profile.then(begun);
     }
 
     /// Has `observer` told of the totals every fraction of a millisecond, to show progress.

@@ -29,6 +29,7 @@ mod meter;
 mod opaque;
 mod options;
 mod probe;
+mod sorts;
 mod stats;
 mod systems;
 mod tally;

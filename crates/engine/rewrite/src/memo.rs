@@ -54,6 +54,12 @@ impl Engine<'_> {
             Err(key) => key,
         };
         let Some(key) = key else { return self.call_uncached(function, args) };
+        self.call_and_store(function, key)
+            .inspect_err(|Halt| self.caches.borrow_mut().abandon_miss(function))
+    }
+
+    #[inline]
+    fn call_and_store(&self, function: Symbol, key: Key) -> Result<Term, Halt> {
         let (generation, saved) = {
             let caches = self.caches.borrow();
             (caches.generation, caches.saved)
@@ -86,9 +92,10 @@ impl Engine<'_> {
             let args: Vec<_> = args.iter().cloned().chain([Term::int(cost as i64)]).collect();
             // The handler's own calls of the watched function are no part of the run.
             let watched = self.tally.calls.get();
-            let answer = self.call(handler, &args)?;
+            let answer = self.call(handler, &args);
             self.tally.calls.set(watched);
             self.caches.borrow_mut().is_asking = false;
+            let answer = answer?;
             verdict =
                 answer.args().next().filter(|_| !answer.is_opaque()).and_then(|it| as_bool(&it));
         }

@@ -75,6 +75,19 @@ impl Meter {
         }
     }
 
+    /// Counts calls from 0 again. The clocks of effort and cost run on, since the caches go by them.
+    pub fn restart(&mut self, budget: Budget) {
+        self.charged.set(self.effort());
+        self.registers.fuel.set(0);
+        self.registers.skipped.set(0);
+        self.issued.set(0);
+        self.max_calls.set(budget.limits().max_steps.unwrap_or(u64::MAX));
+        self.budget = budget;
+        self.rule.set(None);
+        self.stopped.set(None);
+        self.roomy.set(0);
+    }
+
     fn used(&self) -> u64 {
         (self.issued.get() - self.registers.fuel.get()) as u64
     }

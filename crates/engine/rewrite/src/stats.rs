@@ -53,6 +53,10 @@ pub struct Profile {
 }
 
 impl Profile {
+    pub(crate) fn since(now: Duration) -> Self {
+        Self { sampled: now, ..Self::default() }
+    }
+
     pub(crate) fn count(&mut self, function: Symbol, equation: usize, times: u64) {
         let equations = &mut self.functions.entry(function).or_default().equations;
         equations.resize(equations.len().max(equation + 1), 0);

@@ -90,7 +90,8 @@ impl<'p> Engine<'p> {
     #[cold]
     pub(crate) fn compile(&self, unit: Unit) -> Option<Entry> {
         let id = self.compiler()?.lowerer.borrow_mut().id(unit);
-        self.compile_all(IndexSet::from([(id, Route::Direct)]))
+        let known = self.tiers.entries.borrow().get(&id).cloned();
+        known.or_else(|| self.compile_all(IndexSet::from([(id, Route::Direct)])))
     }
 
     /// Returns the entry of the first.
@@ -123,6 +124,7 @@ impl<'p> Engine<'p> {
             let (unit, direct) = (lowerer.unit(*id), *route == Route::Direct);
             self.tiers.compiled.update(|count| count + usize::from(direct));
             let Some(state) = unit.function().map(|function| self.state(function)) else {
+                self.tiers.entries.borrow_mut().insert(*id, entry.clone());
                 continue;
             };
             if direct {

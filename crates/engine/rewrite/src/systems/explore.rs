@@ -14,9 +14,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::relation::Relation;
-use super::sorts::Sort;
 use crate::meter::Halt;
 use crate::opaque::subterms;
+use crate::sorts::Sort;
 use crate::{Stopped, stuck_call};
 
 /// The steps of subterms are forgotten once this many are remembered.

@@ -9,9 +9,9 @@ use lopper_heap::{Cursor, Term};
 use lopper_program::RuleId;
 
 use super::relation::Relation;
-use super::sorts::Sort;
 use crate::Stopped;
 use crate::meter::Halt;
+use crate::sorts::Sort;
 
 pub(super) struct Innermost<'r, 'e, 'p> {
     relation: &'r Relation<'e, 'p>,
@@ -34,7 +34,7 @@ impl<'r, 'e, 'p> Innermost<'r, 'e, 'p> {
     }
 
     pub fn step(&mut self) -> Result<Option<RuleId>, Stopped> {
-        self.relation.owner.claim();
+        self.relation.sorts.owner.claim();
         self.relation.engine.enter(|| self.advance())
     }
 

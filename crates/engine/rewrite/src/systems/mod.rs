@@ -5,7 +5,6 @@ mod innermost;
 mod misses;
 mod reach;
 mod relation;
-mod sorts;
 mod stepper;
 mod strategy;
 mod survey;

@@ -3,20 +3,20 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use lopper_heap::{Mark, MarkOwner, Symbol, Term};
+use lopper_heap::{Mark, Symbol, Term};
 use lopper_limits::Limit;
 use lopper_lower::{Matches, Signal, Unit};
 use lopper_native::Entry;
-use lopper_program::{RuleId, SystemId};
+use lopper_program::{Program, RuleId, SystemId};
 use lopper_signature::{Type, TypeHead, TypeVar, mgu};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reach::window;
-use super::sorts::{Sort, Sorts};
 use crate::engine::Engine;
 use crate::evaluate::Verdict;
 use crate::frame::Frame;
 use crate::meter::Halt;
+use crate::sorts::{Sort, Sorts};
 
 /// What finding and taking a step costs beside its calls, in the meter's unit.
 const STEP_EFFORT: usize = 24;
@@ -24,11 +24,8 @@ const STEP_EFFORT: usize = 24;
 /// A system at work on terms of one type.
 pub struct Relation<'e, 'p> {
     pub(super) engine: &'e Engine<'p>,
-    pub(super) sorts: Sorts<'p>,
+    pub(super) sorts: Rc<Sorts<'p>>,
     pub(super) root: Rc<Sort>,
-    pub(super) owner: MarkOwner,
-    /// For a rule that slides along a list: the mark of the tails in which it has no match.
-    pub(super) marks: FxHashMap<RuleId, Mark>,
 }
 
 /// What a rule does at the root of a term, where it does not reject.
@@ -49,21 +46,12 @@ impl<'e, 'p> Relation<'e, 'p> {
         let program = engine.program;
         let rules = program.rules_of(system);
         let ty = rules.iter().fold(ty.clone(), |ty, &rule| settle(ty, &program[rule].ty));
-
-        // Rules with the same window and no guards can share a mark.
-        let (mut marks, mut shared, mut used) = (FxHashMap::default(), FxHashMap::default(), 0);
-        for &rule in &rules {
-            let clause = &program[rule].clause;
-            let Some(window) = window(clause) else { continue };
-            let key = (window, (!clause.guards.is_empty()).then_some(rule));
-            let mark = shared.entry(key).or_insert_with(|| {
-                used += 1;
-                Mark::new(used)
-            });
-            marks.extend(mark.map(|mark| (rule, mark)));
-        }
-        let sorts = Sorts::new(program, rules);
-        Self { engine, root: sorts.root(ty), sorts, owner: MarkOwner::default(), marks }
+        let mut known = engine.sorts.borrow_mut();
+        let sorts = known.entry((system, ty.clone())).or_insert_with(|| {
+            let marks = assign_marks(program, &rules);
+            Rc::new(Sorts::new(program, rules, marks))
+        });
+        Self { engine, root: sorts.root(ty), sorts: Rc::clone(sorts) }
     }
 
     /// The constructor at the root of a term that has positions below it.
@@ -131,7 +119,8 @@ impl<'e, 'p> Relation<'e, 'p> {
         if self.engine.tiers.rule_heat.get()
             >= *sort.threshold.get_or_init(|| self.engine.threshold(clauses))
         {
-            let mark = |rule| self.marks.get(&rule).copied().filter(|_| matches == Matches::First);
+            let mark =
+                |rule| self.sorts.marks.get(&rule).copied().filter(|_| matches == Matches::First);
             let unit =
                 Unit::Matcher(sort.rules.iter().map(|&rule| (rule, mark(rule))).collect(), matches);
             sort.matchers[matches as usize].get_or_init(|| self.engine.compile(unit));
@@ -199,6 +188,23 @@ impl<'e, 'p> Relation<'e, 'p> {
         })?;
         Ok(clogs)
     }
+}
+
+/// Gives marks to the rules that slide along lists, while there are any to give.
+fn assign_marks(program: &Program, rules: &[RuleId]) -> FxHashMap<RuleId, Mark> {
+    let (mut marks, mut shared, mut used) = (FxHashMap::default(), FxHashMap::default(), 0);
+    for &rule in rules {
+        let clause = &program[rule].clause;
+        let Some(window) = window(clause) else { continue };
+        // Rules with the same window and no guards can share a mark.
+        let key = (window, (!clause.guards.is_empty()).then_some(rule));
+        let mark = shared.entry(key).or_insert_with(|| {
+            used += 1;
+            Mark::new(used)
+        });
+        marks.extend(mark.map(|mark| (rule, mark)));
+    }
+    marks
 }
 
 /// `ty`, with its variables replaced so that the first part which can be an instance of `rule` is.

@@ -66,14 +66,14 @@ impl<'r, 'e, 'p> Stepper<'r, 'e, 'p> {
 
     /// Takes the next step and returns its rule, or `None` if no rule applies anywhere.
     pub fn step(&mut self) -> Result<Option<RuleId>, Stopped> {
-        self.relation.owner.claim();
+        self.relation.sorts.owner.claim();
         let engine = self.relation.engine;
         engine.enter(|| Ok(self.advance()?.then(|| engine.meter.rule.get()).flatten()))
     }
 
     /// Takes steps until no rule applies.
     pub fn run(&mut self) -> Result<(), Stopped> {
-        self.relation.owner.claim();
+        self.relation.sorts.owner.claim();
         self.relation.engine.enter(|| {
             while self.advance()? {}
             Ok(())

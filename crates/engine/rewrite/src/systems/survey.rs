@@ -7,9 +7,9 @@ use lopper_limits::deep;
 use lopper_program::RuleId;
 
 use super::relation::{Outcome, Relation};
-use super::sorts::Sort;
 use crate::Stopped;
 use crate::meter::Halt;
+use crate::sorts::Sort;
 
 /// One step that can be taken.
 #[derive(Clone, Debug)]

@@ -9,11 +9,11 @@ use std::rc::Rc;
 
 use lopper_heap::{Symbol, Term};
 use lopper_program::{Pattern, Program, RuleId};
-use lopper_signature::{CONS, TypeSymbol};
+use lopper_signature::CONS;
 use rustc_hash::FxHashMap;
 
 use super::reach::{Depth, Reach};
-use super::sorts::{Sort, Sorts};
+use crate::sorts::{Sort, Sorts};
 
 /// A state, with all that is needed to find its [`Node`] for a term.
 #[derive(Clone, Copy)]
@@ -84,9 +84,6 @@ pub(super) struct Automaton<'p> {
     by_key: FxHashMap<(usize, Vec<(SightKey, usize)>), State>,
     nodes: Vec<Option<Node>>,
     children: Vec<Child>,
-    /// Where a rule's type has arguments, one cell can hold a redex at one type and none at
-    /// another. Each type's marks are then for the first of its instances that is met.
-    marked: Option<FxHashMap<TypeSymbol, lopper_signature::Type>>,
 }
 
 impl<'p> Automaton<'p> {
@@ -96,7 +93,6 @@ impl<'p> Automaton<'p> {
             .rules
             .iter()
             .map(|&rule| (rule, reach.of_variables(&program[rule].clause, Depth::NONE)));
-        let parametric = sorts.rules.iter().any(|&rule| !program[rule].ty.args().is_empty());
         Self {
             program,
             depths: depths.collect(),
@@ -105,7 +101,6 @@ impl<'p> Automaton<'p> {
             children: Vec::new(),
             by_key: FxHashMap::default(),
             nodes: Vec::new(),
-            marked: parametric.then(FxHashMap::default),
         }
     }
 
@@ -199,19 +194,12 @@ impl<'p> Automaton<'p> {
             }
         }
         let end = self.children.len() as u32;
-        let first_instance = |marked: &mut FxHashMap<_, _>| {
-            sort.ty.symbol().is_some_and(|data| {
-                *marked.entry(data).or_insert_with(|| sort.ty.clone()) == sort.ty
-            })
-        };
         let node = Node {
             children,
             end,
             disturbs: disturbs as u32,
             has_rules,
-            markable: self.marked.as_mut().is_none_or(first_instance)
-                && children < end
-                && !sort.is_root,
+            markable: sorts.may_mark(&sort) && children < end,
             is_list: constructor == Some(CONS.symbol()),
             is_tail: sort.is_tail,
         };

@@ -3,10 +3,10 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use lopper_heap::Symbol;
+use lopper_heap::{Mark, MarkOwner, Symbol};
 use lopper_native::Entry;
 use lopper_program::{Program, RuleId};
-use lopper_signature::{CONS, Type};
+use lopper_signature::{CONS, Type, TypeSymbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Polymorphic recursion can put endlessly many types inside one. Past this many, it is assumed
@@ -37,10 +37,17 @@ enum Place {
     Tail,
 }
 
-/// The sorts met so far under one system.
+/// The sorts met so far under one system and one type of root. The engine keeps them, with their
+/// machine code and the meaning of their marks.
 pub(crate) struct Sorts<'p> {
     program: &'p Program,
     pub rules: Vec<RuleId>,
+    pub owner: MarkOwner,
+    /// For a rule that slides along a list: the mark of the tails in which it has no match.
+    pub marks: FxHashMap<RuleId, Mark>,
+    /// Where a rule's type has arguments, one cell can hold a redex at one type and none at
+    /// another. Each type's marks are then for the first of its instances that is met.
+    marked: Option<RefCell<FxHashMap<TypeSymbol, Type>>>,
     below: RefCell<FxHashMap<(usize, Symbol), Arguments>>,
     known: RefCell<FxHashMap<(Type, Place), Rc<Sort>>>,
 }
@@ -49,8 +56,28 @@ pub(crate) struct Sorts<'p> {
 type Arguments = Rc<[Rc<Sort>]>;
 
 impl<'p> Sorts<'p> {
-    pub fn new(program: &'p Program, rules: Vec<RuleId>) -> Self {
-        Self { program, rules, known: RefCell::default(), below: RefCell::default() }
+    pub fn new(program: &'p Program, rules: Vec<RuleId>, marks: FxHashMap<RuleId, Mark>) -> Self {
+        let parametric = rules.iter().any(|&rule| !program[rule].ty.args().is_empty());
+        let (owner, below, known) = Default::default();
+        Self {
+            program,
+            rules,
+            owner,
+            marks,
+            marked: parametric.then(RefCell::default),
+            below,
+            known,
+        }
+    }
+
+    /// Whether the mark for "holds no redex" speaks of this sort.
+    pub fn may_mark(&self, sort: &Sort) -> bool {
+        let is_first_instance = |marked: &RefCell<FxHashMap<_, _>>| {
+            sort.ty.symbol().is_some_and(|data| {
+                *marked.borrow_mut().entry(data).or_insert_with(|| sort.ty.clone()) == sort.ty
+            })
+        };
+        self.marked.as_ref().is_none_or(is_first_instance) && !sort.is_root
     }
 
     /// The sort of a whole term.
