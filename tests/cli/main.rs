@@ -10,6 +10,7 @@ mod docs;
 mod formats;
 mod gdl;
 mod general;
+mod library;
 mod notation;
 mod parse;
 mod play;

@@ -4,7 +4,7 @@ use lopper_formats::load_text;
 use lopper_heap::Term;
 use lopper_rewrite::Backend::{Eager, Reference};
 use lopper_rewrite::{Memo, Options, Watch};
-use lopper_solve::{Ending, solve};
+use lopper_solve::{Setting, reduce};
 use proptest::prelude::*;
 
 use crate::harness::{check, engine, options};
@@ -54,7 +54,7 @@ fn games() -> impl Strategy<Value = Game> {
 fn solves(algebra: &str, times: fn(i64, i64) -> i64, systems: &[&str]) {
     let text = format!("import calculus import game/tree import algebra/{algebra}");
     let document = load_text("game.lop", &text, &Default::default()).unwrap();
-    let val = document.constructor("Val").unwrap();
+    let names = document.game().unwrap();
     let watch = Some(Watch { function: document.function("payoff").unwrap(), record: false });
     check(24, games(), |game| {
         let start = document.query("game", &format!("Pos({})", game.text()), None).unwrap();
@@ -63,10 +63,12 @@ fn solves(algebra: &str, times: fn(i64, i64) -> i64, systems: &[&str]) {
                 let options = Options { watch, ..options(backend, Memo::Auto) };
                 let engine = engine(document.program(), options);
                 let start = engine.normalise(&start).unwrap();
-                match solve(&engine, document.system(name).unwrap(), val, start).unwrap() {
-                    Ending::Value(value) => assert_eq!(value, Term::int(game.value(times))),
-                    stuck => panic!("{name} ends in {stuck:?}"),
-                }
+                let setting =
+                    Setting { document: &document, engine: &engine, warn: &drop, note: &|_| {} };
+                let system = document.system(name).unwrap();
+                let (reduced, ending) =
+                    reduce(setting, &names, system, start, |it| it.run()).unwrap();
+                assert_eq!(reduced.value, Some(Term::int(game.value(times))), "{name}: {ending:?}");
                 (engine.stats().steps, engine.watched_calls())
             });
             assert_eq!(plain, compiled);

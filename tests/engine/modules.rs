@@ -13,6 +13,8 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Expr, Item, Token, UseTree};
 
+use crate::layers::{Package, packages};
+
 /// The segments of a path. That of a module starts at the root of its crate.
 type Segments = Vec<String>;
 
@@ -141,7 +143,7 @@ impl Crate {
 #[test]
 fn no_modules_import_each_other() {
     let mut report = String::new();
-    for folder in crate::layers::crates() {
+    for Package { folder, .. } in packages().into_values() {
         let mut modules = Crate::default();
         modules.read(&folder.join("src"), &[]);
         for cycle in modules.cycles() {

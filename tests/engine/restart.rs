@@ -94,7 +94,7 @@ fn a_restart_clears_the_counts_and_keeps_the_code() {
         data T = Run(Int) | Done(Int)
         fun down(Int) -> Int | down(0) = 0 | down(n) = down(n - 1)
         system main | go: Run(n) => Done(down(n))";
-    let document = lopper_syntax::load_text("case.lop", text, &Default::default()).unwrap();
+    let document = lopper_formats::load_text("case.lop", text, &Default::default()).unwrap();
     let query = document.query("-e", "Run(100000)", None).unwrap();
     let run = |engine: &Engine<'_>| {
         let relation = Relation::new(engine, document.system("main").unwrap(), &query.ty);

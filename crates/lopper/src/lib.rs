@@ -1,8 +1,9 @@
 //! A typed term-rewriting engine: write the rules once, then run, step and check them.
 //!
 //! A [`Program`] is a loaded file. It [normalises](Program::normalise) terms,
-//! [solves](Program::solve) its game and [checks](Program::check) itself, and each [`System`] in it
-//! takes steps. To prune a game that is written in Rust, see [`search`].
+//! [checks](Program::check) itself, and [solves](Program::solve), [plays](Program::play) and
+//! [verifies](Program::verify) its game. Each [`System`] in it takes steps. A [`Grammar`] parses
+//! texts. To prune a game that is written in Rust, see [`search`].
 //!
 //! ```
 //! use lopper::{Program, Verdict};
@@ -25,29 +26,18 @@
 //! change in any release.
 
 mod api;
+#[cfg(feature = "cli")]
 mod cli;
-mod commands;
-mod console;
-mod evaluator;
-mod exhaustion;
-mod failure;
-mod job;
-mod picture_file;
-mod repl;
-mod report;
-mod settings;
-mod stats;
-mod streams;
-mod watchdog;
 
 pub use api::{
-    Error, ErrorKind, Finding, Graph, Limits, Loader, Program, Report, Solution, Step, System,
-    Term, Verdict,
+    Answer, Choice, Completion, Discoverer, Discovery, Error, ErrorKind, Finding, Grammar,
+    GrammarLoader, Graph, Interrupt, Judgement, Limits, Loader, Match, Mistake, Parse, Played,
+    Player, Program, Progress, Record, Report, Rule, Solution, Standing, Step, System, Term,
+    Verdict, Verification,
 };
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main;
-#[doc(hidden)]
-pub use exhaustion::out_of_memory;
+pub use cli::{main, out_of_memory};
 #[doc(inline)]
 pub use lopper_search as search;
 

@@ -2,8 +2,6 @@
 
 mod commands;
 mod errors;
-#[path = "../../../crates/lopper/src/evaluator.rs"]
-mod evaluator;
 mod grammars;
 mod meta;
 mod reading;
@@ -22,7 +20,7 @@ const PAPER: &str =
     "import calculus import game/tree import algebra/min_max import notation/calculus\n";
 
 fn options() -> Options {
-    evaluator::reading(Default::default())
+    Options { evaluator: Some(lopper_driver::evaluator(&Default::default())), ..Options::default() }
 }
 
 fn try_load(text: &str) -> Result<Document, String> {

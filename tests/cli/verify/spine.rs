@@ -4,7 +4,7 @@ use lopper_formats::Document;
 use lopper_language::Options;
 use lopper_limits::{Budget, Limits};
 use lopper_rewrite::{Backend, Engine, Memo, Watch};
-use lopper_solve::Ending;
+use lopper_solve::Setting;
 use serde_json::Value;
 
 use super::list;
@@ -20,13 +20,18 @@ fn position(tree: &Value, next: &mut usize) -> String {
 }
 
 /// The value that `system` reaches from `start`, and the leaves that it reads.
-fn solve(document: &Document, engine: &Engine<'_>, system: &str, start: &str) -> (Value, Value) {
+fn solve<'p>(
+    document: &'p Document,
+    engine: &Engine<'p>,
+    system: &str,
+    start: &str,
+) -> (Value, Value) {
     let (names, system) = (document.game().unwrap(), document.system(system).unwrap());
     let earlier = engine.watched_calls() as usize;
     let start = engine.normalise(&document.query("start", start, None).unwrap()).unwrap();
-    let Ok(Ending::Value(value)) = lopper_solve::solve(engine, system, names.val, start) else {
-        panic!("no value");
-    };
+    let setting = Setting { document, engine, warn: &drop, note: &|_| {} };
+    let reduced = lopper_solve::reduce(setting, &names, system, start, |it| it.run()).unwrap();
+    let value = reduced.0.value.unwrap();
     let leaves = &engine.watched_arguments()[earlier..];
     (value.as_small_int().into(), leaves.iter().map(|leaf| leaf.arg(0).as_small_int()).collect())
 }

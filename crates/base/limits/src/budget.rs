@@ -106,6 +106,14 @@ pub fn resident_bytes() -> usize {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
 }
 
+/// The ceiling that is to blame if the system refuses `bytes`, a stack or a thread.
+pub fn nearby_ceiling(bytes: usize) -> Option<Limit> {
+    /// More than a thread, a new stack or a piece of machine code takes.
+    const LARGEST_MAPPING: usize = 32 << 20;
+    let room = Room::now().filter(|room| room.bytes < bytes.saturating_add(LARGEST_MAPPING))?;
+    Some(Limit::System(room.ceiling))
+}
+
 /// Reading the memory in use costs a system call, so it is done no more often than this.
 const MEMORY_PERIOD: Duration = Duration::from_millis(2);
 
@@ -141,6 +149,11 @@ impl Budget {
             peak: Cell::new(baseline),
             heeded: Arc::default(),
         }
+    }
+
+    /// The same limits from now on, with another on steps.
+    pub fn afresh(&self, max_steps: Option<u64>) -> Self {
+        Self::start(Limits { max_steps, ..self.limits.clone() })
     }
 
     /// The same budget, for work whose memory is in tables that double as they grow. It stops while

@@ -7,7 +7,7 @@ mod ceiling;
 mod children;
 mod stack;
 
-pub use budget::{Budget, Interrupt, Limit, Limits, Mebibytes, resident_bytes};
+pub use budget::{Budget, Interrupt, Limit, Limits, Mebibytes, nearby_ceiling, resident_bytes};
 pub use ceiling::{Ceiling, Room};
 pub use children::Children;
 pub use stack::{deep, remaining_stack, stack_ceiling, with_deep_stack};

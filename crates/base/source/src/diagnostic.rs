@@ -75,6 +75,21 @@ impl Diagnostic {
         self
     }
 
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// The facts that it adds.
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+
+    /// What may be done about it.
+    pub fn cures(&self) -> &[String] {
+        &self.0.cures
+    }
+
     fn place(&self) -> Option<(&str, usize)> {
         self.0.location.as_ref().map(|at| (at.source.name(), at.span.start()))
     }

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use lopper_heap::{MarkOwner, Symbol, Term};
-use lopper_limits::{Budget, with_deep_stack};
+use lopper_limits::{Budget, Limit, with_deep_stack};
 use lopper_lower::{Settings, UnitId};
 use lopper_native::Entry;
 use lopper_program::{Caching, CallGraph, Function, Program, Query, Sharing, SystemId};
@@ -141,6 +141,22 @@ impl<'p> Engine<'p> {
     /// The program.
     pub fn program(&self) -> &'p Program {
         self.program
+    }
+
+    /// How it works.
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    /// A new engine for work on the side. It watches nothing, and has a limit on steps of its own.
+    pub fn spare(&self, max_steps: Option<u64>) -> Self {
+        let options = Options { watch: None, ..self.options };
+        Self::new(self.program, options, self.budget().afresh(max_steps))
+    }
+
+    /// The limit that has stopped it, if one has.
+    pub fn stopped_by(&self) -> Option<Limit> {
+        self.meter.running().err().map(|halt| self.meter.why(halt).limit)
     }
 
     /// The budget.

@@ -27,7 +27,7 @@ pub enum Memo {
 }
 
 /// How an [`crate::Engine`] works. No option changes a result.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// What evaluates.
     pub backend: Backend,
@@ -42,7 +42,7 @@ pub struct Options {
 }
 
 /// A function whose calls the steps of a system are to count, cached or not.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Watch {
     /// The function. Its calls of itself do not count.
     pub function: Symbol,

@@ -1,19 +1,34 @@
-//! Games written in rules.
+//! The game of a document, and the choice of a sound search for it.
 //!
-//! [`solve`] evaluates one by executing the game calculus. [`GameArena`] and [`GameAlgebra`] offer
-//! its functions to the direct searches of `lopper_search`.
+//! [`search()`] and [`compare`] value a game directly, and [`reduce`] by executing the game calculus.
+//! [`perft()`] counts its moves, and [`play`] holds a match. Each takes a rule file and a rule sheet
+//! alike: `rules` and `sheet` offer them to the searches in `direct`, and to `matches`.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
-mod algebra;
-mod arena;
-mod fault;
-mod fingerprint;
+mod direct;
+mod error;
+mod matches;
+mod movable;
+mod perft;
+mod reason;
 mod reduction;
-mod shortcut;
+mod request;
+mod rules;
+mod search;
+mod setting;
+mod sheet;
 
-pub use algebra::GameAlgebra;
-pub use arena::GameArena;
-pub use fault::{Fault, FaultKind};
-pub use reduction::{Ending, solve, solve_by};
-pub use shortcut::is_min_max;
+pub use direct::{Answer, Branch, Compared, Disagreement, Move, Plan, Row, Searched, Work};
+pub use error::{Ended, Error, NoValue};
+pub use matches::{
+    Audience, Detail, Event, Match, Played, Player, PlayerKind, Record, Sight, play,
+};
+pub use perft::perft;
+pub use reason::{Breach, Gap, Reason, Validity};
+pub use reduction::{Reduced, first_term, reduce, watch};
+pub use request::{Direct, method_name};
+pub use rules::{Fault, FaultKind, GameAlgebra, GameArena};
+pub use search::{compare, search};
+pub use setting::Setting;
+pub use sheet::Meaning;

@@ -1,12 +1,9 @@
 //! What a check has found.
 
-use lopper_check::{Counterexample, Exhibit, Section, Weight};
-use lopper_limits::with_deep_stack;
+use lopper_driver::check::{Check, Counterexample, Exhibit, Section, Weight};
 
 use super::error::Error;
 use super::program::Program;
-use crate::commands::{Check, Questions, subject_name};
-use crate::failure::Failure;
 
 /// How a question came out, from the worst answer to the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,20 +63,20 @@ impl Program {
     /// # Ok::<(), lopper::Error>(())
     /// ```
     pub fn check(&self) -> Result<Report, Error> {
-        let (args, budget, mut findings) = (Check::default(), self.limits.start(), Vec::new());
-        let examined = with_deep_stack(budget.limits().max_memory, || {
-            let visit = |section: &Section| findings.extend(self.findings(section));
-            Questions::choose(&self.document, &args)?.examine(Default::default(), &budget, visit)
+        let mut findings = Vec::new();
+        let examined = self.workspace.questions(Check::default()).and_then(|questions| {
+            questions.examine(&self.call(), |it| findings.extend(self.findings(it)))?.whole()
         });
         let examined = examined.map_err(Error::of)?;
-        examined.stopped.map_or(Ok(()), |limit| Err(Error::of(Failure::Limit(limit, None))))?;
         Ok(Report { verdict: Verdict::of(examined.verdict), findings })
     }
 
     fn findings(&self, section: &Section) -> impl Iterator<Item = Finding> {
         let culprit = |example: &Counterexample| {
             example.exhibits.iter().find_map(|exhibit| match exhibit {
-                ("term" | "call", Exhibit::Term(term)) => Some(self.document.printer().show(term)),
+                ("term" | "call", Exhibit::Term(term)) => {
+                    Some(self.workspace.document().printer().show(term))
+                }
                 _ => None,
             })
         };
@@ -87,7 +84,7 @@ impl Program {
             let verdict = Verdict::of(found.verdict);
             let refutation = found.example.as_ref().filter(|_| verdict == Verdict::Refuted);
             Finding {
-                subject: subject_name(&self.document, section.subject),
+                subject: self.workspace.subject_name(section.subject),
                 name: found.name.to_string(),
                 verdict,
                 is_note: found.weight == Weight::Note,
@@ -99,12 +96,12 @@ impl Program {
 }
 
 impl Verdict {
-    fn of(verdict: lopper_check::Verdict) -> Self {
+    pub(super) fn of(verdict: lopper_driver::Verdict) -> Self {
         match verdict {
-            lopper_check::Verdict::Refuted => Self::Refuted,
-            lopper_check::Verdict::Unknown => Self::Unknown,
-            lopper_check::Verdict::Tested => Self::Tested,
-            lopper_check::Verdict::Proved => Self::Proved,
+            lopper_driver::Verdict::Refuted => Self::Refuted,
+            lopper_driver::Verdict::Unknown => Self::Unknown,
+            lopper_driver::Verdict::Tested => Self::Tested,
+            lopper_driver::Verdict::Proved => Self::Proved,
         }
     }
 }

@@ -2,10 +2,6 @@
 
 use std::fmt;
 
-use lopper_source::Diagnostics;
-
-use crate::failure::{Failure, describe};
-
 /// Why a call gave no result. It displays as the command line would put it.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -19,9 +15,9 @@ pub struct Error {
 pub enum ErrorKind {
     /// A file, a term or a name is wrong.
     Input,
-    /// A game has no value, for want of an equation or a rule.
+    /// A game has no value, for want of an equation or a rule, or equations cannot be oriented.
     Stuck,
-    /// One of the [`Limits`](crate::Limits) was reached.
+    /// One of the [`Limits`](crate::Limits) was reached, or the call was interrupted.
     Limit,
 }
 
@@ -30,20 +26,13 @@ impl Error {
         Self { kind, message: message.into() }
     }
 
-    pub(super) fn input(diagnostics: Diagnostics) -> Self {
-        Self::new(ErrorKind::Input, diagnostics.to_string())
-    }
-
-    pub(super) fn of(failure: Failure) -> Self {
-        match failure {
-            Failure::Input(diagnostics) => Self::input(diagnostics),
-            Failure::Usage(message, _) | Failure::NoValue(message, _) => {
-                Self::new(ErrorKind::Input, message)
-            }
-            Failure::Limit(limit, place) => {
-                Self::new(ErrorKind::Limit, describe(limit, place.as_deref()))
-            }
-            Failure::Output(error) => Self::new(ErrorKind::Input, error.to_string()),
+    pub(super) fn of(error: impl Into<lopper_driver::Error>) -> Self {
+        use lopper_driver::Error::{Input, Limit, Refusal, Refuted};
+        match error.into() {
+            Input(diagnostics) => Self::new(ErrorKind::Input, diagnostics.to_string()),
+            Refusal(refusal) => Self::new(ErrorKind::Input, refusal.cause()),
+            Refuted(refutation) => Self::new(ErrorKind::Stuck, refutation.diagnostic.cause()),
+            Limit(halt) => Self::new(ErrorKind::Limit, halt.to_string()),
         }
     }
 

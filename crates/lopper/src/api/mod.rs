@@ -1,17 +1,27 @@
-//! The library: a few types of its own in front of the internal crates.
+//! The library: a few types of its own in front of the driver's.
 
 mod check;
+mod discover;
 mod error;
+mod grammar;
 mod limits;
+mod play;
 mod program;
+mod provers;
 mod solve;
 mod system;
 mod term;
+mod verify;
 
 pub use self::check::{Finding, Report, Verdict};
+pub use self::discover::{Discoverer, Discovery, Rule};
 pub use self::error::{Error, ErrorKind};
-pub use self::limits::Limits;
+pub use self::grammar::{Grammar, GrammarLoader, Mistake, Parse};
+pub use self::limits::{Interrupt, Limits, Progress};
+pub use self::play::{Choice, Match, Played, Player, Record, Standing};
 pub use self::program::{Loader, Program};
+pub use self::provers::{Answer, Completion};
 pub use self::solve::Solution;
 pub use self::system::{Graph, Step, System};
 pub use self::term::Term;
+pub use self::verify::{Judgement, Verification};

@@ -1,28 +1,32 @@
 //! Loading a program, and evaluating in it.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use lopper_formats::Document;
+use lopper_driver::{Call, SystemId, Workspace};
 use lopper_language::Options;
-use lopper_limits::with_deep_stack;
-use lopper_program::SystemId;
-use lopper_rewrite::{Engine, Stopped};
-use lopper_source::Diagnostics;
 
 use super::error::Error;
-use super::limits::Limits;
+use super::limits::{Limits, Progress, Watcher};
 use super::term::Term;
-use crate::failure::Failure;
 
 /// A checked file, with all that it imports.
 ///
-/// Each call starts with no cache and no machine code, and makes them as they come to pay. So one
-/// large term is evaluated faster than its parts would be, one by one.
+/// It makes machine code and caches as they come to pay, and keeps them for later calls. Threads
+/// may share a program, and each then has its own.
 pub struct Program {
-    pub(super) document: Document,
-    pub(super) limits: Limits,
+    pub(super) workspace: Workspace,
     pub(super) systems: Vec<(String, SystemId)>,
+    limits: Limits,
+    watcher: Option<Watcher>,
+    loader: Loader,
+    origin: Origin,
+}
+
+enum Origin {
+    File(PathBuf),
+    Text { name: String, text: String },
 }
 
 /// Loads programs, with an algebra or with rules that their files do not name.
@@ -32,47 +36,56 @@ pub struct Program {
 /// assert_eq!(game.solve()?.value.as_i64(), Some(7));
 /// # Ok::<(), lopper::Error>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Loader(Options);
-
-impl Default for Loader {
-    fn default() -> Self {
-        Self(crate::evaluator::reading(Default::default()))
-    }
+#[derive(Clone, Debug, Default)]
+pub struct Loader {
+    algebra: Option<String>,
+    rules: Vec<String>,
 }
 
 impl Loader {
     /// Supplies the algebra, or replaces an imported one. It is a bundled one's name, or a file.
     #[must_use]
     pub fn algebra(mut self, name: &str) -> Self {
-        self.0.algebra = Some(name.into());
+        self.algebra = Some(name.into());
         self
     }
 
     /// Imports a rule file too.
     #[must_use]
     pub fn rules(mut self, file: &str) -> Self {
-        self.0.rules.push(file.into());
+        self.rules.push(file.into());
         self
     }
 
     /// Loads a file in any of Lopper's formats, or a bundled one such as `game/nim`.
     pub fn file(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
-        Program::new(lopper_formats::load(path.as_ref(), &self.0))
+        self.program(Origin::File(path.as_ref().into()))
     }
 
     /// Loads `text` as if it were the file `name`, which decides its format and where imports are.
     pub fn text(&self, name: &str, text: &str) -> Result<Program, Error> {
-        Program::new(lopper_formats::load_text(name, text, &self.0))
+        self.program(Origin::Text { name: name.into(), text: text.into() })
+    }
+
+    fn program(&self, origin: Origin) -> Result<Program, Error> {
+        let (workspace, loader) = (self.workspace(&origin, false)?, self.clone());
+        let (systems, limits) = (workspace.document().systems(), Limits::default());
+        Ok(Program { workspace, systems, limits, watcher: None, loader, origin })
+    }
+
+    /// With `fill`, an algebra that comes without a game gets explicit trees.
+    fn workspace(&self, origin: &Origin, fill: bool) -> Result<Workspace, Error> {
+        let (Self { algebra, rules }, limits) = (self.clone(), &Default::default());
+        let options = &mut Options { algebra, rules, fill, trees: fill, ..Options::default() };
+        let loaded = match origin {
+            Origin::File(path) => Workspace::load(path, options, limits),
+            Origin::Text { name, text } => Workspace::from_text(name, text, options, limits),
+        };
+        loaded.map_err(Error::of)
     }
 }
 
 impl Program {
-    fn new(loaded: Result<Document, Diagnostics>) -> Result<Self, Error> {
-        let document = loaded.map_err(Error::input)?;
-        Ok(Self { systems: document.systems(), document, limits: Limits::default() })
-    }
-
     /// As [`Loader::file`], with nothing added.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Loader::default().file(path)
@@ -94,6 +107,20 @@ impl Program {
         self.limits = limits;
     }
 
+    /// Has `watcher` told of the progress of each later call that rewrites, about every millisecond.
+    ///
+    /// ```
+    /// let (sender, receiver) = std::sync::mpsc::channel();
+    /// let mut program = lopper::Program::load("prelude")?;
+    /// program.observe(move |progress| _ = sender.send(progress.rewrites));
+    /// program.normalise("length(range(0, 100000))")?;
+    /// assert!(receiver.try_iter().any(|rewrites| rewrites > 50_000));
+    /// # Ok::<(), lopper::Error>(())
+    /// ```
+    pub fn observe(&mut self, watcher: impl Fn(Progress) + Send + Sync + 'static) {
+        self.watcher = Some(Arc::new(watcher));
+    }
+
     /// Reads a term, and evaluates its functions. A call that no equation rewrites stays in it.
     ///
     /// ```
@@ -102,20 +129,25 @@ impl Program {
     /// # Ok::<(), lopper::Error>(())
     /// ```
     pub fn normalise(&self, term: &str) -> Result<Term<'_>, Error> {
-        self.with_engine(|engine| {
-            let query = self.document.query("<term>", term, None).map_err(Error::input)?;
-            let term = engine.normalise(&query).map_err(|stopped| self.stopped(stopped))?;
-            Ok(Term { document: &self.document, term: engine.unwrapped(term), ty: query.ty })
-        })
+        let document = self.workspace.document();
+        let query = document.query("<term>", term, None).map_err(Error::of)?;
+        let value = self.workspace.normalise(&self.call(), query).map_err(Error::of)?;
+        Ok(Term { document, value })
     }
 
-    pub(super) fn with_engine<T>(&self, work: impl FnOnce(&Engine<'_>) -> T) -> T {
-        let engine = Engine::new(self.document.program(), Default::default(), self.limits.start());
-        with_deep_stack(engine.budget().limits().max_memory, || work(&engine))
+    pub(super) fn call(&self) -> Call {
+        self.limits.call(self.watcher.clone())
     }
 
-    pub(super) fn stopped(&self, stopped: Stopped) -> Error {
-        Error::of(Failure::stopped(&self.document, stopped))
+    /// Runs `work` on the program or, if that is no game, on one that is loaded again as one.
+    pub(super) fn with_game<T>(
+        &self,
+        work: impl FnOnce(&Workspace) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match self.workspace.document().game() {
+            Ok(_) => work(&self.workspace),
+            Err(_) => work(&self.loader.workspace(&self.origin, true)?),
+        }
     }
 }
 

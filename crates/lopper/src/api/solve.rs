@@ -1,15 +1,10 @@
-//! The value of a program's game. The command finds it, so that the two cannot disagree.
+//! The value of a program's game.
 
-use clap::Parser;
-use lopper_limits::with_deep_stack;
-use serde_json::Value;
+use lopper_driver::games::{Direct, Execute};
 
-use super::error::{Error, ErrorKind};
+use super::error::Error;
 use super::program::Program;
 use super::term::Term;
-use crate::commands::{self, Solve};
-use crate::console::Console;
-use crate::settings::Settings;
 
 /// The value of a game.
 #[derive(Clone, Debug)]
@@ -19,14 +14,8 @@ pub struct Solution<'p> {
     pub value: Term<'p>,
     /// How many payoffs were read.
     pub leaves: u64,
-}
-
-#[derive(Parser)]
-struct Flags {
-    #[command(flatten)]
-    args: Solve,
-    #[command(flatten)]
-    settings: Settings,
+    /// For a direct search: why it could prune as it did, or could not.
+    pub reason: Option<String>,
 }
 
 impl Program {
@@ -39,24 +28,24 @@ impl Program {
     /// # Ok::<(), lopper::Error>(())
     /// ```
     pub fn solve(&self) -> Result<Solution<'_>, Error> {
-        self.solution(None)
+        let searched = self.workspace.search(&self.call(), Direct::default());
+        let searched = searched.and_then(|it| it.whole()).map_err(Error::of)?;
+        let value = searched.answer.expect("a search that ends has a value").value;
+        let reason = searched.work.reason.map(|it| it.text(self.workspace.document().printer()));
+        Ok(Solution { value: self.game_value(value)?, leaves: searched.work.stats.leaves, reason })
     }
 
-    /// By executing a system if one is named, and otherwise by direct search.
-    pub(super) fn solution(&self, system: Option<&str>) -> Result<Solution<'_>, Error> {
-        let Flags { mut args, settings } = Flags::parse_from(["solve", "program", "--json"]);
-        args.system = system.map(Into::into);
-        let console = Console::silent(self.limits.start());
-        let run = || commands::solve(&self.document, &args, &settings, &console);
-        with_deep_stack(console.budget().limits().max_memory, run).map_err(Error::of)?;
-        let report = Value::from(console.into_published());
-        let text = |key: &str| report[key].as_str();
-        if let Some((value, leaves)) = text("value").zip(report["leaves"].as_u64()) {
-            return Ok(Solution { value: self.normalise(value)?, leaves });
-        }
-        let cause = (text("stuck").map(|call| format!(": it is stuck on {call}")))
-            .or_else(|| Some(format!(": {} can be reached from itself", text("cycle")?)));
-        let message = format!("the game has no value{}", cause.unwrap_or_default());
-        Err(Error::new(ErrorKind::Stuck, message))
+    pub(super) fn execute(&self, system: &str) -> Result<Solution<'_>, Error> {
+        let executed =
+            self.workspace.execute(&self.call(), Execute { system, ..Execute::default() });
+        let reduced = executed.and_then(|it| it.whole()).map_err(Error::of)?.reduced;
+        let value =
+            self.game_value(reduced.value.expect("a reduction that ends well has a value"))?;
+        Ok(Solution { value, leaves: reduced.leaves, reason: None })
+    }
+
+    fn game_value(&self, term: lopper_heap::Term) -> Result<Term<'_>, Error> {
+        let value = self.workspace.game_value(term).map_err(Error::of)?;
+        Ok(Term { document: self.workspace.document(), value })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use lopper_program::{RuleId, SystemId};
-use lopper_rewrite::{Relation, Stepper, Stopped};
+use lopper_driver::reduction::{Ending, Reduction, Start, Trace};
+use lopper_driver::{RuleId, Strategy, SystemId};
 
 use super::error::{Error, ErrorKind};
 use super::program::Program;
@@ -62,7 +62,7 @@ pub struct Graph<'p> {
 impl Program {
     /// The system with this name.
     pub fn system(&self, name: &str) -> Result<System<'_>, Error> {
-        let id = self.document.system(name).map_err(Error::input)?;
+        let id = self.workspace.system(Some(name)).map_err(Error::of)?;
         let (name, _) = self.systems.iter().find(|it| it.1 == id).expect("all are listed");
         Ok(System { program: self, name, id })
     }
@@ -71,18 +71,15 @@ impl Program {
 impl<'p> System<'p> {
     /// Every step that `term` can take, leftmost-outermost first.
     pub fn steps(&self, term: &Term<'p>) -> Result<Vec<Step<'p>>, Error> {
-        self.with_relation(term, |relation| {
-            let redexes = relation.survey(&term.term)?.redexes.into_iter();
-            Ok(redexes.map(|it| self.step(it.rule, term.like(it.apply(&term.term)))).collect())
-        })
+        let steps = self.program.workspace.steps(&self.program.call(), &self.reduction(term)?);
+        let step = |(rule, next)| self.step(rule, term.like(next));
+        Ok(steps.map_err(Error::of)?.into_iter().map(step).collect())
     }
 
     /// Takes leftmost-outermost steps until no rule applies.
     pub fn reduce(&self, term: &Term<'p>) -> Result<Term<'p>, Error> {
-        self.with_relation(term, |relation| {
-            let mut stepper = Stepper::new(relation, term.term.clone());
-            stepper.run().map(|()| term.like(stepper.term().clone()))
-        })
+        let last = self.program.workspace.reduce(&self.program.call(), &self.reduction(term)?);
+        Ok(term.like(last.map_err(Error::of)?))
     }
 
     /// As [`Self::reduce`], but shows each step to `visit`, which may end the reduction there.
@@ -104,28 +101,31 @@ impl<'p> System<'p> {
         term: &Term<'p>,
         mut visit: impl FnMut(Step<'p>) -> ControlFlow<()>,
     ) -> Result<Term<'p>, Error> {
-        self.with_relation(term, |relation| {
-            let mut stepper = Stepper::new(relation, term.term.clone());
-            while let Some(rule) = stepper.step()?
-                && visit(self.step(rule, term.like(stepper.term().clone()))).is_continue()
-            {
+        let (reduction, strategy) = (&self.reduction(term)?, Strategy::default());
+        let request = Trace { reduction, strategy, page: None };
+        let traced = self.program.workspace.trace(&self.program.call(), request, |rule, next| {
+            match rule.map(|rule| visit(self.step(rule, term.like(next.clone())))) {
+                Some(ControlFlow::Break(())) => Err(Cut::Asked(next.clone())),
+                _ => Ok(()),
             }
-            Ok(term.like(stepper.term().clone()))
-        })
+        });
+        match traced.ending {
+            Ok(Ending { term: last, .. }) | Err(Cut::Asked(last)) => Ok(term.like(last)),
+            Err(Cut::Failed(error)) => Err(Error::of(error)),
+        }
     }
 
     /// Visits every term that `term` can reach.
     pub fn explore(&self, term: &Term<'p>) -> Result<Graph<'p>, Error> {
-        self.with_relation(term, |relation| {
-            let graph = relation.explore(&term.term, |_, _, _, _| {});
-            graph.stopped.map_or(Ok(()), Err)?;
-            let terms = |terms: Vec<_>| terms.into_iter().map(|it| term.like(it)).collect();
-            Ok(Graph {
-                states: graph.states as u64,
-                edges: graph.edges,
-                normal_forms: terms(graph.normal_forms),
-                stuck: terms(graph.stuck),
-            })
+        let (workspace, reduction) = (&self.program.workspace, self.reduction(term)?);
+        let graph = workspace.explore(&self.program.call(), &reduction, &[]);
+        let graph = graph.and_then(|it| it.whole()).map_err(Error::of)?;
+        let terms = |terms: Vec<_>| terms.into_iter().map(|it| term.like(it)).collect();
+        Ok(Graph {
+            states: graph.states,
+            edges: graph.edges,
+            normal_forms: terms(graph.normal_forms),
+            stuck: terms(graph.stuck),
         })
     }
 
@@ -140,25 +140,31 @@ impl<'p> System<'p> {
     /// # Ok::<(), lopper::Error>(())
     /// ```
     pub fn solve(&self) -> Result<Solution<'p>, Error> {
-        self.program.solution(Some(self.name))
+        self.program.execute(self.name)
     }
 
     fn step(&self, rule: RuleId, term: Term<'p>) -> Step<'p> {
-        Step { rule: &self.program.document.program()[rule].name, term }
+        Step { rule: &self.program.workspace.document().program()[rule].name, term }
     }
 
-    fn with_relation<T>(
-        &self,
-        term: &Term<'p>,
-        work: impl FnOnce(&Relation<'_, '_>) -> Result<T, Stopped>,
-    ) -> Result<T, Error> {
-        // Compiled rules trust their terms to have the program's layout.
-        if !std::ptr::eq(&self.program.document, term.document) {
+    fn reduction(&self, term: &Term<'p>) -> Result<Reduction, Error> {
+        // The same symbol means something else in another program.
+        if !std::ptr::eq(self.program.workspace.document(), term.document) {
             return Err(Error::new(ErrorKind::Input, "the term belongs to another program"));
         }
-        self.program.with_engine(|engine| {
-            engine.count_system_steps();
-            work(&Relation::new(engine, self.id, &term.ty)).map_err(|it| self.program.stopped(it))
-        })
+        Ok(Reduction { system: self.id, start: Start::Value(term.value.clone()) })
+    }
+}
+
+/// What ends a trace early.
+enum Cut {
+    /// The visitor, at this term.
+    Asked(lopper_heap::Term),
+    Failed(lopper_driver::Error),
+}
+
+impl From<lopper_driver::Error> for Cut {
+    fn from(error: lopper_driver::Error) -> Self {
+        Self::Failed(error)
     }
 }

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use lopper_driver::Value;
 use lopper_formats::Document;
-use lopper_heap::View;
-use lopper_signature::{CONS, NIL, Role, Type, TypeSymbol, as_bool, as_cons};
 
 /// A term of some [`Program`](crate::Program). It displays in source syntax, and what it displays reads back.
 ///
@@ -22,72 +21,54 @@ use lopper_signature::{CONS, NIL, Role, Type, TypeSymbol, as_bool, as_cons};
 #[derive(Clone)]
 pub struct Term<'p> {
     pub(super) document: &'p Document,
-    pub(super) term: lopper_heap::Term,
-    pub(super) ty: Type,
+    pub(super) value: Value,
 }
 
 impl Term<'_> {
     /// Another term of the same type.
     pub(super) fn like(&self, term: lopper_heap::Term) -> Self {
-        self.typed(term, self.ty.clone())
+        self.sibling(self.value.like(term))
     }
 
-    fn typed(&self, term: lopper_heap::Term, ty: Type) -> Self {
-        Self { document: self.document, term, ty }
+    fn sibling(&self, value: Value) -> Self {
+        Self { document: self.document, value }
     }
 
     /// Its value, if it is an integer that fits.
     pub fn as_i64(&self) -> Option<i64> {
-        match self.term.view() {
-            View::Int(value) => Some(value),
-            View::BigInt(value) => value.try_into().ok(),
-            _ => None,
-        }
+        self.value.as_i64()
     }
 
     /// Its value, if it is `true` or `false`.
     pub fn as_bool(&self) -> Option<bool> {
-        as_bool(&self.term)
+        self.value.as_bool()
     }
 
     /// Its text, if it is a string.
     pub fn as_str(&self) -> Option<&str> {
-        if let View::Str(text) = self.term.view() { Some(text) } else { None }
+        self.value.as_str()
     }
 
     /// Its elements, if it is a list whose end is known.
     pub fn as_list(&self) -> Option<Vec<Self>> {
-        (self.ty.symbol() == Some(TypeSymbol::LIST)).then_some(())?;
-        let (mut elements, mut rest) = (Vec::new(), self.term.borrowed());
-        while let Some((first, tail)) = as_cons(rest) {
-            elements.push(self.typed(first.to_term(), self.ty.args()[0].clone()));
-            rest = tail;
-        }
-        (rest.symbol() == Some(NIL)).then_some(elements)
+        Some(self.value.as_list()?.into_iter().map(|it| self.sibling(it)).collect())
     }
 
     /// The name of the constructor at its root. A list, a literal and a stuck call have none.
     pub fn constructor(&self) -> Option<&str> {
-        let document = self.document;
-        let symbol = self.term.symbol().filter(|&it| it != NIL && it != CONS.symbol())?;
-        let info = &document.program().signature()[symbol];
-        let is_applied = info.params.len() == self.term.args().len();
-        (info.role == Role::Constructor && is_applied).then(|| document.printer().name(symbol))
+        self.value.constructor(self.document)
     }
 
     /// The arguments of its [`constructor`](Self::constructor), or none.
     pub fn arguments(&self) -> Vec<Self> {
-        let Some(symbol) = self.constructor().and(self.term.symbol()) else { return Vec::new() };
-        let params = &self.document.program().signature()[symbol].params;
-        let types = params.iter().map(|param| param.instantiate(self.ty.args()));
-        self.term.args().zip(types).map(|(arg, ty)| self.typed(arg.to_term(), ty)).collect()
+        self.value.arguments(self.document).into_iter().map(|it| self.sibling(it)).collect()
     }
 }
 
 /// Terms are equal if they are identical, and of the same program.
 impl PartialEq for Term<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.document, other.document) && self.term == other.term
+        std::ptr::eq(self.document, other.document) && self.value.term == other.value.term
     }
 }
 
@@ -95,7 +76,7 @@ impl Eq for Term<'_> {}
 
 impl fmt::Display for Term<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.document.printer().show(&self.term))
+        f.pad(&self.document.printer().show(&self.value.term))
     }
 }
 

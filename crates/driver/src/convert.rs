@@ -1,0 +1,49 @@
+//! A file in another language.
+
+use lopper_formats::Translation;
+
+use crate::{Error, Workspace};
+
+/// The language to write.
+#[derive(Clone, Copy, Debug)]
+pub enum Target<'a> {
+    /// Lopper's own.
+    Lop,
+    /// Maude's.
+    Maude,
+    /// ARI, with the functions and this system, or the only one.
+    Ari(Option<&'a str>),
+}
+
+/// A file in another language.
+#[derive(Debug)]
+pub struct Converted {
+    /// Its text, which has the notes as comments.
+    pub text: String,
+    /// What is left out, or changes its meaning.
+    pub notes: Vec<String>,
+}
+
+impl Workspace {
+    /// Writes the program in another language.
+    pub fn convert(&self, to: Target<'_>) -> Result<Converted, Error> {
+        let text = self.document().convert(match to {
+            Target::Lop => lopper_formats::Target::Lop,
+            Target::Maude => lopper_formats::Target::Maude,
+            Target::Ari(system) => return self.to_ari(system),
+        })?;
+        Ok(Converted { text, notes: Vec::new() })
+    }
+
+    fn to_ari(&self, system: Option<&str>) -> Result<Converted, Error> {
+        let systems = self.document().systems().len();
+        let is_unsettled = system.is_none() && systems != 1;
+        let chosen = if is_unsettled { None } else { Some(self.system(system)?) };
+        let Translation { trs, mut notes } = self.document().to_trs(chosen);
+        if is_unsettled && systems > 0 {
+            notes.insert(0, "the systems are left out: choose one with --system".into());
+        }
+        let comments: String = notes.iter().flat_map(|note| ["; ", note, "\n"]).collect();
+        Ok(Converted { text: format!("{comments}{}", trs.to_ari()), notes })
+    }
+}

@@ -1,0 +1,83 @@
+//! Evaluating terms, and checking assertions.
+
+use lopper_heap::Term;
+use lopper_language::Command;
+pub use lopper_program::Query;
+use lopper_rewrite::stuck_call;
+use lopper_signature::{Builtin, as_bool};
+use lopper_syntax::ast::CommandKind;
+
+use crate::runner::Runner;
+use crate::{Call, Error, Value, Workspace};
+
+/// What a term or a command has come to. An assertion that holds comes to nothing.
+#[derive(Debug)]
+pub enum Ran<'a> {
+    /// A term has been evaluated.
+    Value {
+        /// Its value.
+        term: Term,
+        /// The same, with its outermost verbatims still wrapped.
+        wrapped: Term,
+    },
+    /// An assertion is false. If it compares two terms, these are their values.
+    False(&'a Command, Option<[Term; 2]>),
+    /// An assertion has reduced to this term, which may hold another that is stuck.
+    Stuck(&'a Command, Term, Option<Term>),
+}
+
+impl Workspace {
+    /// Evaluates `queries`, and then carries out `commands`. `visit` hears of each in turn.
+    pub fn run<'a, E: From<Error>>(
+        &self,
+        call: &Call,
+        queries: &[Query],
+        commands: &'a [Command],
+        mut visit: impl FnMut(Ran<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.with_runner(call, |runner| {
+            queries.iter().try_for_each(|query| visit(value(runner, query)?))?;
+            commands.iter().try_for_each(|command| match command.kind {
+                CommandKind::Eval => visit(value(runner, &command.query)?),
+                CommandKind::Assert => failure(runner, command)?.map_or(Ok(()), &mut visit),
+            })
+        })
+    }
+
+    /// Evaluates the functions in a term.
+    pub fn normalise(&self, call: &Call, query: Query) -> Result<Value, Error> {
+        self.with_runner(call, |runner| {
+            Ok(Value { term: runner.engine.unwrapped(runner.normalise(&query)?), ty: query.ty })
+        })
+    }
+
+    /// Whether `term` is stuck on a call of a function that has equations to ask about.
+    pub fn is_stuck_on_function(&self, term: &Term) -> bool {
+        let program = self.document().program();
+        let call = stuck_call(program.signature(), term);
+        call.and_then(|call| program.function(call.symbol()?)).is_some()
+    }
+}
+
+fn value<'a>(runner: Runner<'_, '_>, query: &Query) -> Result<Ran<'a>, Error> {
+    let wrapped = runner.evaluate(query)?;
+    Ok(Ran::Value { term: runner.engine.unwrapped(wrapped.clone()), wrapped })
+}
+
+fn failure<'a>(runner: Runner<'_, '_>, command: &'a Command) -> Result<Option<Ran<'a>>, Error> {
+    let query = &command.query;
+    let verdict = runner.engine.unwrapped(runner.evaluate(query)?);
+    Ok(Some(match (as_bool(&verdict), query.expr.as_builtin()) {
+        (Some(true), _) => return Ok(None),
+        (Some(false), Some((builtin, [left, right]))) if builtin != Builtin::Apply => {
+            let side = |expr| runner.evaluate(&Query { expr, ..query.clone() });
+            Ran::False(command, Some([side(left.clone())?, side(right.clone())?]))
+        }
+        (Some(false), _) => Ran::False(command, None),
+        (None, _) => {
+            let call = stuck_call(runner.document.program().signature(), &verdict);
+            let call = call.filter(|call| *call != verdict);
+            Ran::Stuck(command, verdict, call)
+        }
+    }))
+}

@@ -1,0 +1,70 @@
+//! Terms with their types, and how to take them apart.
+
+use lopper_formats::Document;
+use lopper_heap::{Term, View};
+use lopper_signature::{CONS, NIL, Role, Type, TypeSymbol, as_bool, as_cons};
+
+/// A term and its type. It means nothing outside its own program, and stays on its own thread.
+#[derive(Clone, Debug)]
+pub struct Value {
+    /// The term.
+    pub term: Term,
+    /// Its type.
+    pub ty: Type,
+}
+
+impl Value {
+    /// Another term of the same type.
+    #[must_use]
+    pub fn like(&self, term: Term) -> Self {
+        Self { term, ty: self.ty.clone() }
+    }
+
+    /// Its value, if it is an integer that fits.
+    pub fn as_i64(&self) -> Option<i64> {
+        match self.term.view() {
+            View::Int(value) => Some(value),
+            View::BigInt(value) => value.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// Its value, if it is `true` or `false`.
+    pub fn as_bool(&self) -> Option<bool> {
+        as_bool(&self.term)
+    }
+
+    /// Its text, if it is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let View::Str(text) = self.term.view() { Some(text) } else { None }
+    }
+
+    /// Its elements, if it is a list whose end is known.
+    pub fn as_list(&self) -> Option<Vec<Self>> {
+        (self.ty.symbol() == Some(TypeSymbol::LIST)).then_some(())?;
+        let (mut elements, mut rest) = (Vec::new(), self.term.borrowed());
+        while let Some((first, tail)) = as_cons(rest) {
+            elements.push(Self { term: first.to_term(), ty: self.ty.args()[0].clone() });
+            rest = tail;
+        }
+        (rest.symbol() == Some(NIL)).then_some(elements)
+    }
+
+    /// The name of the constructor at its root. A list, a literal and a stuck call have none.
+    pub fn constructor<'d>(&self, document: &'d Document) -> Option<&'d str> {
+        let symbol = self.term.symbol().filter(|&it| it != NIL && it != CONS.symbol())?;
+        let info = &document.program().signature()[symbol];
+        let is_applied = info.params.len() == self.term.args().len();
+        (info.role == Role::Constructor && is_applied).then(|| document.printer().name(symbol))
+    }
+
+    /// The arguments of that constructor, or none.
+    pub fn arguments(&self, document: &Document) -> Vec<Self> {
+        let Some(symbol) = self.constructor(document).and(self.term.symbol()) else {
+            return vec![];
+        };
+        let params = &document.program().signature()[symbol].params;
+        let types = params.iter().map(|param| param.instantiate(self.ty.args()));
+        self.term.args().zip(types).map(|(arg, ty)| Self { term: arg.to_term(), ty }).collect()
+    }
+}

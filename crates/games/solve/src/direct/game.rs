@@ -1,0 +1,94 @@
+//! What a direct search needs of a game, whatever its format.
+
+use lopper_heap::Term;
+use lopper_search::{Algebra, Arena, ErrorIn, Helper, Method, Options, Parallel, Searcher};
+
+use crate::reason::{Reason, Soundness};
+use crate::{Direct, Error, Meaning, Setting};
+
+pub type PositionOf<G> = <<G as Game>::Arena as Arena>::Position;
+pub type MoveOf<G> = <<G as Game>::Arena as Arena>::Move;
+pub type ValueOf<G> = <<G as Game>::Arena as Arena>::Value;
+pub type SearcherOf<G> = Searcher<<G as Game>::Arena, <G as Game>::Algebra>;
+pub type HelperOf<G> = Helper<<<G as Game>::Arena as Parallel>::Packed>;
+
+/// A move, as a user knows it.
+#[derive(Clone, Debug)]
+pub enum Move {
+    /// In a rule file: the position after it.
+    To(Term),
+    /// In a JSON tree, where a position is a whole subtree: its place among its siblings.
+    Child(usize),
+    /// In a rule sheet.
+    Named(String),
+}
+
+pub trait Game {
+    type Arena: Parallel;
+    type Algebra: Algebra<ValueOf<Self>, <Self::Arena as Arena>::Error>;
+
+    fn root(&self) -> &PositionOf<Self>;
+
+    fn searcher(&self, options: Options) -> Result<SearcherOf<Self>, ErrorIn<Self::Arena>>;
+
+    /// What each further thread is to do.
+    fn helper(&self) -> impl Fn(HelperOf<Self>) + Sync;
+
+    /// Called once a search that has had helpers needs them no more.
+    fn dismiss_helpers(&self);
+
+    /// What settles the strongest method that is sound.
+    fn reason(&self) -> Reason;
+
+    /// `is_plain` says that there is to be no table and one thread, which may need fewer laws.
+    fn soundness(&self, method: Method, is_plain: bool) -> Soundness;
+
+    /// Whether it has a heuristic apart from its payoff.
+    fn has_heuristic(&self) -> bool;
+
+    /// Whether two ways can lead to one position.
+    fn may_transpose(&self) -> bool {
+        true
+    }
+
+    /// Whether an error may be that of a guess, which a search to the end would not have made.
+    fn may_blame_guess(&self, _error: &ErrorIn<Self::Arena>) -> bool {
+        false
+    }
+
+    /// Whether what a search has found will do as an answer.
+    fn check_value(&self, _value: &ValueOf<Self>) -> Result<(), ErrorIn<Self::Arena>> {
+        Ok(())
+    }
+
+    fn value(&self, value: &ValueOf<Self>) -> Term;
+
+    /// `index` is the move's place among those of its position.
+    fn name(&self, index: usize, step: &MoveOf<Self>) -> Move;
+
+    /// The numbers of the leaves that have been read, if its leaves have numbers.
+    fn visited(&self, _arena: &Self::Arena) -> Option<Vec<i64>> {
+        None
+    }
+
+    /// What its value stands for, where that needs saying.
+    fn meaning(&self) -> Option<Meaning> {
+        None
+    }
+
+    fn error(&self, error: ErrorIn<Self::Arena>) -> Error;
+}
+
+/// Work that can be done on any [`Game`].
+pub trait Task {
+    type Output;
+    /// Whether it needs a verdict on every method.
+    const TRIES_ALL: bool;
+
+    fn run(
+        self,
+        setting: Setting<'_, '_>,
+        request: Direct<'_>,
+        game: &impl Game,
+    ) -> Result<Self::Output, Error>;
+}

@@ -1,0 +1,177 @@
+//! One direct search: whether it may run, the run, and what it finds.
+
+use lopper_heap::Term;
+use lopper_search::{ErrorIn, Solution, Stats};
+use lopper_source::Diagnostic;
+
+use super::game::{Game, Move, SearcherOf, Task, ValueOf};
+use super::plan::{Plan, shared};
+use super::strategy::{self, Branch};
+use crate::reason::{Reason, Soundness, doubt};
+use crate::{Direct, Ended, Error, Meaning, Setting, method_name};
+
+/// What a direct search has found.
+#[derive(Debug)]
+pub struct Searched {
+    /// The value, or the last estimate of it.
+    pub answer: Option<Answer>,
+    /// What it took.
+    pub work: Work,
+    /// The best line of play, if it was asked for or the game is a rule sheet's.
+    pub line: Option<Vec<Move>>,
+    /// P's optimal strategy in pre-order, if it was asked for.
+    pub strategy: Option<Vec<Branch>>,
+    /// What a rule sheet's value stands for.
+    pub meaning: Option<Meaning>,
+}
+
+/// What a game is worth.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// The value.
+    pub value: Term,
+    /// The depth at which it rests on the heuristic, if it does.
+    pub horizon: Option<usize>,
+    /// Whether that is short of the depth that was asked for.
+    pub is_estimate: bool,
+}
+
+/// How a value was searched for.
+#[derive(Clone, Debug)]
+pub struct Work {
+    /// The settings.
+    pub plan: Plan,
+    /// Why they were chosen, unless the user chose them.
+    pub reason: Option<Reason>,
+    /// The counts.
+    pub stats: Stats,
+    /// The numbers of the leaves of a JSON tree that were read.
+    pub visited: Option<Vec<i64>>,
+}
+
+/// The task of one search.
+pub struct Single;
+
+impl Task for Single {
+    type Output = Ended<Searched>;
+    const TRIES_ALL: bool = false;
+
+    fn run(
+        self,
+        setting: Setting<'_, '_>,
+        request: Direct<'_>,
+        game: &impl Game,
+    ) -> Result<Ended<Searched>, Error> {
+        let Some(method) = request.method else {
+            let reason = game.reason();
+            let plan = Plan::best(setting.budget(), request, game, reason.method());
+            return Run { request, game, plan, reason: Some(reason) }.perform();
+        };
+        let plan = Plan::named(setting.budget(), request, method);
+        admit(setting, request, game, &plan)?;
+        Run { request, game, plan, reason: None }.perform()
+    }
+}
+
+/// Refuses a method that the user has named if it is unsound, and warns if it is a risk.
+fn admit(
+    setting: Setting<'_, '_>,
+    request: Direct<'_>,
+    game: &impl Game,
+    plan: &Plan,
+) -> Result<(), Error> {
+    let (method, printer) = (plan.method, setting.document.printer());
+    let (risk, grounds) = match game.soundness(method, plan.is_plain(request)) {
+        Soundness::Sound => return Ok(()),
+        Soundness::Unknown(obstacle) => {
+            ("is not known to be sound for this algebra", doubt(obstacle.as_ref(), printer))
+        }
+        Soundness::Refuted(breach) if request.force => {
+            ("is unsound for this algebra, so the value may be wrong", breach.text(printer))
+        }
+        Soundness::Refuted(breach) => {
+            let strongest = game.reason().method();
+            return Err(Error::Unsound { method, breach: breach.into(), strongest });
+        }
+    };
+    (setting.warn)(Diagnostic::error(format!("{} {risk}", method_name(method))).note(grounds));
+    Ok(())
+}
+
+struct Run<'a, G> {
+    request: Direct<'a>,
+    game: &'a G,
+    plan: Plan,
+    reason: Option<Reason>,
+}
+
+/// The last round that iterative deepening has finished.
+struct Round<G: Game> {
+    solution: Solution<ValueOf<G>>,
+    line: Option<Vec<Move>>,
+}
+
+impl<G: Game> Run<'_, G> {
+    fn perform(self) -> Result<Ended<Searched>, Error> {
+        let Self { request, game, plan, .. } = self;
+        let searcher = plan.searcher(request, game, request.table.is_none());
+        let (mut searcher, mut last) = (searcher.map_err(|it| game.error(it))?, None);
+        let outcome = shared(request, game, &mut searcher, |it| self.solve(it, &mut last));
+        if plan.deepens
+            && !request.deepen
+            && outcome.as_ref().is_err_and(|it| game.may_blame_guess(it))
+        {
+            // Nobody has asked for estimates, so a bad one must not cost the value.
+            return Self { plan: Plan { deepens: false, ..plan }, ..self }.perform();
+        }
+        let found = outcome.as_ref().ok().or(last.as_ref().map(|round| &round.solution));
+        let answer = found.map(|found| Answer {
+            value: game.value(&found.value),
+            horizon: found.horizon,
+            is_estimate: found.horizon.is_some() && found.horizon != request.depth,
+        });
+        let (stats, visited) = (searcher.stats(), game.visited(searcher.arena()));
+        let (mut line, mut strategy) = (last.and_then(|round| round.line), None);
+        let ending = outcome.and_then(|solution| {
+            if line.is_none() {
+                line = self.line(&mut searcher)?;
+            }
+            if request.strategy {
+                let (is_limited, branches) = (request.depth.is_some(), strategy.insert(Vec::new()));
+                strategy::unfold(game, &mut searcher, &solution.value, is_limited, branches)?;
+            }
+            Ok(())
+        });
+        let work = Work { plan, reason: self.reason, stats, visited };
+        let meaning = game.meaning().filter(|_| ending.is_ok());
+        Ok((
+            Searched { answer, work, line, strategy, meaning },
+            ending.map_err(|it| game.error(it)),
+        ))
+    }
+
+    fn solve(
+        &self,
+        searcher: &mut SearcherOf<G>,
+        last: &mut Option<Round<G>>,
+    ) -> Result<Solution<ValueOf<G>>, ErrorIn<G::Arena>> {
+        let root = self.game.root();
+        if !self.plan.deepens {
+            let solution = searcher.solve(root)?;
+            return self.game.check_value(&solution.value).map(|()| solution);
+        }
+        searcher.deepen(root, |searcher, solution| {
+            self.game.check_value(&solution.value)?;
+            // Once a limit has been reached it is too late to ask.
+            *last = Some(Round { solution: solution.clone(), line: self.line(searcher)? });
+            Ok(())
+        })
+    }
+
+    /// The best line, if it is wanted.
+    fn line(&self, searcher: &mut SearcherOf<G>) -> Result<Option<Vec<Move>>, ErrorIn<G::Arena>> {
+        let choices =
+            self.request.line.then(|| searcher.best_line(self.game.root())).transpose()?;
+        Ok(choices.map(|all| all.iter().map(|it| self.game.name(it.index, &it.step)).collect()))
+    }
+}

@@ -1,0 +1,40 @@
+//! Any kind of game file as a [`Game`], which is played move by move.
+
+use lopper_gdl::Reasoner;
+use lopper_play::Game;
+use lopper_source::Diagnostic;
+
+use crate::rules::RuleGame;
+use crate::{Error, Setting, sheet};
+
+/// Work that can be done on a game of any type.
+pub trait WithGame {
+    type Output;
+    /// Whether it needs more of the game than its moves.
+    const READS_GOALS: bool = true;
+
+    fn run<G: Game>(self, game: &mut G) -> Result<Self::Output, Error>
+    where
+        Error: From<G::Error>;
+}
+
+/// Hands the document's game to `user`. A rule file's game may start `from` another position than
+/// `start()`.
+pub fn with_game<U: WithGame>(
+    setting: Setting<'_, '_>,
+    from: Option<&str>,
+    user: U,
+) -> Result<U::Output, Error> {
+    let Some(sheet) = sheet::for_moves(setting.document) else {
+        return user.run(&mut RuleGame::new(setting, from)?);
+    };
+    if from.is_some() {
+        let cure = "a rule sheet starts from its `init` facts";
+        return Err(Diagnostic::error("--from is for rule files").help(cure).into());
+    }
+    let mut game = Reasoner::new(sheet, setting.budget())?;
+    if U::READS_GOALS {
+        sheet.check_value(game.roles())?;
+    }
+    user.run(&mut game)
+}

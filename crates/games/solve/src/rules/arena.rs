@@ -1,0 +1,185 @@
+//! The game of a rule file.
+
+use lopper_heap::{Packed, Symbol, Term};
+use lopper_language::GameNames;
+use lopper_rewrite::{Callee, Engine, Fork, ForkCallee, Prong};
+use lopper_search::{Arena, Expansion, Parallel, Turn};
+use lopper_signature::{CONS, as_bool, nil};
+
+use super::fault::{Fault, FaultKind};
+use super::fingerprint::Fingerprints;
+
+/// The `succ`, `turn`, `payoff` and `heuristic` of a program. A move is the position after it.
+///
+/// Every payoff is checked against each `valid`.
+pub struct GameArena<'e, 'p> {
+    engine: &'e Engine<'p>,
+    succ: Callee<'e, 'p>,
+    turn: Callee<'e, 'p>,
+    payoff: Callee<'e, 'p>,
+    /// The three together.
+    fork: ForkCallee<'e, 'p>,
+    heuristic: Callee<'e, 'p>,
+    valid: Vec<Callee<'e, 'p>>,
+    players: [Term; 2],
+    fingerprints: Fingerprints,
+    read: Option<Vec<Term>>,
+    /// Whether there is `valid` or `read`.
+    examines_leaves: bool,
+}
+
+impl<'e, 'p> GameArena<'e, 'p> {
+    /// The game that `names` names. `None` if its calculus is a user's own, and lacks some part.
+    ///
+    /// Calls are quickest within `lopper_limits::with_deep_stack`. A loop over them must
+    /// [poll](Arena::poll) now and then, since the quickest do not check the limits.
+    pub fn new(engine: &'e Engine<'p>, names: &GameNames) -> Option<Self> {
+        let calculus = names.calculus?;
+        let callee = |function: Symbol| engine.callee(function);
+        let tags = calculus.players?;
+        let fork = Fork { list: calculus.succ, if_empty: names.payoff, tag: calculus.turn, tags };
+        Some(Self {
+            engine,
+            succ: callee(calculus.succ),
+            turn: callee(calculus.turn),
+            payoff: callee(names.payoff),
+            fork: engine.fork_callee(fork),
+            heuristic: callee(calculus.heuristic.unwrap_or(names.payoff)),
+            valid: calculus.valid().into_iter().map(callee).collect(),
+            players: tags.map(Term::atom),
+            fingerprints: Fingerprints::default(),
+            read: None,
+            examines_leaves: !calculus.valid().is_empty(),
+        })
+    }
+
+    /// Keeps the leaves whose payoffs are read from now on.
+    pub fn record_leaves(&mut self) {
+        (self.read, self.examines_leaves) = (Some(Vec::new()), true);
+    }
+
+    /// Those leaves, in order.
+    pub fn recorded_leaves(&self) -> &[Term] {
+        self.read.as_deref().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn unroll(&self, list: Term, moves: &mut Vec<Term>) -> Result<(), Fault> {
+        let end = list.unroll(CONS, moves);
+        if end.word() == nil().word() { Ok(()) } else { Err(Fault::stuck(self.engine, &end)) }
+    }
+
+    #[inline(always)]
+    fn read_leaf(&mut self, position: &Term, payoff: Term) -> Result<Term, Fault> {
+        if payoff.is_immediate() && !self.examines_leaves {
+            return Ok(payoff);
+        }
+        self.examine_leaf(position, payoff)
+    }
+
+    #[inline(never)]
+    fn examine_leaf(&mut self, position: &Term, payoff: Term) -> Result<Term, Fault> {
+        if let Some(read) = &mut self.read {
+            read.push(position.clone());
+        }
+        self.checked(position, payoff, false)
+    }
+
+    #[inline(always)]
+    fn checked(&self, position: &Term, value: Term, is_estimate: bool) -> Result<Term, Fault> {
+        let value = Fault::unless_stuck(self.engine, value)?;
+        for valid in &self.valid {
+            let verdict = valid.call([&value])?;
+            if !as_bool(&verdict).ok_or_else(|| Fault::stuck(self.engine, &verdict))? {
+                let position = position.clone();
+                return Err(FaultKind::Invalid { position, value, is_estimate }.into());
+            }
+        }
+        Ok(value)
+    }
+}
+
+impl Arena for GameArena<'_, '_> {
+    type Position = Term;
+    type Move = Term;
+    type Value = Term;
+    type Error = Fault;
+
+    fn moves(&mut self, position: &Term, moves: &mut Vec<Term>) -> Result<(), Fault> {
+        self.unroll(self.succ.call([position])?, moves)
+    }
+
+    #[inline(always)]
+    fn play(&mut self, _: &Term, step: &Term) -> Result<Term, Fault> {
+        Ok(step.clone())
+    }
+
+    #[inline(always)]
+    fn destination(step: &Term) -> Option<&Term> {
+        Some(step)
+    }
+
+    #[inline(always)]
+    fn discard(moves: &mut Vec<Term>) {
+        Term::drop_all(moves);
+    }
+
+    fn turn(&mut self, position: &Term) -> Result<Turn, Fault> {
+        let turn = self.turn.call([position])?;
+        match self.players.each_ref().map(|player| player.word() == turn.word()) {
+            [true, _] => Ok(Turn::P),
+            [_, true] => Ok(Turn::O),
+            _ => Err(Fault::stuck(self.engine, &turn)),
+        }
+    }
+
+    fn payoff(&mut self, position: &Term) -> Result<Term, Fault> {
+        self.read_leaf(position, self.payoff.call([position])?)
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, position: &Term, moves: &mut Vec<Term>) -> Result<Expansion<Term>, Fault> {
+        let result = self.fork.call(position)?;
+        let prong = self.fork.prong();
+        if prong == Prong::Empty {
+            return self.read_leaf(position, result).map(Expansion::Leaf);
+        }
+        self.unroll(result, moves)?;
+        Ok(Expansion::Node(match prong {
+            Prong::First => Turn::P,
+            Prong::Second => Turn::O,
+            _ => self.turn(position)?,
+        }))
+    }
+
+    fn heuristic(&mut self, position: &Term) -> Result<Term, Fault> {
+        self.checked(position, self.heuristic.call([position])?, true)
+    }
+
+    fn guess(&mut self, position: &Term) -> Result<Option<Term>, Fault> {
+        match self.heuristic(position) {
+            Err(fault) if fault.is_limit() => Err(fault),
+            guess => Ok(guess.ok()),
+        }
+    }
+
+    fn fingerprint(&mut self, position: &Term) -> u64 {
+        self.fingerprints.of(position)
+    }
+
+    fn poll(&mut self) -> Result<(), Fault> {
+        Ok(self.engine.check_limits()?)
+    }
+}
+
+impl Parallel for GameArena<'_, '_> {
+    type Packed = Packed;
+
+    fn pack(value: &Term) -> Packed {
+        Packed::new(value)
+    }
+
+    fn unpack(packed: &Packed) -> Term {
+        packed.unpack()
+    }
+}

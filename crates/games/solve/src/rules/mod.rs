@@ -1,0 +1,19 @@
+//! The game of a rule file or a JSON tree.
+
+mod algebra;
+mod arena;
+mod cells;
+mod fault;
+mod fingerprint;
+mod laws;
+mod moves;
+pub mod payoffs;
+mod search;
+mod shortcut;
+
+pub use self::algebra::GameAlgebra;
+pub use self::arena::GameArena;
+pub use self::fault::{Fault, FaultKind};
+pub use self::moves::RuleGame;
+pub use self::search::search;
+pub use self::shortcut::is_min_max;

@@ -1,0 +1,69 @@
+//! Termination, confluence and completion.
+
+use lopper_driver::complete::Completed;
+use lopper_driver::provers::{self, Question};
+
+use super::error::{Error, ErrorKind};
+use super::program::Program;
+
+/// What a prover says of a plain rewrite system.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// It has the property, by this proof, which a checker has replayed.
+    Yes(String),
+    /// It has not, by this proof.
+    No(String),
+    /// Neither was shown, for this reason. A limit on time or memory is one.
+    Maybe(String),
+}
+
+/// A convergent system that proves the same equations.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Completion {
+    /// Each rule, as in `f(x) -> x`.
+    pub rules: Vec<String>,
+    /// The whole system, as an ARI file.
+    pub ari: String,
+}
+
+impl Program {
+    /// Whether a program in the ARI or the `.trs` format terminates, as `lopper termination` says.
+    /// The time limit is 60 s, unless another is set.
+    ///
+    /// ```
+    /// use lopper::{Answer, Loader};
+    ///
+    /// let system = Loader::default().text("half.trs", "(VAR x) (RULES f(f(x)) -> g(x))")?;
+    /// assert!(matches!(system.termination()?, Answer::Yes(_)));
+    /// assert!(matches!(system.confluence()?, Answer::No(_)));
+    /// assert_eq!(system.complete()?.rules.len(), 2);
+    /// # Ok::<(), lopper::Error>(())
+    /// ```
+    pub fn termination(&self) -> Result<Answer, Error> {
+        self.decide(Question::Termination)
+    }
+
+    /// Whether it is confluent, as `lopper confluence` says. The time limit is the same.
+    pub fn confluence(&self) -> Result<Answer, Error> {
+        self.decide(Question::Confluence)
+    }
+
+    /// Completes its rules as equations, or the laws of a `.lop` file, as `lopper complete` does.
+    /// The error is [`ErrorKind::Stuck`] if an equation cannot be oriented.
+    pub fn complete(&self) -> Result<Completion, Error> {
+        match self.workspace.complete(&self.call()).map_err(Error::of)? {
+            Completed::Convergent { rules, text } => Ok(Completion { rules, ari: text }),
+            Completed::Failed(error) => Err(Error::new(ErrorKind::Stuck, error.cause())),
+            Completed::Diverged(error) => Err(Error::new(ErrorKind::Limit, error.cause())),
+        }
+    }
+
+    fn decide(&self, question: Question) -> Result<Answer, Error> {
+        Ok(match self.workspace.decide(&self.call(), question).map_err(Error::of)? {
+            provers::Answer::Yes(proof) => Answer::Yes(proof),
+            provers::Answer::No(proof) => Answer::No(proof),
+            provers::Answer::Maybe(reason) => Answer::Maybe(reason),
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! The flags of `lopper check`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use lopper_driver::check;
+
+use crate::cli::settings::seconds;
+
+/// Test and prove a file's functions, systems and claims
+#[derive(Args)]
+#[command(after_help = "Example:\n  lopper check calculus --system tropical --cases 100")]
+pub struct Check {
+    /// A .lop file, a REC specification, or the name of a bundled file
+    pub file: PathBuf,
+    /// Check only this system, the claims on it, and the laws; may be repeated
+    #[arg(long)]
+    system: Vec<String>,
+    /// Check only this claim; may be repeated
+    #[arg(long, value_name = "NAME")]
+    claim: Vec<String>,
+    /// Check the systems on this one term, and generate none
+    #[arg(long, allow_hyphen_values = true)]
+    term: Option<String>,
+    /// Try this many cases in each search [default: 1000, or no bound with --time]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    cases: Option<u64>,
+    /// Share this much time among the searches
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+    /// The same seed gives the same cases
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Stop at the first refutation that fails the check
+    #[arg(long)]
+    fail_fast: bool,
+}
+
+impl Check {
+    pub fn request(&self) -> check::Check<'_> {
+        let Self { cases, time, seed, fail_fast, .. } = *self;
+        let (systems, claims, term) = (&self.system, &self.claim, self.term.as_deref());
+        check::Check { systems, claims, term, cases, time, seed, fail_fast }
+    }
+}

@@ -1,0 +1,133 @@
+//! One module for each command, and what several of them share.
+
+mod check;
+mod complete;
+mod convert;
+mod derivation;
+mod discover;
+mod examples;
+mod explore;
+mod latex;
+mod laws;
+mod parse;
+mod perft;
+mod play;
+mod provers;
+mod reduction;
+mod replay;
+mod run;
+mod solve;
+mod trace;
+mod verify;
+
+use std::path::Path;
+
+use clap::Subcommand;
+use lopper_driver::provers::Question;
+use lopper_language::Options;
+
+pub use self::reduction::{Order, StrategyChoice};
+pub use self::run::perform;
+use crate::cli::console::Console;
+use crate::cli::failure::Outcome;
+use crate::cli::job::{Job, load};
+use crate::cli::settings::Settings;
+
+// The first argument of each is its file. The prompt offers them all, on the file that it has.
+#[derive(Subcommand)]
+pub enum Command {
+    Run(run::Run),
+    Trace(trace::Trace),
+    Explore(explore::Explore),
+    Solve(solve::Solve),
+    Perft(perft::Perft),
+    Check(check::Check),
+    Verify(verify::Verify),
+    Convert(convert::Convert),
+    Latex(latex::Typeset),
+}
+
+// These read their own input, and the prompt does not offer them.
+#[derive(Subcommand)]
+pub enum Tool {
+    Play(play::Play),
+    Parse(parse::Parse),
+    Discover(discover::Discover),
+    Termination(provers::Termination),
+    Confluence(provers::Confluence),
+    Complete(complete::Complete),
+    Examples(examples::Examples),
+}
+
+impl Tool {
+    pub fn execute(&self, settings: &Settings, console: &Console) -> Outcome {
+        for flag in settings.program_flags().filter(|flag| self.ignores(flag)) {
+            console.message(&format!("warning: {flag} has no effect on this command\n"));
+        }
+        match self {
+            Self::Play(args) => play::play(args, settings, console),
+            Self::Parse(args) => parse::parse(args, settings, console),
+            Self::Discover(args) => discover::discover(args, settings, console),
+            Self::Termination(args) => {
+                provers::decide(Question::Termination, &args.file, settings, console)
+            }
+            Self::Confluence(args) => {
+                provers::decide(Question::Confluence, &args.file, settings, console)
+            }
+            Self::Complete(args) => complete::complete(args, settings, console),
+            Self::Examples(args) => examples::examples(args, settings, console),
+        }
+    }
+
+    fn ignores(&self, flag: &str) -> bool {
+        match self {
+            Self::Play(_) | Self::Parse(_) => false,
+            Self::Discover(_) | Self::Complete(_) => flag == "--max-steps",
+            Self::Termination(_) | Self::Confluence(_) | Self::Examples(_) => true,
+        }
+    }
+}
+
+/// Loads a command's file, and carries the command out.
+pub fn execute(command: &Command, settings: &Settings, console: &Console) -> Outcome {
+    let fill = matches!(command, Command::Check(_) | Command::Verify(_));
+    // A counterexample of `verify` must replay on the file that it was found for.
+    let trees = matches!(command, Command::Verify(_) | Command::Explore(_) | Command::Trace(_));
+    let workspace = load(file(command), Options { fill, trees, ..settings.reading() }, console)?;
+    let filled = workspace.document().agenda().filled;
+    if let Some(line) = replay::filling(filled).filter(|_| !fill && filled.game) {
+        console.message(&format!("note: {line}\n"));
+    }
+    let outcome = execute_on(&Job::new(&workspace, settings, console), command);
+    workspace.abandon();
+    outcome
+}
+
+fn file(command: &Command) -> &Path {
+    match command {
+        Command::Run(args) => &args.file,
+        Command::Trace(args) => &args.reduction.file,
+        Command::Explore(args) => &args.reduction.file,
+        Command::Solve(args) => &args.game,
+        Command::Perft(args) => &args.file,
+        Command::Check(args) => &args.file,
+        Command::Verify(args) => &args.file,
+        Command::Convert(args) => &args.file,
+        Command::Latex(args) => &args.file,
+    }
+}
+
+/// Carries a command out on a program that is loaded already. The command's file is not read.
+pub fn execute_on(job: &Job<'_>, command: &Command) -> Outcome {
+    match command {
+        Command::Run(args) => run::run(job, &args.eval),
+        Command::Trace(args) => trace::trace(job, args),
+        Command::Explore(args) => explore::explore(job, args),
+        Command::Solve(args) => solve::solve(job, args),
+        Command::Perft(args) => perft::perft(job, args),
+        Command::Check(args) => check::check(job, args),
+        Command::Verify(args) => verify::verify(job, args),
+        Command::Latex(args) => latex::latex(job, args),
+        Command::Convert(args) => convert::convert(job, args),
+    }
+}

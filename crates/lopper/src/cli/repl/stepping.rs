@@ -1,0 +1,322 @@
+//! The commands that step a term.
+
+use std::ops::ControlFlow;
+
+use lopper_driver::walk::{Chooser, Label, Mode, Walk};
+use lopper_driver::{Strategy, SystemId};
+use lopper_formats::Document;
+use lopper_language::{Focus, Input, Viewport};
+use lopper_source::Diagnostic;
+
+use super::grammar::Stepping;
+use super::screen::Page;
+use super::view::View;
+use crate::cli::commands::Order;
+use crate::cli::failure::{Failure, Outcome, Status};
+use crate::cli::job::Job;
+
+/// Of a longer run, `:step` shows only the last so many steps.
+const SHOWN_STEPS: u64 = 20;
+/// The most bytes of a term that is printed in order to be read again.
+const LONGEST_SOURCE: usize = 4 << 20;
+
+/// The system, the strategy and the term of a session.
+pub struct Stepper {
+    /// By name, which outlasts a change of the program.
+    system: Option<String>,
+    chooser: Chooser,
+    walk: Option<Walk>,
+    /// Whether calls are being stepped only because the program had no system.
+    lacked_system: bool,
+}
+
+impl Default for Stepper {
+    fn default() -> Self {
+        Self {
+            system: None,
+            chooser: Chooser::new(Strategy::default()),
+            walk: None,
+            lacked_system: false,
+        }
+    }
+}
+
+fn no_term() -> Failure {
+    Failure::refusal(
+        "no term is being stepped",
+        "start with `:term TERM`, or with `:calls TERM` for functions",
+    )
+}
+
+impl Stepper {
+    pub fn system_name(&self) -> Option<&str> {
+        self.system.as_deref()
+    }
+
+    pub fn strategy(&self) -> Strategy {
+        self.chooser.strategy()
+    }
+
+    pub fn walk(&self) -> Option<&Walk> {
+        self.walk.as_ref()
+    }
+
+    /// Forgets all but the strategy.
+    pub fn clear(&mut self) {
+        (self.system, self.walk) = (None, None);
+    }
+
+    /// The system with this name, or the chosen one, or the only one.
+    pub fn system(
+        &self,
+        document: &Document,
+        name: Option<&str>,
+    ) -> Result<Option<SystemId>, Failure> {
+        Ok(match (name.or(self.system_name()), &document.systems()[..]) {
+            (Some(name), _) => Some(document.system(name)?),
+            (None, &[(_, only)]) => Some(only),
+            (None, _) => None,
+        })
+    }
+
+    /// The term that is being stepped, as text to read again.
+    pub fn source(&self, document: &Document) -> Result<Option<Input>, Failure> {
+        let Some(walk) = &self.walk else { return Ok(None) };
+        let viewport = Viewport { width: usize::MAX, room: LONGEST_SOURCE, colour: false };
+        let excerpt = document.printer().excerpt(walk.term(), &Focus::default(), viewport);
+        if !excerpt.is_whole {
+            return Err(Failure::refusal(
+                "the term that is being stepped is too large to read again",
+                "give a term",
+            ));
+        }
+        Ok(Some(Input::new("<term>", 1, &excerpt.text)?))
+    }
+
+    /// Moves to a new program. A term means nothing outside its own, so it goes by way of its text.
+    pub fn carry_over(&mut self, old: &Document, job: &Job<'_>) -> Outcome {
+        let (source, mode) = (self.source(old), self.walk.as_ref().map(|walk| walk.mode));
+        let old_system = old.systems().into_iter().find(|&(_, id)| mode == Some(Mode::System(id)));
+        let steps = self.walk.take().map_or(0, |walk| walk.length());
+        if let Some(name) = self.system.take_if(|name| job.document.system(name).is_err()) {
+            job.console.message(&format!("note: the system `{name}` is gone\n"));
+        }
+        let Some(mode) = mode else { return Ok(Status::Done) };
+        let started = source.and_then(|source| {
+            let mode = match (mode, old_system) {
+                (Mode::System(_), Some((name, _))) => Mode::System(job.document.system(&name)?),
+                _ => Mode::Calls,
+            };
+            source.map_or(Ok(()), |source| self.start(mode, &source, job))
+        });
+        job.console.message(match &started {
+            Ok(()) if steps == 0 => "",
+            Ok(()) => {
+                "note: the term that is being stepped is kept, and its history starts again\n"
+            }
+            Err(_) => "note: the term that was being stepped does not carry over, and is dropped\n",
+        });
+        match started {
+            Err(failure) if failure.halt().is_some() => Err(failure),
+            _ => Ok(Status::Done),
+        }
+    }
+
+    fn start(&mut self, mode: Mode, input: &Input, job: &Job<'_>) -> Result<(), Failure> {
+        self.walk = Some(Walk::start(job.workspace, job.call(), mode, input)?);
+        self.chooser = Chooser::new(self.chooser.strategy());
+        Ok(())
+    }
+
+    fn choose_system(&mut self, name: String, job: &Job<'_>) -> Result<(), Failure> {
+        let mode = Mode::System(job.document.system(&name)?);
+        match &mut self.walk {
+            Some(walk) if walk.mode != Mode::Calls => walk.mode = mode,
+            Some(_) if self.lacked_system => {
+                self.source(job.document)?.map_or(Ok(()), |term| self.start(mode, &term, job))?;
+            }
+            Some(_) => job
+                .console
+                .message("note: calls are still being stepped; `:term TERM` steps by the system\n"),
+            None => {}
+        }
+        self.system = Some(name);
+        Ok(())
+    }
+
+    /// The system that `name` means is chosen only if the term can be read.
+    fn start_term(
+        &mut self,
+        input: &Input,
+        name: Option<String>,
+        job: &Job<'_>,
+    ) -> Result<(), Failure> {
+        let names: Vec<_> =
+            job.document.systems().into_iter().map(|(name, _)| format!("`{name}`")).collect();
+        match self.system(job.document, name.as_deref())? {
+            Some(system) => {
+                self.start(Mode::System(system), input, job)?;
+                self.system = name.or(self.system.take());
+                Ok(())
+            }
+            None if names.is_empty() => {
+                self.start(Mode::Calls, input, job).inspect(|()| self.lacked_system = true)
+            }
+            None => Err(Diagnostic::error("choose a system with `:system NAME`, or with --system")
+                .note(format!("there are {}", names.join(", ")))
+                .help("`:calls TERM` steps the calls of functions")
+                .into()),
+        }
+    }
+
+    pub fn serve(
+        &mut self,
+        command: Stepping,
+        operand: Option<&Input>,
+        job: &Job<'_>,
+        page: Page<'_>,
+    ) -> Outcome {
+        let view = View { job, page };
+        match (command, operand) {
+            (Stepping::System { system: Some(name) }, _) => self.choose_system(name, job)?,
+            (Stepping::System { system: None }, _) => {
+                view.systems(self.system(job.document, None)?)?
+            }
+            (Stepping::Strategy { strategy: None, seed: None }, _) => {
+                page.line(&match self.chooser.strategy() {
+                    Strategy::LeftmostOutermost => "leftmost-outermost".into(),
+                    Strategy::LeftmostInnermost => "leftmost-innermost".into(),
+                    Strategy::Random { seed } => format!("random --seed {seed}"),
+                })?
+            }
+            (Stepping::Strategy { strategy, seed }, _) => {
+                self.chooser = Chooser::new(Order { strategy, seed }.strategy()?)
+            }
+            (Stepping::Term { system, .. }, Some(term)) => {
+                self.start_term(term, system, job)?;
+                view.position(self.walk.as_ref().ok_or_else(no_term)?)?;
+            }
+            (Stepping::Term { system, .. }, None) => {
+                system.map(|name| self.choose_system(name, job)).transpose()?;
+                let walk = self.walk.as_ref().ok_or_else(no_term)?;
+                page.result(walk.term(), "a script gets all of it")?;
+            }
+            (Stepping::Calls { .. }, term) => {
+                term.map(|term| self.start(Mode::Calls, term, job)).transpose()?;
+                self.lacked_system = false;
+                view.position(self.walk.as_ref().ok_or_else(no_term)?)?;
+            }
+            (command, _) => {
+                let walk = self.walk.as_mut().ok_or_else(no_term)?;
+                return Mover { walk, chooser: &mut self.chooser, view }.serve(command);
+            }
+        }
+        Ok(Status::Done)
+    }
+}
+
+/// The commands that need a term.
+struct Mover<'s, 'a> {
+    walk: &'s mut Walk,
+    chooser: &'s mut Chooser,
+    view: View<'s, 'a>,
+}
+
+impl Mover<'_, '_> {
+    fn serve(mut self, command: Stepping) -> Outcome {
+        let (View { job, page }, stop_if) = (self.view, |stops| match stops {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        });
+        let before = self.walk.length();
+        match command {
+            Stepping::Redexes { most } => self.view.redexes(self.walk, most)?,
+            Stepping::Take { redex } => self.take(&redex)?,
+            Stepping::Step { steps } => {
+                let has_ended = self.run(|taken, _| stop_if(taken == steps.get()))?;
+                let taken = self.walk.length() - before;
+                self.view.omission(taken.saturating_sub(SHOWN_STEPS))?;
+                self.view.steps(self.walk, taken.min(SHOWN_STEPS), false)?;
+                if has_ended {
+                    self.view.ending(self.walk)?;
+                }
+            }
+            Stepping::Until { rule } => {
+                let labels = job.workspace.labels_named(self.walk.mode, &rule)?;
+                if self.run(|_, label| stop_if(labels.contains(&label)))? {
+                    self.view.position(self.walk)?;
+                    self.view.ending(self.walk)?;
+                    page.line(&format!("`{rule}` did not fire"))?;
+                    return Ok(Status::Refuted);
+                }
+                self.view.steps(self.walk, 1, true)?;
+            }
+            Stepping::Finish => {
+                self.run(|_, _| stop_if(false))?;
+                self.view.position(self.walk)?;
+                self.view.ending(self.walk)?;
+            }
+            Stepping::Undo { .. } if before == 0 => {
+                return Err(Failure::refusal("there is no step to undo", "`:step` takes one"));
+            }
+            Stepping::Undo { steps } => {
+                let length = before.saturating_sub(steps.get());
+                let earlier = self.walk.rewind(job.workspace, job.call(), length)?;
+                let earlier = earlier.filter(|it| it.strategy() == self.chooser.strategy());
+                *self.chooser = earlier.unwrap_or(*self.chooser);
+                self.view.position(self.walk)?;
+            }
+            Stepping::History { most } if before == 0 || most == 0 => {
+                self.view.position(self.walk)?
+            }
+            Stepping::History { most } => {
+                self.view.omission(before.saturating_sub(most))?;
+                self.view.steps(self.walk, most, true)?;
+            }
+            Stepping::System { .. }
+            | Stepping::Term { .. }
+            | Stepping::Calls { .. }
+            | Stepping::Strategy { .. } => {
+                unreachable!("these need no term")
+            }
+        }
+        Ok(Status::Done)
+    }
+
+    /// Returns whether no redex is left.
+    fn run(&mut self, after: impl FnMut(u64, Label) -> ControlFlow<()>) -> Result<bool, Failure> {
+        let job = self.view.job;
+        self.walk.run(job.workspace, job.call(), self.chooser, after).or_else(|limit| {
+            self.view.position(self.walk)?;
+            Err(limit.into())
+        })
+    }
+
+    fn take(&mut self, choice: &str) -> Result<(), Failure> {
+        let job = self.view.job;
+        let mut redexes = self.walk.survey(job.workspace, job.call())?.redexes;
+        let index = match choice.parse::<usize>() {
+            Ok(number) => {
+                number.checked_sub(1).filter(|&index| index < redexes.len()).ok_or_else(|| {
+                    let cure = match redexes.len() {
+                        0 => "the term has none".into(),
+                        count => format!("`:redexes` lists the {count} that the term has"),
+                    };
+                    Failure::refusal(format!("there is no redex {number}"), cure)
+                })?
+            }
+            Err(_) => {
+                let labels = job.workspace.labels_named(self.walk.mode, choice)?;
+                redexes.iter().position(|redex| labels.contains(&redex.rule)).ok_or_else(|| {
+                    let cure = match self.walk.mode {
+                        Mode::System(_) => format!("`:why {choice}` says why"),
+                        Mode::Calls => "a call is a redex once its arguments are normal".into(),
+                    };
+                    Failure::refusal(format!("`{choice}` has no redex in this term"), cure)
+                })?
+            }
+        };
+        self.walk.take(redexes.swap_remove(index));
+        self.view.steps(self.walk, 1, false)
+    }
+}
