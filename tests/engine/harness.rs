@@ -54,12 +54,22 @@ pub fn stressed(backend: Backend, memo: Memo) -> Options {
 pub fn oracle(program: &Program, slices: usize) -> Engine<'_> {
     let mut engine =
         Engine::new(program, options(Backend::Reference, Memo::Off), Budget::default());
-    let (interrupt, left) = (engine.budget().limits().interrupt.clone(), Cell::new(slices));
+    interrupt_after(&mut engine, slices as u64);
+    engine
+}
+
+/// Restarts an engine, to be interrupted after so many polls.
+pub fn restart_for(engine: &mut Engine<'_>, polls: u64) {
+    engine.restart(Budget::start(Limits { max_steps: Some(5_000_000), ..Limits::default() }));
+    interrupt_after(engine, polls);
+}
+
+fn interrupt_after(engine: &mut Engine<'_>, polls: u64) {
+    let (interrupt, left) = (engine.budget().limits().interrupt.clone(), Cell::new(polls));
     engine.observe(move |_| match left.get() {
         0 => interrupt.raise(),
-        slices => left.set(slices - 1),
+        polls => left.set(polls - 1),
     });
-    engine
 }
 
 pub fn limited(program: &Program, options: Options, steps: u64) -> Engine<'_> {

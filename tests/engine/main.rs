@@ -26,6 +26,7 @@ mod layers;
 mod modules;
 mod regressions;
 mod restart;
+mod soundness;
 mod source;
 mod specification;
 mod stepping;

@@ -7,21 +7,10 @@ use proptest::collection::vec;
 use proptest::prop_oneof;
 
 use crate::generate::{FUNCTIONS, RIPENING, SYSTEMS};
-use crate::harness::{check, engine, is_small, options, oracle};
+use crate::harness::{check, engine, is_small, options, oracle, restart_for};
 
 fn steps(steps: u64) -> Budget {
     Budget::start(Limits { max_steps: Some(steps), ..Limits::default() })
-}
-
-/// Restarts the engine, to be interrupted after so many polls.
-fn restart_for(engine: &mut Engine<'_>, polls: u64) {
-    engine.restart(steps(5_000_000));
-    let (interrupt, left) =
-        (engine.budget().limits().interrupt.clone(), std::cell::Cell::new(polls));
-    engine.observe(move |_| match left.get() {
-        0 => interrupt.raise(),
-        polls => left.set(polls - 1),
-    });
 }
 
 /// It polls at every call, so a limit can strike anywhere.

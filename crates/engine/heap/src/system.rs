@@ -3,13 +3,19 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 
 /// The system's allocator. When that refuses, the function is called with the size that was asked
-/// for. It must neither allocate nor unwind.
+/// for. It should not allocate, and a panic in it ends the process.
 pub struct Allocator(pub fn(usize) -> !);
 
 impl Allocator {
     #[inline]
     fn granted(&self, memory: *mut u8, size: usize) -> *mut u8 {
-        if memory.is_null() { self.0(size) } else { memory }
+        if memory.is_null() { self.refused(size) } else { memory }
+    }
+
+    /// An allocator must not unwind, and nothing unwinds out of `extern "C"`.
+    #[cold]
+    extern "C" fn refused(&self, size: usize) -> ! {
+        self.0(size)
     }
 }
 

@@ -202,7 +202,7 @@ impl<'p> Builder<'_, 'p> {
                 self.expr(&clause.body, &mut scope, m.destination)
             }
             Owner::Rules(_, Matches::First) => {
-                self.push(Step::Fired(row.clause));
+                self.push(Step::Outcome(row.clause));
                 self.expr(&clause.body, &mut scope, Destination::Return)
             }
             Owner::Rules(rules, Matches::All) => {

@@ -157,7 +157,7 @@ impl<'l, 'p> Builder<'l, 'p> {
     pub fn stand_in(mut self, function: Symbol) -> Plan<'p> {
         let args = self.declare_params(function);
         let result = self.ask(Request::Call(function), args, false);
-        self.finish(Exit::Return(result))
+        Plan { is_stand_in: true, ..self.finish(Exit::Return(result)) }
     }
 
     /// The outcome of a call on constants, if it needs no code.
@@ -183,6 +183,9 @@ impl<'l, 'p> Builder<'l, 'p> {
 
     pub fn finish(self, exit: Exit<'p>) -> Plan<'p> {
         Plan {
+            lowerer: self.lowerer.identity(),
+            unit: self.unit,
+            is_stand_in: false,
             params: self.params,
             owned: self.lowerer.owned(self.unit).to_vec(),
             values: self.values,

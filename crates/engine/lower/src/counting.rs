@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::plan::{Source, ValueInfo};
 use crate::value::Live;
-use crate::{Block, Case, Exit, Label, Lowerer, Op, Plan, Step, Test, UnitId, Value, Wrap};
+use crate::{Block, Case, Exit, Label, Lowerer, Op, Plan, Step, Test, UnitId, Value};
 
 /// What holds on one path.
 #[derive(Clone, Default)]
@@ -100,7 +100,8 @@ impl<'p> Counter<'_, 'p> {
 
     fn op(&mut self, op: &mut Op<'p>, before: &Live, after: &Live) {
         match op {
-            Op::Construct { args, spare, .. } => {
+            Op::Construct { head, args, spare } => {
+                assert_arity(args.len(), head.arity());
                 *spare = self.settle(before, Some(args.len()));
                 self.hand_over(args, |_| true, after);
             }
@@ -153,10 +154,7 @@ impl<'p> Counter<'_, 'p> {
                 self.settle(live, None);
                 let operands: Vec<Value> = repeat.operands().collect();
                 let owned = self.params_owned;
-                debug_assert_eq!(
-                    operands.len() > owned.len(),
-                    matches!(repeat.wrap, Some(Wrap::Hole(..)))
-                );
+                assert_arity(repeat.args.len(), owned.len());
                 self.hand_over(&operands, |at| owned.get(at) != Some(&false), &nothing);
                 assert!(self.state.owned.is_empty(), "a loop borrows only from its caller");
                 Exit::Repeat(repeat)
@@ -173,7 +171,10 @@ impl<'p> Counter<'_, 'p> {
                     let mut state = self.state.clone();
                     match case {
                         Case::Word(_) | Case::Height(_) => state.learn_immediate(value),
-                        Case::Cell(_, fields) => state.cells.push((value, fields.clone())),
+                        Case::Cell(head, fields) => {
+                            assert_arity(fields.len(), head.arity());
+                            state.cells.push((value, fields.clone()));
+                        }
                         Case::Other | Case::Unsure => {}
                     }
                     self.block(arm, state)
@@ -298,6 +299,7 @@ impl<'p> Counter<'_, 'p> {
 
     fn pass(&mut self, callee: UnitId, args: &[Value], after: &Live) {
         let owned = self.lowerer.owned(callee);
+        assert_arity(args.len(), owned.len());
         self.hand_over(args, |at| owned[at], after);
     }
 
@@ -399,6 +401,13 @@ impl State {
         self.owned.retain(|&owner| owner != value);
         self.immediate.push(value);
     }
+}
+
+/// Machine code relies on every arity, and neither a program nor a function that is passed by name
+/// need have been checked. This pass sees each cell and each call.
+#[track_caller]
+fn assert_arity(found: usize, arity: usize) {
+    assert!(found == arity, "{found} arguments where {arity} are taken");
 }
 
 /// Whether a block calls or allocates on a path that is not cold.

@@ -55,8 +55,12 @@ impl<'p> Builder<'_, 'p> {
         to: Destination,
     ) -> Exit<'p> {
         if let Expr::Let(var, children) = expr {
-            scope.variables[var.index()] = Some(Bound::Value(self.value(&children[0], scope)));
-            return deep(|| self.expr(&children[1], scope, to));
+            let value = Bound::Value(self.value(&children[0], scope));
+            let outer = scope.variables[var.index()].replace(value);
+            let exit = deep(|| self.expr(&children[1], scope, to));
+            // On another path the value would be undefined.
+            scope.variables[var.index()] = outer;
+            return exit;
         }
         if let Some((Builtin::If, [condition, yes, no])) = expr.as_builtin() {
             return self.branch(

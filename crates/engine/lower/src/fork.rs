@@ -37,7 +37,7 @@ impl<'p> Builder<'_, 'p> {
     }
 
     fn leave_by(&mut self, prong: Prong, result: Value) -> Exit<'p> {
-        self.push(Step::Fired(prong as usize));
+        self.push(Step::Outcome(prong as usize));
         Exit::Return(result)
     }
 }

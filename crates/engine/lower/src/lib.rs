@@ -33,5 +33,5 @@ pub use lowerer::{Lowerer, Settings};
 pub use plan::{Accumulator, Block, Case, Exit, Op, Plan, Repeat, Step, Stride, Test, Wrap};
 pub use request::{Request, Signal};
 pub use table::{Axis, Entry, Table};
-pub use unit::{Fork, Matches, Prong, Unit, UnitId};
+pub use unit::{Fork, LowererId, Matches, Prong, Unit, UnitId};
 pub use value::{Label, Value};

@@ -65,7 +65,7 @@ impl Liveness<'_> {
                 live.remove(Value(label.0));
             }
             Step::Mark(list, end, _) => self.read(live, [*list, *end]),
-            Step::Tick(_) | Step::Count(..) | Step::Fired(_) => {}
+            Step::Tick(_) | Step::Count(..) | Step::Outcome(_) => {}
             Step::Dup(_) | Step::Drop(_) | Step::Dismantle { .. } => {
                 unreachable!("counting comes later")
             }

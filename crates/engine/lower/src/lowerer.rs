@@ -1,6 +1,7 @@
 //! The units of a program, and what is decided for all of them at once.
 
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use indexmap::IndexSet;
 use lopper_heap::Symbol;
@@ -9,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Table;
 use crate::ownership::Ownership;
-use crate::unit::{Unit, UnitId};
+use crate::unit::{LowererId, Unit, UnitId};
 use crate::weight::clause_weight;
 
 /// Each set of constant arguments makes a new unit, and recursion can permute them.
@@ -33,7 +34,8 @@ pub struct Settings {
 /// Makes the plans of one program.
 pub struct Lowerer<'p> {
     pub(crate) program: &'p Program,
-    pub(crate) calls: Rc<CallGraph>,
+    identity: LowererId,
+    pub(crate) calls: CallGraph,
     pub(crate) settings: Settings,
     ownership: Ownership,
     units: IndexSet<Unit, FxBuildHasher>,
@@ -51,10 +53,13 @@ pub(crate) struct Summary {
 }
 
 impl<'p> Lowerer<'p> {
-    /// `calls` is the call graph of `program`.
-    pub fn new(program: &'p Program, calls: Rc<CallGraph>, settings: Settings) -> Self {
+    /// A lowerer that has named no unit yet.
+    pub fn new(program: &'p Program, settings: Settings) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let calls = CallGraph::new(program);
         Self {
             program,
+            identity: LowererId(NEXT.fetch_add(1, Ordering::Relaxed)),
             ownership: Ownership::infer(program, &calls),
             calls,
             settings,
@@ -63,6 +68,11 @@ impl<'p> Lowerer<'p> {
             summaries: FxHashMap::default(),
             tables: FxHashMap::default(),
         }
+    }
+
+    /// What its plans carry.
+    pub fn identity(&self) -> LowererId {
+        self.identity
     }
 
     /// The number of a unit.

@@ -1,7 +1,5 @@
 //! The passes that make a plan of a unit.
 
-use lopper_heap::Symbol;
-
 use crate::builder::Builder;
 use crate::lowerer::Lowerer;
 use crate::unit::{Unit, UnitId};
@@ -19,9 +17,9 @@ impl<'p> Lowerer<'p> {
         self.finish(plan)
     }
 
-    /// A plan that stands in for a function's own, and hands each call to the rewriter.
-    pub fn stand_in(&mut self, function: Symbol) -> Plan<'p> {
-        let id = self.id(Unit::Function(function));
+    /// A plan that stands in for that of a function's unit, and hands each call to the rewriter.
+    pub fn stand_in(&mut self, id: UnitId) -> Plan<'p> {
+        let function = self.unit(id).function().expect("only a function has a stand-in");
         let plan = Builder::new(self, id).stand_in(function);
         self.finish(plan)
     }

@@ -6,6 +6,7 @@ use lopper_heap::{Head, Mark, Symbol, Term};
 use lopper_limits::Children;
 use lopper_signature::Builtin;
 
+use crate::unit::LowererId;
 use crate::value::{Label, Live, Value};
 use crate::{Request, Table, UnitId};
 
@@ -32,9 +33,13 @@ pub(crate) struct ValueInfo {
 }
 
 /// One compiled unit. Only a [`crate::Lowerer`] makes them, and a back end may trust that they
-/// read only the cells that they have matched, and count references correctly.
+/// read only the cells that they have matched, and count references correctly, given the
+/// other plans of the same lowerer.
 #[derive(Debug)]
 pub struct Plan<'p> {
+    pub(crate) lowerer: LowererId,
+    pub(crate) unit: UnitId,
+    pub(crate) is_stand_in: bool,
     pub(crate) params: Vec<Value>,
     pub(crate) owned: Vec<bool>,
     pub(crate) values: Vec<ValueInfo>,
@@ -44,6 +49,21 @@ pub struct Plan<'p> {
 }
 
 impl<'p> Plan<'p> {
+    /// The lowerer that made it.
+    pub fn lowerer(&self) -> LowererId {
+        self.lowerer
+    }
+
+    /// The unit whose calls it takes.
+    pub fn unit(&self) -> UnitId {
+        self.unit
+    }
+
+    /// Whether it only hands each call to the rewriter.
+    pub fn is_stand_in(&self) -> bool {
+        self.is_stand_in
+    }
+
     /// Its parameters.
     pub fn params(&self) -> &[Value] {
         &self.params
@@ -140,8 +160,8 @@ pub enum Step<'p> {
     Tick(u64),
     /// Counts an application of a function's equation, for a profile.
     Count(Symbol, usize),
-    /// Records which of a matcher's rules applies, by its place in the unit, or a fork's prong.
-    Fired(usize),
+    /// Records which of a matcher's rules applies, by its place in the unit, or how a cascade ends.
+    Outcome(usize),
     /// Marks the cells of a list up to one of its tails.
     Mark(Value, Value, Mark),
     /// Adds a reference to each.

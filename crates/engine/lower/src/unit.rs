@@ -44,6 +44,10 @@ impl Unit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct UnitId(pub(crate) usize);
 
+/// Tells a [`crate::Lowerer`] from every other in the process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LowererId(pub(crate) u64);
+
 /// `if list(x) == [] then if_empty(x) else list(x)`, and in the second case what `tag(x)` is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fork {
@@ -57,7 +61,7 @@ pub struct Fork {
     pub tags: [Symbol; 2],
 }
 
-/// Which way a [`Fork`] has gone. Its code says so by [`crate::Step::Fired`], with the
+/// Which way a [`Fork`] has gone. Its code says so by [`crate::Step::Outcome`], with the
 /// number of the prong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prong {

@@ -14,7 +14,8 @@ use lopper_lower::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::runtime::{Registers, serve};
+use crate::registers::Registers;
+use crate::runtime::serve;
 use crate::statics::{Helpers, Statics};
 use crate::stubs::{self, TRUSTED, address, signature};
 
@@ -198,10 +199,10 @@ impl<'p> Emitter<'_, '_, 'p> {
                     let (count, one) = (self.statics.count(*function, *equation), self.word(1));
                     self.add_to(count, one);
                 }
-                Step::Fired(rule) => {
-                    let (rule, at) =
-                        (self.word(*rule as u64), address(self.b, self.registers.fired.as_ptr()));
-                    self.b.ins().store(TRUSTED, rule, at, 0);
+                Step::Outcome(outcome) => {
+                    let outcome = self.word(*outcome as u64);
+                    let at = address(self.b, self.registers.outcome.as_ptr());
+                    self.b.ins().store(TRUSTED, outcome, at, 0);
                 }
                 Step::Mark(list, end, mark) => self.mark(*list, *end, *mark),
                 Step::Dup(values) => self.dup(values),

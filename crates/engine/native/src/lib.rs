@@ -3,6 +3,17 @@
 //! [`Native`] compiles plans and runs them. Compiled code allocates on this thread's heap, and
 //! hands each [`lopper_lower::Request`] to a [`Host`].
 //!
+//! Compiled code touches only memory that it may, whatever terms it is given and whatever the host
+//! answers. It relies on no type for that:
+//!
+//! - It reads a cell's arguments only once the whole head has matched: symbol, kind and arity.
+//! - Arithmetic on immediates gives an immediate, and so does every entry of a table.
+//! - Plans call each other only if one lowerer made them, so they agree on arities and on owners.
+//! - [`Registers`] hand out no more fuel than the stack has room for. Behind that, a large frame
+//!   probes its pages as Rust's do, so none can pass over the guard page.
+//!
+//! An immediate of the wrong type is not always noticed, and may be taken for one of the right type.
+//!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
 #![allow(unsafe_code)]
@@ -11,6 +22,7 @@ mod arithmetic;
 mod cells;
 mod emit;
 mod module;
+mod registers;
 mod runtime;
 mod statics;
 mod stubs;
@@ -18,4 +30,5 @@ mod switch;
 mod table;
 
 pub use module::{Entry, Gate, Native, Route};
-pub use runtime::{Host, Registers};
+pub use registers::{OutOfStack, Registers, stack_room};
+pub use runtime::Host;

@@ -12,11 +12,12 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module};
 use lopper_heap::{Symbol, Term};
-use lopper_lower::{Plan, UnitId};
+use lopper_lower::{Lowerer, LowererId, Plan, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::emit;
-use crate::runtime::{Context, Host, Registers, drop_word, serve};
+use crate::registers::{OutOfStack, Registers};
+use crate::runtime::{Context, Host, drop_word, serve};
 use crate::statics::{Helpers, Slot, Statics};
 use crate::stubs::{self, signature};
 
@@ -29,6 +30,13 @@ pub enum Route {
     Direct,
     /// To its stand-in, which asks the host.
     StandIn,
+}
+
+impl Route {
+    /// The route that a plan serves.
+    pub fn of(plan: &Plan<'_>) -> Self {
+        if plan.is_stand_in() { Self::StandIn } else { Self::Direct }
+    }
 }
 
 /// A unit's own code, as Rust calls it.
@@ -47,20 +55,24 @@ pub struct Entry {
 #[derive(Clone, Copy)]
 pub struct Gate<'n, 'p> {
     context: &'n Context<'p>,
+    registers: &'n Registers,
     enter: Enter,
     code: *const u8,
     owns: bool,
 }
 
 impl<'p> Gate<'_, 'p> {
-    /// As [`Native::run`].
+    /// As [`Native::try_run`].
     #[inline(always)]
-    pub fn run(&self, arg: &Term, host: &(dyn Host<'p> + 'p)) -> Term {
+    pub fn try_run(&self, arg: &Term, host: &(dyn Host<'p> + 'p)) -> Option<Term> {
+        if !self.registers.has_room() {
+            return None;
+        }
         if self.owns {
             std::mem::forget(arg.clone());
         }
         // SAFETY: `Native::gate` has seen that the code is the context's and takes one term.
-        unsafe { enter(self.context, self.enter, self.code, arg, host) }
+        Some(unsafe { enter(self.context, self.enter, self.code, arg, host) })
     }
 }
 
@@ -89,18 +101,20 @@ struct Compiler<'p> {
     largest_frame: usize,
 }
 
-/// Machine code for the plans of one [`lopper_lower::Lowerer`]. It belongs to one thread.
+/// Machine code for the plans of one [`Lowerer`]. It belongs to one thread.
 pub struct Native<'p> {
     context: Rc<Context<'p>>,
     compiler: RefCell<Compiler<'p>>,
     helpers: Helpers,
+    registers: Rc<Registers>,
+    lowerer: LowererId,
     identity: Rc<()>,
 }
 
 impl<'p> Native<'p> {
     /// `None` where Cranelift has no back end with tail calls and a pinned register, or where the
     /// system refuses executable memory.
-    pub fn new(registers: Rc<Registers>) -> Option<Self> {
+    pub fn new(lowerer: &Lowerer<'p>, registers: Rc<Registers>) -> Option<Self> {
         if !cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))) {
             return None;
         }
@@ -110,6 +124,8 @@ impl<'p> Native<'p> {
             ("preserve_frame_pointers", "true"),
             ("enable_pinned_reg", "true"),
             ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
             ("unwind_info", "false"),
             ("is_pic", "false"),
         ] {
@@ -118,7 +134,7 @@ impl<'p> Native<'p> {
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
         let module =
             JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
-        let context = Rc::new(Context { registers, host: Cell::new(None) });
+        let context = Rc::new(Context { registers: Rc::clone(&registers), host: Cell::new(None) });
         let mut compiler = Compiler {
             function: module.make_context(),
             module: ManuallyDrop::new(module),
@@ -142,23 +158,29 @@ impl<'p> Native<'p> {
             Helpers { serve: code(serve)?, refill: code(refill)?, drop_word: code(drop_word)? };
         // Only units recur, and the helpers' frames fit in any margin.
         compiler.largest_frame = 0;
-        Some(Self { context, compiler: RefCell::new(compiler), helpers, identity: Rc::new(()) })
+        let (compiler, lowerer) = (RefCell::new(compiler), lowerer.identity());
+        Some(Self { context, compiler, helpers, registers, lowerer, identity: Rc::new(()) })
     }
 
-    /// Compiles plans, and returns the entry of each. Every unit that they call must be among them,
-    /// or have been compiled before. A unit's calls take the route that was compiled for it first.
+    /// Compiles plans of its lowerer, and returns the entry of each. Every unit that they call must
+    /// be among them, or have been compiled before. A unit's calls take the route that was compiled
+    /// for it first.
     ///
     /// `None` if the system or Cranelift has no room for the code. Nothing has then changed.
-    pub fn compile(&self, plans: &[(UnitId, Route, Plan<'p>)]) -> Option<Vec<Entry>> {
+    pub fn compile(&self, plans: &[Plan<'p>]) -> Option<Vec<Entry>> {
+        assert!(
+            plans.iter().all(|plan| plan.lowerer() == self.lowerer),
+            "a plan of another lowerer"
+        );
         let compiler = &mut *self.compiler.borrow_mut();
         let slots = &compiler.statics.slots;
         let is_set = |unit: &UnitId| slots.get(unit).is_some_and(|slot| slot.code.get() != 0);
-        let new: FxHashSet<UnitId> = plans.iter().map(|(unit, ..)| *unit).collect();
-        let mut callees = plans.iter().flat_map(|(.., plan)| plan.callees());
+        let new: FxHashSet<UnitId> = plans.iter().map(Plan::unit).collect();
+        let mut callees = plans.iter().flat_map(Plan::callees);
         assert!(callees.all(|unit| new.contains(unit) || is_set(unit)), "every callee has code");
 
         let mut defined = Vec::new();
-        for (.., plan) in plans {
+        for plan in plans {
             let arity = plan.params().len();
             let code =
                 compiler.define(signature(CallConv::Tail, arity, 1), |b, module, statics| {
@@ -167,11 +189,12 @@ impl<'p> Native<'p> {
             defined.push((code, compiler.enter(arity)?));
         }
         compiler.module.finalize_definitions().ok()?;
+        self.registers.allow_for(compiler.largest_frame);
 
-        let entries = plans.iter().zip(defined).map(|((unit, route, plan), (code, enter))| {
+        let entries = plans.iter().zip(defined).map(|(plan, (code, enter))| {
             let code = compiler.module.get_finalized_function(code);
-            let slot = compiler.statics.slots.entry(*unit).or_default();
-            let _ = slot.route(*route).set(code.expose_provenance());
+            let slot = compiler.statics.slots.entry(plan.unit()).or_default();
+            let _ = slot.route(Route::of(plan)).set(code.expose_provenance());
             if slot.code.get() == 0 {
                 slot.code.set(code.expose_provenance());
             }
@@ -205,11 +228,6 @@ impl<'p> Native<'p> {
         }
     }
 
-    /// The most stack that compiled code takes for one unit of fuel.
-    pub fn largest_frame(&self) -> usize {
-        self.compiler.borrow().largest_frame
-    }
-
     /// For a profile: how often each function's equations have been applied, by their places.
     pub fn counts(&self) -> Vec<(Symbol, usize, u64)> {
         let counts = &self.compiler.borrow().statics.counts;
@@ -225,9 +243,37 @@ impl<'p> Native<'p> {
         self.compiler.borrow().statics.counts.values().for_each(|count| count.set(0));
     }
 
-    /// Runs a unit. The stack must have room for [`Self::largest_frame`] for each unit of fuel.
+    /// Runs a unit, with no more fuel than the stack has room for.
+    ///
+    /// # Panics
+    /// If the entry is another's, or takes another number of arguments.
     #[inline(always)]
-    pub fn run(&self, entry: &Entry, args: &[Term], host: &(dyn Host<'p> + 'p)) -> Term {
+    pub fn run(
+        &self,
+        entry: &Entry,
+        args: &[Term],
+        host: &(dyn Host<'p> + 'p),
+    ) -> Result<Term, OutOfStack> {
+        if !self.registers.has_room() {
+            self.registers.make_room()?;
+        }
+        Ok(self.run_fitted(entry, args, host))
+    }
+
+    /// As [`Self::run`] near the depth of the last [`Registers::survey_stack`] that found room.
+    /// Anywhere else it does nothing, so that the caller can find a deeper stack.
+    #[inline(always)]
+    pub fn try_run(
+        &self,
+        entry: &Entry,
+        args: &[Term],
+        host: &(dyn Host<'p> + 'p),
+    ) -> Option<Term> {
+        if self.registers.has_room() { Some(self.run_fitted(entry, args, host)) } else { None }
+    }
+
+    #[inline(always)]
+    fn run_fitted(&self, entry: &Entry, args: &[Term], host: &(dyn Host<'p> + 'p)) -> Term {
         assert!(args.len() == entry.arity && Rc::ptr_eq(&entry.maker, &self.identity));
         for &at in &entry.owned {
             std::mem::forget(args[at].clone());
@@ -241,7 +287,8 @@ impl<'p> Native<'p> {
     pub fn gate(&self, entry: &Entry) -> Gate<'_, 'p> {
         assert!(entry.arity == 1 && Rc::ptr_eq(&entry.maker, &self.identity));
         let Entry { enter, code, .. } = *entry;
-        Gate { context: &self.context, enter, code, owns: !entry.owned.is_empty() }
+        let owns = !entry.owned.is_empty();
+        Gate { context: &self.context, registers: &self.registers, enter, code, owns }
     }
 }
 
@@ -264,10 +311,13 @@ impl<'p> Compiler<'p> {
         self.module.clear_context(&mut self.function);
         let incoming = 8 * signature.params.len();
         self.function.func.signature = signature;
-        let mut b = FunctionBuilder::new(&mut self.function.func, &mut self.builder);
+        // A panic must not leave half a function in it for the next.
+        let mut builder = std::mem::take(&mut self.builder);
+        let mut b = FunctionBuilder::new(&mut self.function.func, &mut builder);
         build(&mut b, &mut self.module, &mut self.statics);
         b.seal_all_blocks();
         b.finalize(self.module.target_config());
+        self.builder = builder;
         let defined = self.module.define_function(id, &mut self.function);
         debug_assert!(defined.is_ok(), "{defined:?}\n{}", self.function.func);
         defined.ok()?;
@@ -291,7 +341,7 @@ impl<'p> Compiler<'p> {
 
 impl Drop for Compiler<'_> {
     fn drop(&mut self) {
-        // SAFETY: code runs only within `Native::run`, which borrows what is being dropped.
+        // SAFETY: code runs only within a call that borrows the `Native` which is being dropped.
         unsafe { ManuallyDrop::take(&mut self.module).free_memory() };
     }
 }

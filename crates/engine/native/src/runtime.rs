@@ -8,21 +8,12 @@ use lopper_heap::Term;
 use lopper_lower::Request;
 use smallvec::SmallVec;
 
+use crate::registers::Registers;
+
 /// What does the work that compiled code hands over. It may run compiled code in turn.
 pub trait Host<'p> {
-    /// Answers a request.
+    /// Answers a request. A panic cannot pass through compiled code, and ends the process.
     fn serve(&self, request: &Request<'p>, args: &[Term]) -> Term;
-}
-
-/// The counters of a run. They are up to date whenever Rust code is running.
-#[derive(Debug, Default)]
-pub struct Registers {
-    /// Each call takes one. Once it is negative, the next function to start polls.
-    pub fuel: Cell<i64>,
-    /// Calls that took no fuel, because a loop strode over them.
-    pub skipped: Cell<u64>,
-    /// The rule that a matcher last applied, by its place in the unit, or a fork's prong.
-    pub fired: Cell<usize>,
 }
 
 pub(crate) struct Context<'p> {

@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 
-use crate::runtime::Registers;
+use crate::registers::Registers;
 
 pub(crate) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 

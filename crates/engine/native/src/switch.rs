@@ -28,7 +28,7 @@ impl<'p> Emitter<'_, '_, 'p> {
         for (case, &block) in cases.iter().zip(&blocks) {
             match case {
                 Case::Word(term) => words.push((term.word(), block)),
-                Case::Cell(head, _) => cells.push((head.symbol().index() as u64, block)),
+                Case::Cell(head, _) => cells.push((u64::from(head.bits()), block)),
                 Case::Height(floor) => heights.push((*floor, block)),
                 Case::Other => other = Some(block),
                 Case::Unsure => {}
@@ -91,12 +91,23 @@ impl<'p> Emitter<'_, '_, 'p> {
             return self.jump(unsure, &[]);
         }
         let head = self.head(cell);
-        let symbol = self.b.ins().band_imm_u(head, i64::from(SYMBOL_MASK));
+        // An arm reads the arguments, so the symbol alone will not do: any head can be built.
+        let unmarked = self.b.ins().band_imm_u(head, (1 << MARK_SHIFT) - 1);
         if cells.len() <= FEW {
-            self.compare_each(symbol, cells);
+            self.compare_each(unmarked, cells);
         } else {
             let unlisted = self.new_block(other.is_none());
-            self.look_up(symbol, cells.iter().copied(), unlisted);
+            let symbol = self.b.ins().band_imm_u(head, i64::from(SYMBOL_MASK));
+            let checks: Vec<Branch> = cells
+                .iter()
+                .map(|(bits, _)| (bits & u64::from(SYMBOL_MASK), self.new_block(false)))
+                .collect();
+            self.look_up(symbol, checks.iter().copied(), unlisted);
+            for (&(bits, arm), &(_, check)) in cells.iter().zip(&checks) {
+                self.b.switch_to_block(check);
+                let whole = self.b.ins().icmp_imm_u(IntCC::Equal, unmarked, bits as i64);
+                self.b.ins().brif(whole, arm, &[], unlisted, &[]);
+            }
             self.b.switch_to_block(unlisted);
         }
         if let Some(other) = other {
@@ -151,10 +162,16 @@ impl<'p> Emitter<'_, '_, 'p> {
             Test::Compare(builtin, left, right) => {
                 let verdict = self.comparison(builtin, [left, right], yes, no);
                 self.set(stuck, verdict);
-                self.compare_each(
-                    verdict,
-                    &[(boolean(true).word(), yes), (boolean(false).word(), no)],
-                );
+                self.compare_each(verdict, &[(boolean(false).word(), no)]);
+                if builtin == Builtin::Equal {
+                    // The first arm counts no references to what equals an immediate. Only the
+                    // same word does, whatever the host says.
+                    let [left, right] = [left, right].map(|value| self.get(value));
+                    let either = self.b.ins().bor(left, right);
+                    let either = self.are_immediate(&[either]);
+                    self.leave_if(either, true, blocks[2]);
+                }
+                self.compare_each(verdict, &[(boolean(true).word(), yes)]);
                 self.jump(blocks[2], &[]);
             }
             Test::Fuel(function) => {
@@ -165,6 +182,10 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let owed = self.turns_owed();
                 let verdict = self.ask(Request::Poll(function), &[owed], true);
                 self.set(stuck, verdict);
+                // Only fuel vouches for the stack.
+                let fuel = self.flush_ticks();
+                let empty = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
+                self.leave_if(empty, true, no);
                 let granted = self.are_immediate(&[verdict]);
                 self.b.ins().brif(granted, yes, &[], no, &[]);
             }

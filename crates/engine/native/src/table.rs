@@ -44,6 +44,11 @@ impl<'p> Emitter<'_, '_, 'p> {
 
         // The results come first, with 0 for none, and then the ticks.
         let mut contents = vec![0; 2 * size];
+        // A total table is not checked for 0, and a word of another type can reach its padding.
+        if let Some(Some(Entry { result, .. })) = table.entries.first().filter(|_| table.is_total())
+        {
+            contents[..size].fill(result.word());
+        }
         for (place, entry) in places.into_iter().zip(&table.entries) {
             if let Some(Entry { result, ticks }) = entry {
                 (contents[place], contents[size + place]) = (result.word(), *ticks);

@@ -128,7 +128,7 @@ impl Caches {
     pub fn restart(&mut self, budget: &Budget, options: Options) {
         self.largest_bound = largest_bound(budget, options);
         self.bound = self.bound.max(FIRST_BOUND).min(self.largest_bound);
-        self.hits = 0;
+        (self.hits, self.is_asking) = (0, false);
     }
 
     /// Accounts for a miss whose evaluation a limit has stopped.

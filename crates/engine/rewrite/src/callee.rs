@@ -61,18 +61,19 @@ impl Callee<'_, '_> {
     fn try_call<const N: usize>(&self, args: [&Term; N]) -> Option<Term> {
         let args = args.map(Term::borrowed);
         let args = TermRef::as_terms(&args);
-        match self.state.entry.get() {
-            Some(entry) if !self.state.cached.get() && self.engine.meter.has_room() => {
-                self.engine.run_in_place(entry, args).ok()
-            }
-            _ => self.call_through_engine(args),
+        if let Some(entry) = self.state.entry.get()
+            && !self.state.cached.get()
+            && let Some(result) = self.engine.native().try_run(entry, args, self.engine)
+        {
+            return self.engine.meter.running().ok().map(|()| result);
         }
+        self.call_through_engine(args)
     }
 
     #[cold]
     fn call_through_engine(&self, args: &[Term]) -> Option<Term> {
         let result = self.engine.call_function(self.function, args).ok();
-        self.engine.meter.survey_stack(self.engine.tiers.largest_frame.get());
+        self.engine.meter.registers.survey_stack();
         result
     }
 
@@ -88,8 +89,8 @@ impl ForkCallee<'_, '_> {
     pub fn call(&mut self, subject: &Term) -> Result<Term, Stopped> {
         let meter = &self.engine.meter;
         let result = match &self.gate {
-            Some(gate) if meter.has_room() => {
-                Some(gate.run(subject, self.engine)).filter(|_| meter.running().is_ok())
+            Some(gate) if let Some(result) = gate.try_run(subject, self.engine) => {
+                Some(result).filter(|_| meter.running().is_ok())
             }
             _ => self.call_by_parts(subject),
         };
@@ -99,7 +100,7 @@ impl ForkCallee<'_, '_> {
     /// Which way the last call went, if the engine has done nothing since.
     #[inline(always)]
     pub fn prong(&self) -> Prong {
-        Prong::of(self.registers.fired.get())
+        Prong::of(self.registers.outcome.get())
     }
 
     /// Does what the fork's code does, and compiles that before its parts are each compiled.
@@ -109,8 +110,7 @@ impl ForkCallee<'_, '_> {
         let by_parts = || {
             if self.gate.is_none() && engine.is_within(list, 2) && !engine.forbids_shortcuts() {
                 let entry = engine.compile(Unit::Fork(self.fork));
-                let compiler = engine.tiers.compiler.get().and_then(Option::as_ref);
-                self.gate = entry.zip(compiler).map(|(entry, it)| it.native.gate(&entry));
+                self.gate = entry.map(|entry| engine.native().gate(&entry));
             }
             let call = |function| engine.call(function, slice::from_ref(subject));
             let list = call(list)?;
@@ -124,8 +124,8 @@ impl ForkCallee<'_, '_> {
             })
         };
         let (result, prong) = engine.enter(by_parts).ok()?;
-        engine.meter.survey_stack(engine.tiers.largest_frame.get());
-        engine.meter.registers.fired.set(prong as usize);
+        self.registers.survey_stack();
+        engine.meter.registers.outcome.set(prong as usize);
         Some(result)
     }
 }

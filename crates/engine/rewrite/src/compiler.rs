@@ -30,7 +30,6 @@ pub(crate) struct Tiers<'p> {
     pub emitted: RefCell<Vec<(RuleId, Term)>>,
     /// The code of the units that are no functions.
     pub entries: RefCell<FxHashMap<UnitId, Entry>>,
-    pub largest_frame: Cell<usize>,
     pub compiled: Cell<usize>,
     pub time: Cell<Duration>,
 }
@@ -38,6 +37,7 @@ pub(crate) struct Tiers<'p> {
 impl Tiers<'_> {
     /// Starts the counts that are reported from 0 again.
     pub fn restart(&mut self) {
+        self.bounces.set(0);
         self.compiled.set(0);
         self.time.set(Duration::ZERO);
         if let Some(Some(compiler)) = self.compiler.get() {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use lopper_heap::{MarkOwner, Symbol, Term};
 use lopper_limits::{Budget, with_deep_stack};
 use lopper_lower::{Settings, UnitId};
-use lopper_native::Entry;
+use lopper_native::{Entry, Registers};
 use lopper_program::{Caching, CallGraph, Function, Program, Query, Sharing, SystemId};
 use lopper_signature::{Type, TypeHead};
 use rustc_hash::FxHashMap;
@@ -21,9 +21,7 @@ use crate::sorts::Sorts;
 use crate::tally::Tally;
 use crate::{Profile, Stats, Stopped, Watch};
 
-/// Calls between two checks of the limits: some tens of microseconds.
-const SLICE: i64 = 1 << 14;
-/// For a profile. It is prime, so that samples do not keep step with a loop.
+/// The calls between two samples of a profile. It is prime, so that samples do not keep step with a loop.
 const PROFILE_SLICE: i64 = 1009;
 
 #[derive(Default)]
@@ -63,7 +61,7 @@ pub struct Engine<'p> {
     pub(crate) call_marks: MarkOwner,
     /// By symbol.
     functions: Vec<FunctionState>,
-    call_graph: OnceCell<Rc<CallGraph>>,
+    call_graph: OnceCell<CallGraph>,
     observer: Option<Observer<'p>>,
 }
 
@@ -75,7 +73,7 @@ impl<'p> Engine<'p> {
         let slice = match options {
             Options { stress: true, .. } => 0,
             Options { profile: true, .. } => PROFILE_SLICE,
-            _ => SLICE,
+            _ => Registers::MAX_FUEL,
         };
         let mut engine = Self {
             program,
@@ -158,7 +156,12 @@ impl<'p> Engine<'p> {
     }
 
     /// The normal form of a function applied to normal forms of its parameters' types.
+    ///
+    /// # Panics
+    /// If the symbol is no function of the program's, or takes another number of arguments.
     pub fn call_function(&self, function: Symbol, args: &[Term]) -> Result<Term, Stopped> {
+        let arity = self.program.signature()[function].params.len();
+        assert!(args.len() == arity, "{} arguments where {arity} are taken", args.len());
         self.enter(|| self.call(function, args))
     }
 
@@ -198,7 +201,7 @@ impl<'p> Engine<'p> {
     pub(crate) fn enter<T>(&self, work: impl FnOnce() -> Result<T, Halt>) -> Result<T, Stopped> {
         let checked = || {
             self.meter.running()?;
-            self.fit_stack(None)?;
+            self.meter.fit_stack(None)?;
             self.tally.forget();
             let result = work()?;
             self.meter.check_calls(None).map(|()| result)
@@ -216,8 +219,8 @@ impl<'p> Engine<'p> {
         self.program.function(function).expect("every function has a definition")
     }
 
-    pub(crate) fn call_graph(&self) -> &Rc<CallGraph> {
-        self.call_graph.get_or_init(|| Rc::new(CallGraph::new(self.program)))
+    pub(crate) fn call_graph(&self) -> &CallGraph {
+        self.call_graph.get_or_init(|| CallGraph::new(self.program))
     }
 
     pub(crate) fn sharing(&self, function: Symbol) -> &Sharing {
@@ -301,7 +304,7 @@ impl<'p> Engine<'p> {
         if self.options.memo == Memo::Auto {
             self.review_caches();
         }
-        self.fit_stack(function)
+        Ok(())
     }
 
     #[inline]

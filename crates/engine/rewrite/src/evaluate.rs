@@ -217,7 +217,7 @@ impl Engine<'_> {
             let (symbol, args) = match expr {
                 Expr::App(symbol, args) => (*symbol, args),
                 Expr::Let(var, children) => {
-                    self.meter.fit_stack(1, frame.function)?;
+                    self.meter.check_stack(frame.function)?;
                     let value = self.eval(&children[0], frame)?;
                     frame.bind(*var, Bound::Term(value));
                     expr = &children[1];
@@ -225,7 +225,7 @@ impl Engine<'_> {
                 }
                 leaf => return Ok(Tail::Done(self.quote(leaf, frame))),
             };
-            self.meter.fit_stack(1, frame.function)?;
+            self.meter.check_stack(frame.function)?;
             match Builtin::of(symbol) {
                 Some(Builtin::Verbatim) => return Ok(Tail::Done(self.quote(expr, frame))),
                 Some(Builtin::If) => {

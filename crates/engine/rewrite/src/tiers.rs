@@ -2,6 +2,7 @@
 //! would, and serving that code's requests.
 
 use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -9,7 +10,7 @@ use indexmap::IndexSet;
 use lopper_heap::{Symbol, Term};
 use lopper_limits::Limit;
 use lopper_lower::{Lowerer, Request, Signal, Unit, UnitId};
-use lopper_native::{Entry, Host, Native, Route};
+use lopper_native::{Entry, Host, Native, OutOfStack, Route};
 use lopper_program::{Clause, Pattern};
 use lopper_signature::{Builtin, boolean};
 
@@ -78,9 +79,8 @@ impl<'p> Engine<'p> {
 
     fn compiler(&self) -> Option<&Compiler<'p>> {
         let start = || {
-            let native = Native::new(Rc::clone(&self.meter.registers))?;
-            let lowerer =
-                Lowerer::new(self.program, Rc::clone(self.call_graph()), self.settings.clone());
+            let lowerer = Lowerer::new(self.program, self.settings.clone());
+            let native = Native::new(&lowerer, Rc::clone(&self.meter.registers))?;
             Some(Compiler { lowerer: RefCell::new(lowerer), native })
         };
         self.tiers.compiler.get_or_init(start).as_ref().filter(|_| !self.tiers.failed.get())
@@ -102,9 +102,9 @@ impl<'p> Engine<'p> {
         let mut plans = Vec::new();
         while let Some(&(id, route)) = wanted.get_index(plans.len()) {
             let function = lowerer.unit(id).function();
-            let plan = match (route, function) {
-                (Route::StandIn, Some(function)) => lowerer.stand_in(function),
-                _ => lowerer.lower(id),
+            let plan = match route {
+                Route::Direct => lowerer.lower(id),
+                Route::StandIn => lowerer.stand_in(id),
             };
             let callees = plan.callees().iter().map(|&callee| {
                 let cold =
@@ -115,12 +115,12 @@ impl<'p> Engine<'p> {
             let cached =
                 function.filter(|&f| self.state(f).cached.get()).map(|_| (id, Route::StandIn));
             wanted.extend(callees.chain(cached).filter(|&(id, route)| !native.has(id, route)));
-            plans.push((id, route, plan));
+            plans.push(plan);
         }
 
         let entries = native.compile(&plans);
         self.tiers.failed.set(entries.is_none());
-        for ((id, route, _), entry) in plans.iter().zip(entries.iter().flatten()) {
+        for ((id, route), entry) in wanted.iter().zip(entries.iter().flatten()) {
             let (unit, direct) = (lowerer.unit(*id), *route == Route::Direct);
             self.tiers.compiled.update(|count| count + usize::from(direct));
             let Some(state) = unit.function().map(|function| self.state(function)) else {
@@ -136,9 +136,6 @@ impl<'p> Engine<'p> {
             }
             native.route(*id, if state.cached.get() { Route::StandIn } else { Route::Direct });
         }
-        self.tiers.largest_frame.set(native.largest_frame());
-        // The fuel in hand was fitted to smaller frames.
-        self.meter.recall();
         self.tiers.time.set(self.tiers.time.get() + started.elapsed());
         entries?.into_iter().next()
     }
@@ -161,30 +158,25 @@ impl<'p> Engine<'p> {
     }
 
     /// Runs machine code.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(
         &self,
         entry: &Entry,
         args: &[Term],
         function: Option<Symbol>,
     ) -> Result<Term, Halt> {
-        self.fit_stack(function)?;
-        self.run_in_place(entry, args).map_err(|Halt| self.meter.blame(function))
+        let result = self.native().run(entry, args, self);
+        let result = result.map_err(|OutOfStack| self.meter.out_of_stack(function))?;
+        self.meter.running().map(|()| result).map_err(|Halt| self.meter.blame(function))
     }
 
-    #[inline]
-    pub(crate) fn fit_stack(&self, function: Option<Symbol>) -> Result<(), Halt> {
-        self.meter.fit_stack(self.tiers.largest_frame.get(), function)
-    }
-
-    /// As [`Self::run`], for a loop that has fitted the fuel to the stack at its own depth.
+    /// For a caller that has an entry.
     #[inline(always)]
-    pub(crate) fn run_in_place(&self, entry: &Entry, args: &[Term]) -> Result<Term, Halt> {
+    pub(crate) fn native(&self) -> &Native<'p> {
         let Some(Some(compiler)) = self.tiers.compiler.get() else {
             unreachable!("it made the entry")
         };
-        let result = compiler.native.run(entry, args, self);
-        self.meter.running().map(|()| result)
+        &compiler.native
     }
 
     #[inline]
@@ -277,7 +269,8 @@ impl<'p> Engine<'p> {
 
 impl<'p> Host<'p> for Engine<'p> {
     fn serve(&self, request: &Request<'p>, args: &[Term]) -> Term {
-        self.answer(request, args).unwrap_or_else(|Halt| {
+        let answer = catch_unwind(AssertUnwindSafe(|| self.answer(request, args)));
+        answer.unwrap_or_else(|panic| Err(self.meter.hold(panic))).unwrap_or_else(|Halt| {
             if let Request::Poll(function) = request {
                 self.meter.blame(*function);
             }

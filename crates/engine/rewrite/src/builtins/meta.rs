@@ -72,7 +72,7 @@ impl Walk<'_, '_> {
             return Ok(Some(result.clone()));
         }
         self.engine.work(None, NODE_WORK)?;
-        self.engine.fit_stack(None)?;
+        self.engine.meter.check_stack(None)?;
         let result = deep(|| step(self))?;
         self.done.extend(result.clone().filter(|_| term.is_shared()).map(|it| (key, it)));
         Ok(result)

@@ -133,7 +133,7 @@ impl<'e, 'p> Relation<'e, 'p> {
         if let Some(matcher) = self.matcher(sort, Matches::First) {
             // The guards that failed last may have been those of another sort.
             self.engine.tally.forget();
-            let result = self.engine.run_in_place(matcher, std::slice::from_ref(term))?;
+            let result = self.engine.run(matcher, std::slice::from_ref(term), None)?;
             if result.word() == Signal::Nothing.term().word() {
                 return Ok(None);
             } else if result.word() != Signal::Unsure.term().word() {
@@ -146,7 +146,7 @@ impl<'e, 'p> Relation<'e, 'p> {
     /// The rule of the last [`Self::first_step`].
     #[inline]
     pub(super) fn last_fired(&self, sort: &Sort) -> RuleId {
-        sort.rules[self.engine.meter.registers.fired.get()]
+        sort.rules[self.engine.meter.registers.outcome.get()]
     }
 
     #[cold]
@@ -155,7 +155,7 @@ impl<'e, 'p> Relation<'e, 'p> {
         self.each_outcome(sort, term, |rule, outcome| {
             let Outcome::Step(result) = outcome else { return ControlFlow::Continue(()) };
             let place = sort.rules.iter().position(|&other| other == rule);
-            self.engine.meter.registers.fired.set(place.expect("it is a rule of the sort"));
+            self.engine.meter.registers.outcome.set(place.expect("it is a rule of the sort"));
             first = Some(result);
             ControlFlow::Break(())
         })?;
