@@ -12,9 +12,9 @@
 
 mod attempt;
 mod builder;
+mod cascade;
 mod counting;
 mod expr;
-mod fork;
 mod liveness;
 mod lowerer;
 mod matrix;
@@ -33,5 +33,5 @@ pub use lowerer::{Lowerer, Settings};
 pub use plan::{Accumulator, Block, Case, Exit, Op, Plan, Repeat, Step, Stride, Test, Wrap};
 pub use request::{Request, Signal};
 pub use table::{Axis, Entry, Table};
-pub use unit::{Fork, LowererId, Matches, Prong, Unit, UnitId};
+pub use unit::{Cascade, LowererId, Matches, Unit, UnitId};
 pub use value::{Label, Value};

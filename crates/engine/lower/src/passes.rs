@@ -12,7 +12,7 @@ impl<'p> Lowerer<'p> {
             Unit::Function(symbol) => Builder::new(self, id).function(symbol, &[]),
             Unit::Specialised(symbol, names) => Builder::new(self, id).function(symbol, &names),
             Unit::Matcher(rules, matches) => Builder::new(self, id).matcher(&rules, matches),
-            Unit::Fork(fork) => Builder::new(self, id).fork(fork),
+            Unit::Cascade(cascade) => Builder::new(self, id).cascade(&cascade),
         };
         self.finish(plan)
     }

@@ -16,7 +16,7 @@ pub enum Unit {
     /// searched in vain.
     Matcher(Vec<(RuleId, Option<Mark>)>, Matches),
     /// Several calls on its one argument, which it borrows.
-    Fork(Fork),
+    Cascade(Cascade),
 }
 
 /// Which matches a matcher is to find.
@@ -35,7 +35,7 @@ impl Unit {
     pub fn function(&self) -> Option<Symbol> {
         match self {
             Self::Function(function) | Self::Specialised(function, _) => Some(*function),
-            Self::Matcher(..) | Self::Fork(_) => None,
+            Self::Matcher(..) | Self::Cascade(_) => None,
         }
     }
 }
@@ -48,42 +48,32 @@ pub struct UnitId(pub(crate) usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LowererId(pub(crate) u64);
 
-/// `if list(x) == [] then if_empty(x) else list(x)`, and in the second case what `tag(x)` is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Fork {
-    /// The function that gives a list.
-    pub list: Symbol,
-    /// The function that gives the result where that list is empty.
-    pub if_empty: Symbol,
-    /// The function that is called where it is not.
-    pub tag: Symbol,
-    /// The two constants that it is expected to give.
-    pub tags: [Symbol; 2],
+/// Calls of functions on one argument, in which each result chooses the next call. No function is
+/// called twice.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cascade {
+    /// Goes on by the result of a function.
+    Choose {
+        /// The function.
+        function: Symbol,
+        /// Distinct constants, and what follows each.
+        cases: Vec<(Symbol, Cascade)>,
+        /// What follows any other result, even a stuck one.
+        otherwise: Box<Cascade>,
+    },
+    /// Ends with the result of a function.
+    Return {
+        /// The function.
+        function: Symbol,
+        /// Tells the caller which end this is.
+        outcome: usize,
+    },
 }
 
-/// Which way a [`Fork`] has gone. Its code says so by [`crate::Step::Outcome`], with the
-/// number of the prong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prong {
-    /// The list is empty.
-    Empty,
-    /// The tag is the first of the two.
-    First,
-    /// It is the second.
-    Second,
-    /// It is neither.
-    Neither,
-}
-
-impl Prong {
-    /// The one with this number.
-    #[inline(always)]
-    pub fn of(number: usize) -> Self {
-        match number {
-            0 => Self::Empty,
-            1 => Self::First,
-            2 => Self::Second,
-            _ => Self::Neither,
-        }
+impl Cascade {
+    /// The function whose result it needs first.
+    pub fn function(&self) -> Symbol {
+        let (Self::Choose { function, .. } | Self::Return { function, .. }) = self;
+        *function
     }
 }

@@ -3,9 +3,9 @@
 use std::slice;
 
 use lopper_heap::{Symbol, Term, TermRef};
-use lopper_lower::{Fork, Prong, Unit};
+use lopper_lower::{Cascade, Unit};
 use lopper_native::{Gate, Registers};
-use lopper_signature::nil;
+use smallvec::SmallVec;
 
 use crate::engine::{Engine, FunctionState};
 use crate::meter::Halt;
@@ -19,18 +19,18 @@ pub struct Callee<'e, 'p> {
     state: &'e FunctionState,
 }
 
-/// A [`Fork`] of an engine's program. Once it is busy, its three functions are compiled as one.
-pub struct ForkCallee<'e, 'p> {
+/// A [`Cascade`] over an engine's program. Once it is busy, its functions are compiled as one.
+pub struct CascadeCallee<'e, 'p> {
     engine: &'e Engine<'p>,
-    fork: Fork,
+    cascade: Cascade,
     gate: Option<Gate<'e, 'p>>,
     registers: &'e Registers,
 }
 
 impl<'p> Engine<'p> {
-    /// A fork, to be called many times.
-    pub fn fork_callee(&self, fork: Fork) -> ForkCallee<'_, 'p> {
-        ForkCallee { engine: self, fork, gate: None, registers: &self.meter.registers }
+    /// A cascade, to be called many times.
+    pub fn cascade_callee(&self, cascade: Cascade) -> CascadeCallee<'_, 'p> {
+        CascadeCallee { engine: self, cascade, gate: None, registers: &self.meter.registers }
     }
 
     /// A function, to be called many times.
@@ -46,6 +46,26 @@ impl<'p> Engine<'p> {
     /// Whether every call is to go through the equations, to be counted or to check a fast path.
     pub fn forbids_shortcuts(&self) -> bool {
         self.options.backend == Backend::Reference || self.options.profile
+    }
+
+    /// The result and the outcome of a cascade, one call at a time.
+    fn follow(&self, mut cascade: &Cascade, subject: &Term) -> Result<(Term, usize), Halt> {
+        let mut made = SmallVec::<[(Symbol, Term); 4]>::new();
+        loop {
+            let function = cascade.function();
+            let result = match made.iter().find(|call| call.0 == function) {
+                Some((_, result)) => result.clone(),
+                None => self.call(function, slice::from_ref(subject))?,
+            };
+            match cascade {
+                Cascade::Return { outcome, .. } => return Ok((result, *outcome)),
+                Cascade::Choose { cases, otherwise, .. } => {
+                    let case = cases.iter().find(|&&(constant, _)| result == Term::atom(constant));
+                    cascade = case.map_or(otherwise, |(_, then)| then);
+                }
+            }
+            made.push((function, result));
+        }
     }
 }
 
@@ -83,8 +103,8 @@ impl Callee<'_, '_> {
     }
 }
 
-impl ForkCallee<'_, '_> {
-    /// The result of the fork.
+impl CascadeCallee<'_, '_> {
+    /// The result of the cascade.
     #[inline(always)]
     pub fn call(&mut self, subject: &Term) -> Result<Term, Stopped> {
         let meter = &self.engine.meter;
@@ -97,35 +117,27 @@ impl ForkCallee<'_, '_> {
         result.ok_or_else(|| meter.why(Halt))
     }
 
-    /// Which way the last call went, if the engine has done nothing since.
+    /// The outcome of the last call, if the engine has done nothing since.
     #[inline(always)]
-    pub fn prong(&self) -> Prong {
-        Prong::of(self.registers.outcome.get())
+    pub fn outcome(&self) -> usize {
+        self.registers.outcome.get()
     }
 
-    /// Does what the fork's code does, and compiles that before its parts are each compiled.
+    /// Does what the cascade's code does, and compiles that before its parts are each compiled.
     #[cold]
     fn call_by_parts(&mut self, subject: &Term) -> Option<Term> {
-        let (engine, Fork { list, if_empty, tag, tags }) = (self.engine, self.fork);
+        let engine = self.engine;
         let by_parts = || {
-            if self.gate.is_none() && engine.is_within(list, 2) && !engine.forbids_shortcuts() {
-                let entry = engine.compile(Unit::Fork(self.fork));
+            let is_busy = engine.is_within(self.cascade.function(), 2);
+            if self.gate.is_none() && is_busy && !engine.forbids_shortcuts() {
+                let entry = engine.compile(Unit::Cascade(self.cascade.clone()));
                 self.gate = entry.map(|entry| engine.native().gate(&entry));
             }
-            let call = |function| engine.call(function, slice::from_ref(subject));
-            let list = call(list)?;
-            if list == nil() {
-                return Ok((call(if_empty)?, Prong::Empty));
-            }
-            Ok(match call(tag)? {
-                tag if tag == Term::atom(tags[0]) => (list, Prong::First),
-                tag if tag == Term::atom(tags[1]) => (list, Prong::Second),
-                _ => (list, Prong::Neither),
-            })
+            engine.follow(&self.cascade, subject)
         };
-        let (result, prong) = engine.enter(by_parts).ok()?;
+        let (result, outcome) = engine.enter(by_parts).ok()?;
         self.registers.survey_stack();
-        engine.meter.registers.outcome.set(prong as usize);
+        self.registers.outcome.set(outcome);
         Some(result)
     }
 }

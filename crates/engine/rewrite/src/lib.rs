@@ -37,11 +37,11 @@ mod tiers;
 mod watch;
 mod witness;
 
-pub use callee::{Callee, ForkCallee};
+pub use callee::{Callee, CascadeCallee};
 pub use calls::{CallReducer, Calls, Label};
 pub use engine::Engine;
 pub use explain::{Decision, Finding, Obstacle, Reason, Trial};
-pub use lopper_lower::{Fork, Prong};
+pub use lopper_lower::Cascade;
 pub use meter::Stopped;
 pub use opaque::stuck_call;
 pub use options::{Backend, Memo, Options, Watch};
