@@ -1,13 +1,31 @@
 //! The game of a rule file.
 
 use lopper_heap::{Packed, Symbol, Term};
-use lopper_rewrite::{Callee, Engine, Fork, ForkCallee, Prong};
+use lopper_rewrite::{Callee, Cascade, CascadeCallee, Engine};
 use lopper_search::{Arena, Expansion, Parallel, Turn};
-use lopper_signature::{CONS, as_bool, nil};
+use lopper_signature::{CONS, NIL, as_bool, nil};
 use lopper_syntax::GameNames;
 
 use crate::fingerprint::Fingerprints;
 use crate::{Fault, FaultKind};
+
+// The outcomes of an `expansion`.
+const LEAF: usize = 0;
+const P_MOVES: usize = 1;
+const O_MOVES: usize = 2;
+const TURN_IS_STUCK: usize = 3;
+
+/// The payoff of a position that has no moves, or else its moves, and whose they are.
+fn expansion(succ: Symbol, turn: Symbol, payoff: Symbol, [p, o]: [Symbol; 2]) -> Cascade {
+    let moves = |outcome| Cascade::Return { function: succ, outcome };
+    let node = Cascade::Choose {
+        function: turn,
+        cases: vec![(p, moves(P_MOVES)), (o, moves(O_MOVES))],
+        otherwise: moves(TURN_IS_STUCK).into(),
+    };
+    let leaf = Cascade::Return { function: payoff, outcome: LEAF };
+    Cascade::Choose { function: succ, cases: vec![(NIL, leaf)], otherwise: node.into() }
+}
 
 /// The `succ`, `turn`, `payoff` and `heuristic` of a program. A move is the position after it.
 ///
@@ -18,7 +36,7 @@ pub struct GameArena<'e, 'p> {
     turn: Callee<'e, 'p>,
     payoff: Callee<'e, 'p>,
     /// The three together.
-    fork: ForkCallee<'e, 'p>,
+    expansion: CascadeCallee<'e, 'p>,
     heuristic: Callee<'e, 'p>,
     valid: Vec<Callee<'e, 'p>>,
     players: [Term; 2],
@@ -37,13 +55,13 @@ impl<'e, 'p> GameArena<'e, 'p> {
         let calculus = names.calculus?;
         let callee = |function: Symbol| engine.callee(function);
         let tags = calculus.players?;
-        let fork = Fork { list: calculus.succ, if_empty: names.payoff, tag: calculus.turn, tags };
+        let expansion = expansion(calculus.succ, calculus.turn, names.payoff, tags);
         Some(Self {
             engine,
             succ: callee(calculus.succ),
             turn: callee(calculus.turn),
             payoff: callee(names.payoff),
-            fork: engine.fork_callee(fork),
+            expansion: engine.cascade_callee(expansion),
             heuristic: callee(calculus.heuristic.unwrap_or(names.payoff)),
             valid: calculus.valid().into_iter().map(callee).collect(),
             players: tags.map(Term::atom),
@@ -139,15 +157,15 @@ impl Arena for GameArena<'_, '_> {
 
     #[inline(always)]
     fn expand(&mut self, position: &Term, moves: &mut Vec<Term>) -> Result<Expansion<Term>, Fault> {
-        let result = self.fork.call(position)?;
-        let prong = self.fork.prong();
-        if prong == Prong::Empty {
+        let result = self.expansion.call(position)?;
+        let outcome = self.expansion.outcome();
+        if outcome == LEAF {
             return self.read_leaf(position, result).map(Expansion::Leaf);
         }
         self.unroll(result, moves)?;
-        Ok(Expansion::Node(match prong {
-            Prong::First => Turn::P,
-            Prong::Second => Turn::O,
+        Ok(Expansion::Node(match outcome {
+            P_MOVES => Turn::P,
+            O_MOVES => Turn::O,
             _ => self.turn(position)?,
         }))
     }
