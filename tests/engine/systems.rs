@@ -1,10 +1,14 @@
 //! The stepper and the explorer, against the definition of a step.
 
+use std::ops::ControlFlow;
+
 use indexmap::IndexSet;
 use lopper_heap::Term;
 use lopper_program::{RuleId, SystemId};
 use lopper_rewrite::Backend::{Eager, Reference, Tiered};
-use lopper_rewrite::{Engine, Memo, Options, Relation, Stepper, Watch, stuck_call};
+use lopper_rewrite::{
+    Edge, Engine, Explorer, Memo, Options, Relation, Stepper, Visit, Watch, stuck_call,
+};
 use lopper_signature::{Type, has_type};
 use lopper_syntax::Document;
 use proptest::prop_oneof;
@@ -180,6 +184,79 @@ fn explore_equals_a_naive_search() {
     let engines = [options(Tiered, Memo::Auto), options(Eager, Memo::Off)];
     check(20, SYSTEMS, |source| explore_alike(source, &engines));
     check(10, RIPENING, |source| explore_alike(source, &engines));
+}
+
+/// By source and target, the fewest steps that lead from one to the other, if at least one does.
+fn distances(graph: &Graph) -> Vec<Vec<Option<usize>>> {
+    let mut distances = vec![vec![None; graph.states]; graph.states];
+    graph.steps.iter().for_each(|&(from, _, to)| distances[from][to] = Some(1));
+    for row in &mut distances {
+        for length in 1..graph.states {
+            for &(via, _, to) in &graph.steps {
+                if row[via] == Some(length) {
+                    row[to].get_or_insert(length + 1);
+                }
+            }
+        }
+    }
+    distances
+}
+
+#[test]
+fn paths_and_cycles_are_those_of_a_naive_graph() {
+    check(12, SYSTEMS, |source| {
+        each_problem(source, |problem| {
+            let naive = problem.naive_graph().filter(|it| it.complete && it.states <= 30);
+            let Some(naive) = naive else { return 0 };
+            let distances = distances(&naive);
+            let end_of = |from, path: &[Edge]| {
+                path.iter().fold(from, |state, &Edge { rule, target }| {
+                    assert!(naive.steps.contains(&(state, rule, target)));
+                    target
+                })
+            };
+            let engine = engine(problem.document.program(), options(Reference, Memo::Off));
+            let relation = problem.relation(&engine);
+            let mut explorer = Explorer::new(&relation, &problem.start);
+            let (goal, mut reached) = (naive.states - 1, 1);
+            let found = explorer.search(|graph, visit| match visit {
+                Visit::Enter { state, depth } => {
+                    assert_eq!(depth, distances[0][state].filter(|_| state > 0).unwrap_or(0));
+                    let path = graph.path(state);
+                    assert_eq!((path.len(), end_of(0, &path)), (depth, state));
+                    if state == goal {
+                        ControlFlow::Break(state)
+                    } else {
+                        ControlFlow::Continue(())
+                    }
+                }
+                Visit::Found { .. } => ControlFlow::Continue(()),
+                Visit::Step { is_new, .. } => {
+                    reached += usize::from(is_new);
+                    ControlFlow::Continue(())
+                }
+            });
+            assert_eq!((found, reached), (Ok(ControlFlow::Break(goal)), naive.states));
+
+            (0..naive.states).for_each(|state| explorer.expand(state).unwrap());
+            let graph = explorer.graph();
+            for from in graph.states() {
+                for to in graph.states() {
+                    let path = graph.shortest_path(from, to);
+                    assert_eq!(path.as_ref().map(Vec::len), distances[from][to]);
+                    assert!(path.is_none_or(|path| end_of(from, &path) == to));
+                    let reaches = from == to || distances[from][to].is_some();
+                    assert_eq!(
+                        [graph.reached_from(from)[to], graph.reaching(to)[from]],
+                        [reaches; 2]
+                    );
+                }
+            }
+            let recurs = |state: usize| distances[state][state].is_some();
+            assert_eq!(graph.cycle().map(recurs), graph.states().any(recurs).then_some(true));
+            naive.steps.len()
+        })
+    });
 }
 
 #[test]

@@ -5,8 +5,8 @@
 //! machine code, and `memo` caches those for which that pays.
 //!
 //! A [`Relation`] is a system at work on terms of one type. [`Relation::survey`] defines its steps,
-//! and a [`Stepper`] and [`Relation::explore`] are the fast ways to take them. A [`Reducer`]
-//! takes them by any [`Strategy`].
+//! and a [`Stepper`] is the fast way to take them. A [`Reducer`] takes them by any [`Strategy`], and
+//! an [`Explorer`] takes them all, to build a [`ReductionGraph`].
 //!
 //! For debugging, [`Calls`] evaluates functions a step at a time, and a [`Trial`] says why a clause
 //! applies or does not.
@@ -48,6 +48,6 @@ pub use options::{Backend, Memo, Options, Watch};
 pub use probe::{Probe, Valuation};
 pub use stats::{FunctionProfile, Profile, RuleProfile, Stats};
 pub use systems::{
-    Chooser, Clog, Exploration, Redex, Reducer, Relation, Site, Sites, Stepper, Strategy,
-    Successors, Survey,
+    Chooser, Clog, Edge, Expansion, Exploration, Explorer, Redex, Reducer, ReductionGraph,
+    Relation, Site, Sites, Stepper, Strategy, Survey, Visit,
 };

@@ -1,16 +1,21 @@
 //! Systems as step relations.
 
-mod explore;
+mod exploration;
+mod explorer;
+mod graph;
 mod innermost;
 mod misses;
 mod reach;
 mod relation;
 mod stepper;
 mod strategy;
+mod successors;
 mod survey;
 mod watchers;
 
-pub use explore::{Exploration, Successors};
+pub use exploration::Exploration;
+pub use explorer::{Explorer, Visit};
+pub use graph::{Edge, Expansion, ReductionGraph};
 pub use misses::{Site, Sites};
 pub use relation::Relation;
 pub use stepper::Stepper;
