@@ -71,8 +71,7 @@ pub(crate) struct Judge<'a, 'e, 'p> {
 
 impl<'a, 'e, 'p> Judge<'a, 'e, 'p> {
     pub fn new(lab: &'a Lab<'e, 'p>, system: SystemId, ty: &'a Type, graph: &'a Graph) -> Self {
-        let is_stuck =
-            |&end: &usize| graph.states[end].clogs || lab.stuck_call(graph.term(end)).is_some();
+        let is_stuck = |&end: &usize| graph.clogs(end) || lab.stuck_call(graph.term(end)).is_some();
         Self { lab, system, ty, graph, cycle: graph.cycle(), stuck: graph.ends().find(is_stuck) }
     }
 
@@ -172,38 +171,31 @@ impl<'a, 'e, 'p> Judge<'a, 'e, 'p> {
         {
             return None;
         }
-        (0..graph.states.len()).filter(|&outer| graph.is_expanded(outer)).take(200).find_map(
-            |outer| {
-                let ancestors = || {
-                    std::iter::successors(graph.states[outer].parent, |&it| graph.states[it].parent)
-                };
-                let mut pending = vec![(graph.term(outer).borrowed(), self.ty.clone(), false)];
-                while let Some((term, ty, is_subterm)) = pending.pop() {
-                    if let Some(&inner) = graph.numbers.get(&term.word())
-                        && is_subterm
-                        && ty == *self.ty
-                        && ancestors().any(|it| it == inner)
-                    {
-                        return Some((inner, outer));
-                    } else if let Some(symbol) =
-                        term.symbol().filter(|_| term.arity() > 0 && !term.is_opaque())
-                    {
-                        let args =
-                            term.args().zip(argument_types(program.signature(), symbol, &ty));
-                        let is_subterm = |index| symbol != CONS.symbol() || index == 0;
-                        pending.extend(
-                            args.enumerate().map(|(at, (arg, ty))| (arg, ty, is_subterm(at))),
-                        );
-                    }
+        graph.states().filter(|&outer| graph.is_expanded(outer)).take(200).find_map(|outer| {
+            let mut pending = vec![(graph.term(outer).borrowed(), self.ty.clone(), false)];
+            while let Some((term, ty, is_subterm)) = pending.pop() {
+                if let Some(inner) = graph.state_of(&term)
+                    && is_subterm
+                    && ty == *self.ty
+                    && graph.ancestors(outer).any(|it| it == inner)
+                {
+                    return Some((inner, outer));
+                } else if let Some(symbol) =
+                    term.symbol().filter(|_| term.arity() > 0 && !term.is_opaque())
+                {
+                    let args = term.args().zip(argument_types(program.signature(), symbol, &ty));
+                    let is_subterm = |index| symbol != CONS.symbol() || index == 0;
+                    pending
+                        .extend(args.enumerate().map(|(at, (arg, ty))| (arg, ty, is_subterm(at))));
                 }
-                None
-            },
-        )
+            }
+            None
+        })
     }
 
     /// The first two steps from one state whose results are `apart`.
     fn fork(&self, apart: impl Fn(usize, usize) -> bool, fault: &str) -> Fault {
-        (0..self.graph.states.len()).find_map(|peak| {
+        self.graph.states().find_map(|peak| {
             let next = self.graph.next(peak);
             let mut pairs = next
                 .iter()
@@ -257,8 +249,8 @@ impl<'a, 'e, 'p> Judge<'a, 'e, 'p> {
                 // A state that reaches the fewest is in a component that cannot be left.
                 let count =
                     |state| Some((graph.reach(state)?.iter().filter(|it| **it).count(), state));
-                let (_, one) = (0..graph.states.len()).filter_map(count).min()?;
-                let other = (0..graph.states.len()).find(|&other| disjoint(one, other))?;
+                let (_, one) = graph.states().filter_map(count).min()?;
+                let other = graph.states().find(|&other| disjoint(one, other))?;
                 Some(self.peak([one, other], "two reductions never meet again"))
             }
         }
@@ -269,7 +261,7 @@ impl<'a, 'e, 'p> Judge<'a, 'e, 'p> {
         let graph = self.graph;
         let [one, other] = ends.map(|end| graph.reaching(end));
         let both = |&state: &usize| one[state] && other[state];
-        let mut forks = (0..graph.states.len()).filter(both);
+        let mut forks = graph.states().filter(both);
         let peak = forks.find(|&state| !graph.next(state).iter().any(both)).unwrap_or(0);
         let [left, right] = ends.map(|end| Exhibit::Steps(graph.reduction(peak, end)));
         let top = Exhibit::Term(graph.term(peak).clone());
@@ -281,7 +273,7 @@ impl<'a, 'e, 'p> Judge<'a, 'e, 'p> {
         let graph = self.graph;
         let result =
             |state| graph.is_expanded(state).then(|| self.lab.apply(function, graph.term(state)));
-        (0..graph.states.len()).map(|state| result(state).transpose()).collect()
+        graph.states().map(|state| result(state).transpose()).collect()
     }
 
     fn bad_step(
@@ -290,7 +282,7 @@ impl<'a, 'e, 'p> Judge<'a, 'e, 'p> {
         is_good: impl Fn(&Term, &Term) -> bool,
         fault: &str,
     ) -> Fault {
-        self.graph.edges().find_map(|(from, to)| {
+        self.graph.arcs().find_map(|(from, to)| {
             let (before, after) = (results[from].as_ref()?, results[to].as_ref()?);
             (!is_good(before, after)).then(|| {
                 let [before, after] = [before, after].map(|it| Exhibit::Term(it.clone()));
