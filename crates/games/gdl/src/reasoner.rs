@@ -111,7 +111,7 @@ impl Reasoner {
     }
 
     /// A move has the same name in every state.
-    pub(crate) fn name_of(&self, role: Role, chosen: Move) -> String {
+    pub fn name_of(&self, role: Role, chosen: Move) -> String {
         self.terms().show(match &self.method {
             Method::Ground(ground) => ground.move_term(role, chosen),
             Method::Direct(_) => Term(chosen.0),

@@ -2,13 +2,12 @@
 
 use indexmap::IndexMap;
 use lopper_limits::{Budget, Limit};
-use lopper_play::{Choices, Game, Goal, Joint, Role};
+use lopper_play::{Choices, Game, Goal, Joint, Position, Role, UNFINISHED};
 use lopper_search::Error;
 use rustc_hash::FxBuildHasher;
 
 use crate::fault::Fault;
 use crate::reasoner::Reasoner;
-use crate::security::{Position, UNFINISHED};
 use crate::state::State;
 
 /// The [effort](Reasoner::effort) after which the walk gives up, in some hundredths of a second.
@@ -43,7 +42,7 @@ pub fn survey(
     root: &State,
     horizon: Option<usize>,
     budget: &Budget,
-) -> Result<Kind, Error<Position, Fault>> {
+) -> Result<Kind, Error<Position<State>, Fault>> {
     let most_effort = game.effort() + ALLOWANCE;
     // A single question can be more work than the whole walk may be.
     game.allow(most_effort);
@@ -108,7 +107,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// Goes depth first, and returns whether it has visited every node.
-    fn run(&mut self) -> Result<bool, Error<Position, Fault>> {
+    fn run(&mut self) -> Result<bool, Error<Position<State>, Fault>> {
         let (mut choices, mut joint) = (Choices::default(), Joint::default());
         let roles = (0..self.game.roles().len()).map(Role);
         while let Some(task) = self.pending.pop() {
@@ -155,7 +154,7 @@ impl Walk<'_> {
         Ok(true)
     }
 
-    fn meet(&mut self, node: Node) -> Result<(), Error<Position, Fault>> {
+    fn meet(&mut self, node: Node) -> Result<(), Error<Position<State>, Fault>> {
         self.own_effort += STATE_EFFORT + WORD_EFFORT * node.0.0.len() as u64;
         let entry = self.nodes.entry(node);
         let node = entry.index();

@@ -1,4 +1,4 @@
-//! Games of any number of roles: move counts, UCT and matches.
+//! Games of any number of roles: move counts, security levels, UCT and matches.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
@@ -7,12 +7,14 @@ mod lookahead;
 mod perft;
 mod playout;
 mod regret;
+mod security;
 mod standings;
 mod uct;
 
 pub use game::{Board, Choices, Game, Goal, Joint, Move, Role};
-pub use lookahead::{Goals, Lookahead};
+pub use lookahead::Lookahead;
 pub use perft::{Count, perft};
 pub use playout::{Effort, Halt, MAX_MOVES, Simulator, goals};
+pub use security::{Goals, Position, Security, Step, UNFINISHED};
 pub use standings::Standing;
 pub use uct::Uct;
