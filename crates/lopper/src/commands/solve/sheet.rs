@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lopper_gdl::{Fault, Kind, Position, Reasoner, Security, Sheet, survey};
+use lopper_gdl::{Fault, Kind, Reasoner, Sheet, State, survey};
 use lopper_heap::View;
 use lopper_limits::{Budget, Interrupt, Limits};
 use lopper_play::{Game as _, Goal, Goals, Role};
@@ -20,6 +20,9 @@ use crate::console::error_text;
 use crate::failure::{Failure, Outcome, Status};
 use crate::job::Job;
 use crate::report::Report;
+
+type Security = lopper_play::Security<Reasoner>;
+type Position = lopper_play::Position<State>;
 
 const CYCLE: &str = "the game has no value: a state can be reached from itself";
 
@@ -205,7 +208,7 @@ impl Game for SheetGame<'_, '_> {
     }
 
     fn show_move(&self, _: usize, step: &MoveOf<Self>) -> Result<Value, Failure> {
-        Ok(self.arena.step_name(step).into())
+        Ok(self.arena.step_name(step, Reasoner::name_of).into())
     }
 
     fn fail(&self, error: Error<Position, Fault>, report: &mut Report) -> Outcome {
