@@ -1,4 +1,8 @@
 //! The tables of cached calls, with their credits and their bound on memory.
+//!
+//! The caches start with 24 MiB between them. At that bound they evict the entries that were never
+//! hit or, if most were, double the bound, up to a quarter of the memory limit. They belong to the
+//! engine, which belongs to one unchanging program, so no result can outlive the rules that made it.
 
 use std::hash::{BuildHasher, Hasher};
 

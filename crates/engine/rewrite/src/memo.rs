@@ -3,7 +3,11 @@
 //! Under `auto`, a function gets a trial with a small credit. Each visit to its cache is paid for
 //! from the credit, and each hit adds the work that it saved. Once the credit is gone the cache is
 //! dropped, and compiled code calls the function directly again. Trials recur each time the run's
-//! length has doubled, with credits in proportion, so they cost a fixed small share of it.
+//! length has doubled, with credits in proportion, so they cost a sixty-fourth of it.
+//!
+//! Only a function that calls another is tried. The less linear its equations are, the cheaper the
+//! calls that it stores. Costs are counted in calls, not in time, so the same run makes the same
+//! choices on every machine.
 
 use lopper_heap::{Symbol, Term};
 use lopper_program::{Caching, Clause, Expr, Function};

@@ -1,8 +1,18 @@
 //! The leftmost-outermost strategy, without searching from the root at each step.
 //!
 //! A cursor stays where the last step was taken. No position before it in pre-order holds a redex,
-//! except perhaps the few ancestors that the step has disturbed. Subterms found to be normal are
-//! marked, and are passed over wherever later steps move them.
+//! except perhaps the few ancestors that the step has disturbed. Three things save searching again:
+//!
+//! - An automaton runs the rules' left sides along the cursor's path. It tells which ancestors a
+//!   step can have turned into redexes, allowing for how deep their guards look. Only those are
+//!   tried again.
+//! - A subterm found to be normal gets a mark in its header, and is passed over wherever it moves.
+//! - A rule like `[..t, Val(a), Val(b), ..z]` marks the tails that it has searched in vain.
+//!
+//! A step therefore costs what it changes, with these exceptions. A rule that matches far along a
+//! list pays for the elements before the match, which it rebuilds, and so does a step there that
+//! fits such a rule's window. A guard that reads a whole subterm is tried again after each step
+//! inside it. Only four different windows in a system get marks.
 
 use lopper_heap::{Cursor, Term};
 use lopper_program::RuleId;

@@ -30,6 +30,8 @@ pub enum Strategy {
 #[derive(Clone, Copy, Debug)]
 pub struct Chooser {
     strategy: Strategy,
+    /// Not the `fastrand` that the rest of Lopper uses. Users keep seeds to replay runs, and another
+    /// generator would give those seeds other runs.
     generator: Rand64,
 }
 
