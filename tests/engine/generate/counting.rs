@@ -1,4 +1,4 @@
-//! Loops that only count Peano numbers down, which the compiler takes in strides.
+//! Loops that only count Peano numbers down, whose turns the compiler skips.
 
 use super::types::{COLOUR, NAT, REV, tower};
 use super::{Function, Generator};

@@ -38,7 +38,7 @@ pub enum Kind {
     /// A constructor. Without arguments it is an atom.
     Constructor,
     /// A unary constructor that is counted, not allocated, when applied to its
-    /// [partner](Symbol::partner) or to a tower of it.
+    /// [partner](Symbol::partner) or to a packed numeral of it.
     Successor,
     /// Not a constructor of its type, yet distinct from every other head: a literal, or a stuck
     /// call in a language without clogging.

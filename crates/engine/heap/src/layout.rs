@@ -9,8 +9,8 @@
 //! ```
 //!
 //! A cell is its header and then one word for each argument. An atom of height 0 is a constructor
-//! without arguments. One of height `n`, a *tower*, is that constructor under `n` applications of
-//! its [successor](crate::Kind::Successor).
+//! without arguments. One of height `n`, a *packed numeral*, is that constructor under `n`
+//! applications of its [successor](crate::Kind::Successor).
 //!
 //! Every term has one form: what fits in a word is never in a cell. So two terms differ if their
 //! words differ and either is immediate.
@@ -31,9 +31,9 @@ pub const SYMBOL_BITS: u32 = 18;
 pub const SYMBOL_MASK: u32 = (1 << SYMBOL_BITS) - 1;
 /// Where an atom's height starts.
 pub const HEIGHT_SHIFT: u32 = TAG_BITS + SYMBOL_BITS;
-/// What one successor adds to a tower.
-pub const STOREY: u64 = 1 << HEIGHT_SHIFT;
-/// The height of the tallest tower. Further successors are cells.
+/// What one successor adds to a packed numeral.
+pub const HEIGHT_UNIT: u64 = 1 << HEIGHT_SHIFT;
+/// The height of the tallest packed numeral. Further successors are cells.
 pub const MAX_HEIGHT: u64 = i64::MAX as u64 >> HEIGHT_SHIFT;
 /// Selects the kind of a head.
 pub const KIND_MASK: u32 = 3 << SYMBOL_BITS;

@@ -8,7 +8,7 @@ use std::ops::Deref;
 use dashu_int::IBig;
 
 use crate::alloc::{Header, allocate, args_of, release};
-use crate::layout::{ATOM_TAG, HEIGHT_SHIFT, IMMEDIATE, INT_TAG, STOREY, TAG_BITS, TAG_MASK};
+use crate::layout::{ATOM_TAG, HEIGHT_SHIFT, HEIGHT_UNIT, IMMEDIATE, INT_TAG, TAG_BITS, TAG_MASK};
 use crate::literal::Literal;
 use crate::{Head, Kind, Symbol};
 
@@ -20,7 +20,7 @@ pub struct Term {
     thread: PhantomData<*const ()>,
 }
 
-/// A term borrowed from another. Unlike `&Term` it can be the argument of a tower, which is
+/// A term borrowed from another. Unlike `&Term` it can be the argument of a packed numeral, which is
 /// stored nowhere.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -115,8 +115,8 @@ impl Term {
         }
         if head.kind() == Kind::Successor {
             let arg = next();
-            let tower = arg.raised(head.symbol(), 1);
-            return tower.unwrap_or_else(|| Self::cell_of(head, |_| arg.clone()));
+            let numeral = arg.raised(head.symbol(), 1);
+            return numeral.unwrap_or_else(|| Self::cell_of(head, |_| arg.clone()));
         }
         Self::cell_of(head, |_| next())
     }
@@ -133,19 +133,19 @@ impl Term {
         }
     }
 
-    /// This term under `storeys` applications of `successor`, if that fits in a word.
+    /// This term under `successors` applications of `successor`, if that fits in a word.
     #[inline]
-    pub fn raised(&self, successor: Symbol, storeys: u64) -> Option<Self> {
-        self.as_tower().filter(|&(zero, _)| zero == successor.partner())?;
-        let added = i64::try_from(storeys.checked_mul(STOREY)?).ok()?;
+    pub fn raised(&self, successor: Symbol, successors: u64) -> Option<Self> {
+        self.as_numeral().filter(|&(zero, _)| zero == successor.partner())?;
+        let added = i64::try_from(successors.checked_mul(HEIGHT_UNIT)?).ok()?;
         Some(Self::immediate((self.word() as i64).checked_add(added)? as u64))
     }
 
     /// The constant at the bottom of an atom, and the number of successors above it.
     #[inline]
-    pub fn as_tower(&self) -> Option<(Symbol, u64)> {
+    pub fn as_numeral(&self) -> Option<(Symbol, u64)> {
         let word = self.word();
-        let symbol = || Symbol::new((word % STOREY) as usize >> TAG_BITS);
+        let symbol = || Symbol::new((word % HEIGHT_UNIT) as usize >> TAG_BITS);
         (word & TAG_MASK == ATOM_TAG).then(|| (symbol(), word >> HEIGHT_SHIFT))
     }
 
@@ -199,7 +199,7 @@ impl Term {
     /// The head, unless this is an integer or a string.
     #[inline]
     pub fn head(&self) -> Option<Head> {
-        match self.as_tower() {
+        match self.as_numeral() {
             Some((symbol, 0)) => Some(Head::new(symbol, Kind::Constructor, 0)),
             Some((zero, _)) => Some(Head::new(zero.partner(), Kind::Successor, 1)),
             None => self.cell_head().filter(|&head| head != Head::LITERAL),
@@ -209,7 +209,7 @@ impl Term {
     /// The symbol of the head.
     #[inline]
     pub fn symbol(&self) -> Option<Symbol> {
-        let symbol = match (self.cell_head(), self.as_tower()) {
+        let symbol = match (self.cell_head(), self.as_numeral()) {
             (Some(head), _) => head.symbol(),
             (None, Some((zero, height))) => {
                 if height == 0 {
@@ -295,7 +295,7 @@ impl<'a> TermRef<'a> {
     pub fn arity(self) -> usize {
         match self.cell_head() {
             Some(head) => head.arity(),
-            None => usize::from(self.as_tower().is_some_and(|(_, height)| height > 0)),
+            None => usize::from(self.as_numeral().is_some_and(|(_, height)| height > 0)),
         }
     }
 
@@ -304,11 +304,11 @@ impl<'a> TermRef<'a> {
     pub fn arg(self, index: usize) -> Self {
         assert!(index < self.arity());
         // SAFETY: the argument exists, and the cell holds it for 'a. An immediate with an
-        // argument is a tower, which stays an atom when lowered.
+        // argument is a packed numeral, which stays an atom when lowered.
         let word = unsafe {
             NonZeroU64::new_unchecked(match self.cell() {
                 Some(cell) => *args_of(cell).add(index),
-                None => self.word() - STOREY,
+                None => self.word() - HEIGHT_UNIT,
             })
         };
         Self { word, owner: PhantomData }

@@ -47,8 +47,8 @@ pub(crate) enum Destination {
 pub(crate) enum Shape {
     Constant(Term),
     Cell(Symbol, Vec<Value>),
-    /// A tower of at least this height.
-    Tower(u64),
+    /// A packed numeral of at least this height.
+    Numeral(u64),
 }
 
 /// Whether a repeated call has been evaluated.
@@ -154,10 +154,10 @@ impl<'l, 'p> Builder<'l, 'p> {
         self.finish(exit)
     }
 
-    pub fn stand_in(mut self, function: Symbol) -> Plan<'p> {
+    pub fn stub(mut self, function: Symbol) -> Plan<'p> {
         let args = self.declare_params(function);
         let result = self.ask(Request::Call(function), args, false);
-        Plan { is_stand_in: true, ..self.finish(Exit::Return(result)) }
+        Plan { is_stub: true, ..self.finish(Exit::Return(result)) }
     }
 
     /// The outcome of a call on constants, if it needs no code.
@@ -185,7 +185,7 @@ impl<'l, 'p> Builder<'l, 'p> {
         Plan {
             lowerer: self.lowerer.identity(),
             unit: self.unit,
-            is_stand_in: false,
+            is_stub: false,
             params: self.params,
             owned: self.lowerer.owned(self.unit).to_vec(),
             values: self.values,
@@ -272,7 +272,7 @@ impl<'l, 'p> Builder<'l, 'p> {
     pub fn known_constant(&self, value: Value) -> Option<Term> {
         match self.shape(value)? {
             Shape::Constant(term) => Some(term),
-            Shape::Cell(..) | Shape::Tower(_) => None,
+            Shape::Cell(..) | Shape::Numeral(_) => None,
         }
     }
 

@@ -19,7 +19,7 @@ const INLINE_WEIGHT: usize = 24;
 #[derive(Clone, Copy)]
 pub(crate) enum Bound {
     Value(Value),
-    /// A tower less so many storeys.
+    /// A packed numeral less so many successors.
     Lowered(Value, u64),
     /// The elements of a list before one of its tails.
     Front(Value, Value),
@@ -192,7 +192,7 @@ impl<'p> Builder<'_, 'p> {
             Bound::Value(value) => {
                 self.known_constant(value).map_or(value, |term| self.constant(term))
             }
-            Bound::Lowered(tower, storeys) => self.lowered(tower, storeys),
+            Bound::Lowered(numeral, successors) => self.lowered(numeral, successors),
             Bound::Front(list, rest) => {
                 let end = self.constant(nil());
                 self.splice(frame, list, rest, end)
@@ -200,14 +200,17 @@ impl<'p> Builder<'_, 'p> {
         }
     }
 
-    fn lowered(&mut self, tower: Value, storeys: u64) -> Value {
-        if let Some((zero, height)) = self.known_constant(tower).and_then(|term| term.as_tower()) {
-            // In a branch that cannot be taken, as after `S(x) == Z`, the tower may seem too low.
-            let lowered = Term::atom(zero).raised(zero.partner(), height.saturating_sub(storeys));
-            return self.constant(lowered.expect("it is lower than a tower that fits"));
+    fn lowered(&mut self, numeral: Value, successors: u64) -> Value {
+        if let Some((zero, height)) =
+            self.known_constant(numeral).and_then(|term| term.as_numeral())
+        {
+            // In a branch that cannot be taken, as after `S(x) == Z`, the packed numeral may seem too low.
+            let lowered =
+                Term::atom(zero).raised(zero.partner(), height.saturating_sub(successors));
+            return self.constant(lowered.expect("it is lower than a numeral that fits"));
         }
-        let value = self.fresh(Source::Lowered(tower, storeys), true);
-        self.push(Step::Let(value, Op::Lower(tower, storeys)));
+        let value = self.fresh(Source::Lowered(numeral, successors), true);
+        self.push(Step::Let(value, Op::Lower(numeral, successors)));
         value
     }
 
@@ -338,8 +341,8 @@ impl<'p> Builder<'_, 'p> {
         }
         if is_successor(signature, symbol) {
             return match self.info(args[0]).source {
-                Source::Lowered(tower, 1) => tower,
-                Source::Lowered(tower, storeys) => self.lowered(tower, storeys - 1),
+                Source::Lowered(numeral, 1) => numeral,
+                Source::Lowered(numeral, successors) => self.lowered(numeral, successors - 1),
                 _ => {
                     let args = vec![args[0], self.number(1)];
                     self.define(

@@ -30,7 +30,7 @@ mod value;
 mod weight;
 
 pub use lowerer::{Lowerer, Settings};
-pub use plan::{Accumulator, Block, Case, Exit, Op, Plan, Repeat, Step, Stride, Test, Wrap};
+pub use plan::{Accumulator, Block, Case, Countdown, Exit, Op, Plan, Repeat, Step, Test, Wrap};
 pub use request::{Request, Signal};
 pub use table::{Axis, Entry, Table};
 pub use unit::{Cascade, LowererId, Matches, Unit, UnitId};

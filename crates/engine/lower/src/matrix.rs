@@ -231,13 +231,13 @@ impl<'p> Builder<'_, 'p> {
 
     /// The successors at the top of a pattern, and what is under them.
     fn peel(&self, mut pattern: &'p Pattern) -> (u64, &'p Pattern) {
-        let mut storeys = 0;
+        let mut successors = 0;
         while let Pattern::App(symbol, args) = pattern
             && is_successor(self.lowerer.program.signature(), *symbol)
         {
-            (storeys, pattern) = (storeys + 1, &args[0]);
+            (successors, pattern) = (successors + 1, &args[0]);
         }
-        (storeys, pattern)
+        (successors, pattern)
     }
 
     /// The rows that are left once `value` is known to have the key, or none of the rows' keys.
@@ -276,7 +276,7 @@ impl<'p> Builder<'_, 'p> {
             Pattern::App(symbol, _) => signature[*symbol].result.symbol(),
             _ => None,
         };
-        // A stuck call of a tower's type is a cell, and so is for the reference rewriter.
+        // A stuck call of a packed numeral's type is a cell, and so is for the reference rewriter.
         if let Some(successor) = data.and_then(|data| signature.successor_of(data)) {
             return self.switch_on_height(m, rows, value, successor.partner(), fail);
         }
@@ -286,7 +286,7 @@ impl<'p> Builder<'_, 'p> {
             Some(Shape::Constant(term)) => term.head().filter(|_| !term.is_opaque()).map(|head| {
                 (Key::Cell(head), term.args().map(|arg| self.constant(arg.to_term())).collect())
             }),
-            Some(Shape::Tower(_)) | None => None,
+            Some(Shape::Numeral(_)) | None => None,
         };
         if let Some((key, fields)) = known {
             let rows = self.specialise(rows, value, Some(&key), &fields);
@@ -366,7 +366,7 @@ impl<'p> Builder<'_, 'p> {
         Exit::Switch { value, all_words, cases, arms: arms.into() }
     }
 
-    /// One switch decides every pattern over a tower, however many successors it has.
+    /// One switch decides every pattern over a packed numeral, however many successors it has.
     fn switch_on_height(
         &mut self,
         m: &Match<'_, 'p>,
@@ -383,26 +383,28 @@ impl<'p> Builder<'_, 'p> {
             .collect();
         let rows_at = |height: u64| {
             let narrow = |(row, test): (&Row<'p>, &Option<(usize, (_, &_))>)| {
-                let Some((at, (storeys, base))) = *test else { return Some(row.clone()) };
+                let Some((at, (successors, base))) = *test else { return Some(row.clone()) };
                 let open = matches!(base, Pattern::Var(_) | Pattern::Wildcard);
-                ((open && height >= storeys) || (is_zero(base) && height == storeys)).then(|| {
-                    let mut row = row.clone();
-                    row.tests.remove(at);
-                    if let Pattern::Var(var) = base {
-                        row.bindings.push((*var, Bound::Lowered(value, storeys)));
-                    }
-                    row
-                })
+                ((open && height >= successors) || (is_zero(base) && height == successors)).then(
+                    || {
+                        let mut row = row.clone();
+                        row.tests.remove(at);
+                        if let Pattern::Var(var) = base {
+                            row.bindings.push((*var, Bound::Lowered(value, successors)));
+                        }
+                        row
+                    },
+                )
             };
             rows.iter().zip(&peeled).filter_map(narrow).collect::<Vec<_>>()
         };
-        if let Some((_, height)) = self.known_constant(value).and_then(|term| term.as_tower()) {
+        if let Some((_, height)) = self.known_constant(value).and_then(|term| term.as_numeral()) {
             return lopper_limits::deep(|| self.rows(m, &rows_at(height), fail));
         }
 
         let mut floors = BTreeSet::from([0]);
-        for &(_, (storeys, base)) in peeled.iter().flatten() {
-            floors.extend([storeys, storeys + u64::from(is_zero(base))]);
+        for &(_, (successors, base)) in peeled.iter().flatten() {
+            floors.extend([successors, successors + u64::from(is_zero(base))]);
         }
         let mut arms = Vec::new();
         for &floor in &floors {
@@ -410,8 +412,8 @@ impl<'p> Builder<'_, 'p> {
                 .raised(zero.partner(), floor)
                 .filter(|_| floors.contains(&(floor + 1)));
             arms.push(self.block(|this| {
-                this.learn_shape(value, exact.map_or(Shape::Tower(floor), Shape::Constant));
-                // A loop may stride only while every height that it passes takes this arm.
+                this.learn_shape(value, exact.map_or(Shape::Numeral(floor), Shape::Constant));
+                // A loop may skip turns only while every height that it passes takes this arm.
                 this.only_matched &= floors.last() == Some(&floor) || floors.contains(&(floor + 1));
                 this.rows(m, &rows_at(floor), fail)
             }));

@@ -27,7 +27,7 @@ enum Part {
     Cell,
     Scalar,
     /// Under a successor, and so immediate.
-    Tower,
+    Numeral,
     /// Cut from a list, and so a new reference.
     Segment,
 }
@@ -119,7 +119,7 @@ impl Inference<'_> {
         }
         for (index, child) in pattern.children().iter().enumerate() {
             let part = match pattern {
-                Pattern::App(symbol, _) if is_successor(signature, *symbol) => Part::Tower,
+                Pattern::App(symbol, _) if is_successor(signature, *symbol) => Part::Numeral,
                 Pattern::App(symbol, _) if origin.part != Part::Segment => {
                     let scalar = is_scalar(signature, &signature[*symbol].params[index]);
                     if scalar { Part::Scalar } else { Part::Cell }
@@ -194,7 +194,7 @@ impl Inference<'_> {
     fn outlives_the_call(&self, arg: &Expr) -> bool {
         let Expr::Var(var) = arg else { return expr_weight(self.program.signature(), arg) == 0 };
         let lent = |origin: &Origin| match origin.part {
-            Part::Tower => true,
+            Part::Numeral => true,
             Part::Segment => false,
             _ => !self.owned[self.function.index()][origin.param],
         };

@@ -17,10 +17,10 @@ impl<'p> Lowerer<'p> {
         self.finish(plan)
     }
 
-    /// A plan that stands in for that of a function's unit, and hands each call to the rewriter.
-    pub fn stand_in(&mut self, id: UnitId) -> Plan<'p> {
-        let function = self.unit(id).function().expect("only a function has a stand-in");
-        let plan = Builder::new(self, id).stand_in(function);
+    /// A stub for a function's unit: a plan that hands each call to the rewriter.
+    pub fn stub(&mut self, id: UnitId) -> Plan<'p> {
+        let function = self.unit(id).function().expect("only a function has a stub");
+        let plan = Builder::new(self, id).stub(function);
         self.finish(plan)
     }
 

@@ -20,7 +20,7 @@ pub(crate) enum Source {
     Field(Value, usize),
     /// Some tail of a list, which keeps it alive.
     Within(Value),
-    /// A tower with so many storeys taken off.
+    /// A packed numeral with so many successors taken off.
     Lowered(Value, u64),
     /// An entry of a table.
     Tabulated,
@@ -39,7 +39,7 @@ pub(crate) struct ValueInfo {
 pub struct Plan<'p> {
     pub(crate) lowerer: LowererId,
     pub(crate) unit: UnitId,
-    pub(crate) is_stand_in: bool,
+    pub(crate) is_stub: bool,
     pub(crate) params: Vec<Value>,
     pub(crate) owned: Vec<bool>,
     pub(crate) values: Vec<ValueInfo>,
@@ -60,8 +60,8 @@ impl<'p> Plan<'p> {
     }
 
     /// Whether it only hands each call to the rewriter.
-    pub fn is_stand_in(&self) -> bool {
-        self.is_stand_in
+    pub fn is_stub(&self) -> bool {
+        self.is_stub
     }
 
     /// Its parameters.
@@ -122,7 +122,7 @@ impl ValueInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Accumulator {
     /// The loop counts applications of this successor, and adds them to its result.
-    Storeys(Symbol),
+    Successors(Symbol),
     /// The loop builds the result from the top, leaving a hole for the rest.
     Hole,
 }
@@ -188,7 +188,7 @@ pub enum Step<'p> {
 pub enum Op<'p> {
     /// An argument of a matched cell, with no reference of its own.
     Field(Value, usize),
-    /// A tower with so many storeys taken off. It has at least as many.
+    /// A packed numeral with so many successors taken off. It has at least as many.
     Lower(Value, u64),
     /// A new cell, which takes over the references of its arguments.
     Construct {
@@ -243,7 +243,7 @@ pub enum Case {
     Word(Term),
     /// A cell with this head, and these as its arguments.
     Cell(Head, Vec<Value>),
-    /// A tower this high or higher, and lower than that of the next arm. The first arm has 0.
+    /// A packed numeral this high or higher, and lower than that of the next arm. The first arm has 0.
     Height(u64),
     /// Any other immediate, or any other cell that is not opaque.
     Other,
@@ -313,22 +313,22 @@ pub struct Repeat {
     pub args: Vec<Value>,
     /// What goes around the call's result.
     pub wrap: Option<Wrap>,
-    /// If any, the same path would be taken again for as long as each of these towers lasts.
-    pub strides: Vec<Stride>,
+    /// If any, the same path would be taken again for as long as each of these packed numerals lasts.
+    pub countdowns: Vec<Countdown>,
 }
 
 /// What a [`Repeat`] adds to the [`Accumulator`].
 #[derive(Debug)]
 pub enum Wrap {
     /// So many successors.
-    Storeys(u64),
+    Successors(u64),
     /// A new term, whose reference it takes over, and the path in it to the next hole.
     Hole(Value, Vec<usize>),
 }
 
-/// A parameter that loses one storey at each turn of a loop.
+/// A parameter that loses one successor at each turn of a loop.
 #[derive(Clone, Copy, Debug)]
-pub struct Stride {
+pub struct Countdown {
     /// Its place among the parameters.
     pub param: usize,
     /// The least height at which the loop takes this path.

@@ -68,7 +68,7 @@ impl Signal {
         let nothing = Term::atom(RESERVED);
         match self {
             Self::Nothing => nothing,
-            Self::Unsure => nothing.raised(RESERVED.partner(), 1).expect("one storey fits"),
+            Self::Unsure => nothing.raised(RESERVED.partner(), 1).expect("one successor fits"),
         }
     }
 

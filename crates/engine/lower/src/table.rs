@@ -10,8 +10,9 @@ use lopper_heap::Term;
 pub struct Axis {
     /// In order.
     pub values: Vec<Term>,
-    /// Whether they are the lowest towers of their type. If not, they are all its constructors.
-    pub is_tower: bool,
+    /// Whether they are the lowest packed numerals of their type. If not, they are all its
+    /// constructors.
+    pub is_numeral: bool,
 }
 
 /// The outcome of one call.
@@ -42,6 +43,6 @@ impl Table {
 
     /// Whether it answers every call on values.
     pub fn is_total(&self) -> bool {
-        self.entries.iter().all(Option::is_some) && !self.axes.iter().any(|axis| axis.is_tower)
+        self.entries.iter().all(Option::is_some) && !self.axes.iter().any(|axis| axis.is_numeral)
     }
 }

@@ -25,18 +25,18 @@ fn axis(signature: &Signature, function: &Function, param: usize, ty: &Type) -> 
         let fits = (1..=MAX_ENTRIES).contains(&constructors.len())
             && constructors.iter().all(|&c| signature.head(c).is_atom());
         let values = || constructors.iter().copied().map(Term::atom).collect();
-        return fits.then(|| Axis { values: values(), is_tower: false });
+        return fits.then(|| Axis { values: values(), is_numeral: false });
     };
-    let is_storey = |p: &&Pattern| matches!(p, Pattern::App(s, _) if is_successor(signature, *s));
+    let adds_height = |p: &&Pattern| matches!(p, Pattern::App(s, _) if is_successor(signature, *s));
     let heights = function
         .equations
         .iter()
-        .map(|e| e.patterns[param].descendants().filter(is_storey).count());
-    // A few low towers are only the base cases of a function over all of them.
+        .map(|e| e.patterns[param].descendants().filter(adds_height).count());
+    // A few low packed numerals are only the base cases of a function over all of them.
     let top = heights.max().filter(|top| (3..MAX_ENTRIES).contains(top))?;
     let values =
         (0..=top as u64).map(|height| Term::atom(successor.partner()).raised(successor, height));
-    Some(Axis { values: values.collect::<Option<_>>()?, is_tower: true })
+    Some(Axis { values: values.collect::<Option<_>>()?, is_numeral: true })
 }
 
 impl Lowerer<'_> {

@@ -8,7 +8,7 @@ use crate::builder::{Builder, Destination, Frame, Shape, Shared};
 use crate::expr::Scope;
 use crate::plan::Source;
 use crate::weight::is_successor;
-use crate::{Accumulator, Exit, Op, Repeat, Signal, Stride, Value, Wrap};
+use crate::{Accumulator, Countdown, Exit, Op, Repeat, Signal, Value, Wrap};
 
 /// A constructor on the way down to a recursive call.
 struct Layer<'p> {
@@ -128,7 +128,7 @@ impl<'p> Builder<'_, 'p> {
         let successors = layers.iter().filter(|l| is_successor(signature, l.constructor)).count();
         let accumulator = match successors {
             0 => Some(Accumulator::Hole),
-            all if all == layers.len() => Some(Accumulator::Storeys(layers[0].constructor)),
+            all if all == layers.len() => Some(Accumulator::Successors(layers[0].constructor)),
             _ => None,
         };
         let loops = accumulator.is_some()
@@ -144,7 +144,7 @@ impl<'p> Builder<'_, 'p> {
         }
         self.accumulator = accumulator;
         if successors > 0 {
-            return self.repeat(args, Some(Wrap::Storeys(successors as u64)));
+            return self.repeat(args, Some(Wrap::Successors(successors as u64)));
         }
         // These cells will be written to, so they are neither folded nor shared.
         let top = inside_out.fold(placeholder, |inner, (layer, mut args)| {
@@ -158,26 +158,26 @@ impl<'p> Builder<'_, 'p> {
     }
 
     fn repeat(&mut self, args: Vec<Value>, wrap: Option<Wrap>) -> Exit<'p> {
-        let counts = matches!(wrap, None | Some(Wrap::Storeys(1)));
-        let strides = (counts && self.only_matched && !self.lowerer.settings.profile)
-            .then(|| self.strides(&args));
-        Exit::Repeat(Repeat { args, wrap, strides: strides.flatten().unwrap_or_default() })
+        let counts = matches!(wrap, None | Some(Wrap::Successors(1)));
+        let countdowns = (counts && self.only_matched && !self.lowerer.settings.profile)
+            .then(|| self.countdowns(&args));
+        Exit::Repeat(Repeat { args, wrap, countdowns: countdowns.flatten().unwrap_or_default() })
     }
 
-    /// The towers that a turn of the loop lowers by one, if it changes no other parameter.
-    fn strides(&self, args: &[Value]) -> Option<Vec<Stride>> {
-        let mut strides = Vec::new();
+    /// The packed numerals that a turn of the loop lowers by one, if it changes no other parameter.
+    fn countdowns(&self, args: &[Value]) -> Option<Vec<Countdown>> {
+        let mut countdowns = Vec::new();
         for (param, (&old, &new)) in self.params.iter().zip(args).enumerate() {
             let same_constant =
                 self.known_constant(old).is_some_and(|old| Some(old) == self.known_constant(new));
             match (&self.info(new).source, self.shape(old)) {
                 _ if old == new || same_constant => {}
-                (&Source::Lowered(tower, 1), Some(Shape::Tower(floor))) if tower == old => {
-                    strides.push(Stride { param, floor });
+                (&Source::Lowered(numeral, 1), Some(Shape::Numeral(floor))) if numeral == old => {
+                    countdowns.push(Countdown { param, floor });
                 }
                 _ => return None,
             }
         }
-        Some(strides)
+        Some(countdowns)
     }
 }

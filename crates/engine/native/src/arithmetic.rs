@@ -1,8 +1,9 @@
-//! Arithmetic on small integers and towers. Whatever does not fit in a word becomes a request.
+//! Arithmetic on small integers and packed numerals. Whatever does not fit in a word becomes a
+//! request.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
-use lopper_heap::layout::{HEIGHT_SHIFT, INT_TAG, STOREY, TAG_BITS};
+use lopper_heap::layout::{HEIGHT_SHIFT, HEIGHT_UNIT, INT_TAG, TAG_BITS};
 use lopper_heap::{Symbol, Term};
 use lopper_lower::{Request, Value};
 use lopper_signature::Builtin;
@@ -25,8 +26,8 @@ impl<'p> Emitter<'_, '_, 'p> {
             args.last().and_then(|&arg| self.plan.constant(arg)).and_then(Term::as_small_int);
         let fast = match (request, last) {
             (Request::Builtin(builtin), _) => self.integers(*builtin, &words, last, slow),
-            (Request::Raise(_), Some(storeys)) => {
-                let raised = self.b.ins().iadd_imm_s(words[0], storeys * STOREY as i64);
+            (Request::Raise(_), Some(successors)) => {
+                let raised = self.b.ins().iadd_imm_s(words[0], successors * HEIGHT_UNIT as i64);
                 self.unless_negative(raised, slow)
             }
             _ => unreachable!("no other request is primitive"),
@@ -46,20 +47,20 @@ impl<'p> Emitter<'_, '_, 'p> {
         &mut self,
         successor: Symbol,
         term: ir::Value,
-        storeys: ir::Value,
+        successors: ir::Value,
     ) -> ir::Value {
         let (slow, (done, result)) = (self.new_block(true), self.merge_block());
         let immediate = self.are_immediate(&[term]);
         self.leave_if(immediate, false, slow);
-        let too_many = self.b.ins().ushr_imm_u(storeys, i64::from(63 - HEIGHT_SHIFT));
+        let too_many = self.b.ins().ushr_imm_u(successors, i64::from(63 - HEIGHT_SHIFT));
         self.leave_if(too_many, true, slow);
-        let added = self.b.ins().ishl_imm_u(storeys, i64::from(HEIGHT_SHIFT));
+        let added = self.b.ins().ishl_imm_u(successors, i64::from(HEIGHT_SHIFT));
         let raised = self.b.ins().iadd(term, added);
         let raised = self.unless_negative(raised, slow);
         self.jump(done, &[raised]);
         self.aside(slow, true, |this| {
-            let storeys = this.tag(storeys);
-            let answer = this.ask(Request::Raise(successor), &[term, storeys], true);
+            let successors = this.tag(successors);
+            let answer = this.ask(Request::Raise(successor), &[term, successors], true);
             this.call_helper(this.helpers.drop_word, term);
             this.jump(done, &[answer]);
         });

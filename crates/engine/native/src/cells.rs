@@ -8,7 +8,7 @@ use lopper_heap::{Head, Mark};
 use lopper_lower::{Step, Value};
 
 use crate::emit::Emitter;
-use crate::stubs::{self, TRUSTED, address};
+use crate::trampolines::{self, TRUSTED, address};
 
 impl<'p> Emitter<'_, '_, 'p> {
     /// Nonzero if all of them are immediate.
@@ -124,7 +124,7 @@ impl<'p> Emitter<'_, '_, 'p> {
             this.decrement_or(cell, last);
             this.jump(done, &[]);
             this.b.switch_to_block(last);
-            stubs::call_with(this.b, this.c, lopper_heap::release as *const (), cell);
+            trampolines::call_with(this.b, this.c, lopper_heap::release as *const (), cell);
             this.jump(done, &[]);
             this.b.switch_to_block(done);
         });

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, BlockArg, InstBuilder, StackSlotData, StackSlotKind};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
-use lopper_heap::layout::{HEIGHT_SHIFT, INT_TAG, STOREY, TAG_BITS, arg_offset};
+use lopper_heap::layout::{HEIGHT_SHIFT, HEIGHT_UNIT, INT_TAG, TAG_BITS, arg_offset};
 use lopper_limits::deep;
 use lopper_lower::{
     Accumulator, Block, Exit, Label, Op, Plan, Repeat, Request, Step, UnitId, Value, Wrap,
@@ -17,17 +17,17 @@ use rustc_hash::FxHashMap;
 use crate::registers::Registers;
 use crate::runtime::serve;
 use crate::statics::{Helpers, Statics};
-use crate::stubs::{self, TRUSTED, address, signature};
+use crate::trampolines::{self, TRUSTED, address, signature};
 
 /// What a loop has built so far.
 #[derive(Clone, Copy)]
 enum Built {
     Nothing,
-    /// The successors owed to the result, from single turns and from strides.
-    Storeys {
+    /// The successors owed to the result, from single turns and from those that were skipped.
+    Successors {
         successor: lopper_heap::Symbol,
         turns: ir::Value,
-        strides: ir::Value,
+        skips: ir::Value,
     },
     /// Where the result is kept, and where the next part of it goes.
     Hole {
@@ -61,16 +61,16 @@ pub(crate) fn unit<'p>(
     helpers: Helpers,
     c: CallConv,
 ) {
-    let mut args = stubs::open(b);
+    let mut args = trampolines::open(b);
     let start = b.create_block();
     let params = plan.params().iter().map(|&param| (param, b.append_block_param(start, I64)));
     let values = params.collect();
     let built = match plan.accumulator() {
         None => Built::Nothing,
-        Some(Accumulator::Storeys(successor)) => {
+        Some(Accumulator::Successors(successor)) => {
             args.extend([b.ins().iconst(I64, 0); 2]);
-            let [turns, strides] = [(); 2].map(|()| b.append_block_param(start, I64));
-            Built::Storeys { successor, turns, strides }
+            let [turns, skips] = [(); 2].map(|()| b.append_block_param(start, I64));
+            Built::Successors { successor, turns, skips }
         }
         Some(Accumulator::Hole) => {
             let root =
@@ -227,9 +227,9 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let cell = self.get(*cell);
                 self.b.ins().load(I64, TRUSTED, cell, arg_offset(*index))
             }
-            Op::Lower(tower, storeys) => {
-                let tower = self.get(*tower);
-                self.b.ins().iadd_imm_s(tower, -((storeys * STOREY) as i64))
+            Op::Lower(numeral, successors) => {
+                let numeral = self.get(*numeral);
+                self.b.ins().iadd_imm_s(numeral, -((successors * HEIGHT_UNIT) as i64))
             }
             Op::Construct { head, args, spare } => self.construct(*head, args, *spare),
             Op::Call(unit, args) => {
@@ -258,7 +258,7 @@ impl<'p> Emitter<'_, '_, 'p> {
     }
 
     pub fn call_helper(&mut self, helper: *const (), arg: ir::Value) {
-        stubs::call_with(self.b, CallConv::PreserveAll, helper, arg);
+        trampolines::call_with(self.b, CallConv::PreserveAll, helper, arg);
     }
 
     pub fn ask(&mut self, request: Request<'p>, args: &[ir::Value], cold: bool) -> ir::Value {
@@ -271,10 +271,10 @@ impl<'p> Emitter<'_, '_, 'p> {
         if cold {
             self.call_helper(self.helpers.serve, site);
         } else {
-            stubs::store_fuel(self.b, &self.registers);
-            stubs::call_with(self.b, self.c, serve as *const (), site);
+            trampolines::store_fuel(self.b, &self.registers);
+            trampolines::call_with(self.b, self.c, serve as *const (), site);
         }
-        stubs::load_fuel(self.b, &self.registers);
+        trampolines::load_fuel(self.b, &self.registers);
         self.b.ins().load(I64, TRUSTED, words, 8 * args.len() as i32)
     }
 
@@ -286,7 +286,7 @@ impl<'p> Emitter<'_, '_, 'p> {
     /// The argument of a poll.
     pub fn turns_owed(&mut self) -> ir::Value {
         let turns =
-            if let Built::Storeys { turns, .. } = self.built { turns } else { self.word(0) };
+            if let Built::Successors { turns, .. } = self.built { turns } else { self.word(0) };
         self.tag(turns)
     }
 
@@ -324,9 +324,9 @@ impl<'p> Emitter<'_, '_, 'p> {
         self.flush_ticks();
         let result = match self.built {
             Built::Nothing => value,
-            Built::Storeys { successor, turns, strides } => {
-                let storeys = self.b.ins().iadd(turns, strides);
-                self.raise_owned(successor, value, storeys)
+            Built::Successors { successor, turns, skips } => {
+                let successors = self.b.ins().iadd(turns, skips);
+                self.raise_owned(successor, value, successors)
             }
             Built::Hole { root, hole } => {
                 self.b.ins().store(TRUSTED, value, hole, 0);
@@ -341,7 +341,7 @@ impl<'p> Emitter<'_, '_, 'p> {
         // Until the loop has built something, the frame can go as usual.
         let started = match self.built {
             Built::Nothing => None,
-            Built::Storeys { turns, strides, .. } => Some(self.b.ins().bor(turns, strides)),
+            Built::Successors { turns, skips, .. } => Some(self.b.ins().bor(turns, skips)),
             Built::Hole { root, hole } => {
                 let root = self.b.ins().stack_addr(I64, root, 0);
                 Some(self.b.ins().icmp(IntCC::NotEqual, root, hole))
@@ -364,19 +364,19 @@ impl<'p> Emitter<'_, '_, 'p> {
 
     fn repeat(&mut self, repeat: &Repeat) {
         let mut args = self.get_all(&repeat.args);
-        let skipped = self.stride(repeat, &mut args);
+        let skipped = self.count_down(repeat, &mut args);
         match (self.built, &repeat.wrap) {
             (Built::Nothing, _) => {}
-            (Built::Storeys { mut turns, mut strides, .. }, wrap) => {
-                if let Some(Wrap::Storeys(storeys)) = wrap {
-                    turns = self.b.ins().iadd_imm_s(turns, *storeys as i64);
+            (Built::Successors { mut turns, mut skips, .. }, wrap) => {
+                if let Some(Wrap::Successors(successors)) = wrap {
+                    turns = self.b.ins().iadd_imm_s(turns, *successors as i64);
                     if let Some(skipped) = skipped {
                         // Saturates well above any height that fits.
-                        let (sum, most) = (self.b.ins().iadd(strides, skipped), self.word(1 << 56));
-                        strides = self.b.ins().umin(sum, most);
+                        let (sum, most) = (self.b.ins().iadd(skips, skipped), self.word(1 << 56));
+                        skips = self.b.ins().umin(sum, most);
                     }
                 }
-                args.extend([turns, strides]);
+                args.extend([turns, skips]);
             }
             (Built::Hole { hole, .. }, Some(Wrap::Hole(top, path))) => {
                 let mut cell = self.get(*top);
@@ -393,19 +393,19 @@ impl<'p> Emitter<'_, '_, 'p> {
         self.jump(self.start, &args);
     }
 
-    /// Lowers the towers among `args` by all the further turns that would take this same path,
+    /// Lowers the packed numerals among `args` by all the further turns that would take this same path,
     /// and returns their number.
-    fn stride(&mut self, repeat: &Repeat, args: &mut [ir::Value]) -> Option<ir::Value> {
+    fn count_down(&mut self, repeat: &Repeat, args: &mut [ir::Value]) -> Option<ir::Value> {
         let mut least = None;
-        for stride in &repeat.strides {
-            let height = self.b.ins().ushr_imm_u(args[stride.param], i64::from(HEIGHT_SHIFT));
-            let turns = self.b.ins().iadd_imm_s(height, 1 - stride.floor as i64);
+        for countdown in &repeat.countdowns {
+            let height = self.b.ins().ushr_imm_u(args[countdown.param], i64::from(HEIGHT_SHIFT));
+            let turns = self.b.ins().iadd_imm_s(height, 1 - countdown.floor as i64);
             least = Some(least.map_or(turns, |least| self.b.ins().umin(least, turns)));
         }
         let skipped = least?;
         let fall = self.b.ins().ishl_imm_u(skipped, i64::from(HEIGHT_SHIFT));
-        for stride in &repeat.strides {
-            args[stride.param] = self.b.ins().isub(args[stride.param], fall);
+        for countdown in &repeat.countdowns {
+            args[countdown.param] = self.b.ins().isub(args[countdown.param], fall);
         }
         self.add_to(self.registers.skipped.as_ptr(), skipped);
         Some(skipped)

@@ -25,9 +25,9 @@ mod module;
 mod registers;
 mod runtime;
 mod statics;
-mod stubs;
 mod switch;
 mod table;
+mod trampolines;
 
 pub use module::{Entry, Gate, Native, Route};
 pub use registers::{OutOfStack, Registers, stack_room};

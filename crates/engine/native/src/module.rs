@@ -19,7 +19,7 @@ use crate::emit;
 use crate::registers::{OutOfStack, Registers};
 use crate::runtime::{Context, Host, drop_word, serve};
 use crate::statics::{Helpers, Slot, Statics};
-use crate::stubs::{self, signature};
+use crate::trampolines::{self, signature};
 
 type Enter = unsafe extern "C" fn(code: *const u8, args: *const Term) -> u64;
 
@@ -28,14 +28,14 @@ type Enter = unsafe extern "C" fn(code: *const u8, args: *const Term) -> u64;
 pub enum Route {
     /// To its own code.
     Direct,
-    /// To its stand-in, which asks the host.
-    StandIn,
+    /// To its stub, which asks the host.
+    Stub,
 }
 
 impl Route {
     /// The route that a plan serves.
     pub fn of(plan: &Plan<'_>) -> Self {
-        if plan.is_stand_in() { Self::StandIn } else { Self::Direct }
+        if plan.is_stub() { Self::Stub } else { Self::Direct }
     }
 }
 
@@ -77,19 +77,19 @@ impl<'p> Gate<'_, 'p> {
 }
 
 /// # Safety
-/// `code` was compiled for `context` and is still mapped, and `stub` is the way into it. `args` are as
-/// many terms as it takes, and the caller gives up a reference to each that it owns.
+/// `code` was compiled for `context` and is still mapped, and `trampoline` is the way into it.
+/// `args` are as many terms as it takes, and the caller gives up a reference to each that it owns.
 #[inline(always)]
 unsafe fn enter<'p>(
     context: &Context<'p>,
-    stub: Enter,
+    trampoline: Enter,
     code: *const u8,
     args: *const Term,
     host: &(dyn Host<'p> + 'p),
 ) -> Term {
     context.host.set(Some(NonNull::from(host)));
     // SAFETY: the host outlives the call, and the code returns one reference.
-    unsafe { Term::from_word(stub(code, args)) }
+    unsafe { Term::from_word(trampoline(code, args)) }
 }
 
 struct Compiler<'p> {
@@ -146,7 +146,7 @@ impl<'p> Native<'p> {
         let c = compiler.module.isa().default_call_conv();
         let mut preserving = |function: *const ()| {
             compiler.define(signature(CallConv::PreserveAll, 1, 0), |b, _, _| {
-                stubs::preserving(b, c, function, &context.registers);
+                trampolines::preserving(b, c, function, &context.registers);
             })
         };
         let wrapped =
@@ -200,7 +200,7 @@ impl<'p> Native<'p> {
             }
             let enter = compiler.module.get_finalized_function(enter);
             let owned = (0..plan.owned().len()).filter(|&at| plan.owned()[at]).collect();
-            // SAFETY: `stubs::entry` built it with this type.
+            // SAFETY: `trampolines::entry` built it with this type.
             let enter = unsafe { std::mem::transmute::<*const u8, Enter>(enter) };
             Entry {
                 enter,
@@ -296,7 +296,7 @@ impl Slot {
     fn route(&self, route: Route) -> &OnceCell<usize> {
         match route {
             Route::Direct => &self.direct,
-            Route::StandIn => &self.stand_in,
+            Route::Stub => &self.stub,
         }
     }
 }
@@ -331,7 +331,7 @@ impl<'p> Compiler<'p> {
         if !self.enters.contains_key(&arity) {
             let c = self.module.isa().default_call_conv();
             let id = self.define(signature(c, 2, 1), |b, _, statics| {
-                stubs::entry(b, arity, &statics.context.registers);
+                trampolines::entry(b, arity, &statics.context.registers);
             })?;
             self.enters.insert(arity, id);
         }

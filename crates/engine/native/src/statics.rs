@@ -15,7 +15,7 @@ use crate::runtime::{Context, Site};
 pub(crate) struct Slot {
     pub code: Cell<usize>,
     pub direct: OnceCell<usize>,
-    pub stand_in: OnceCell<usize>,
+    pub stub: OnceCell<usize>,
 }
 
 /// What compiled code holds the addresses of. Nothing in it moves or goes before the code does.

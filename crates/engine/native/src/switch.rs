@@ -6,7 +6,8 @@ use cranelift_codegen::ir::{self, InstBuilder, JumpTableData};
 use cranelift_frontend::Switch;
 use lopper_heap::Kind;
 use lopper_heap::layout::{
-    ARITY_SHIFT, HEIGHT_SHIFT, KIND_MASK, MARK_SHIFT, STOREY, SYMBOL_BITS, SYMBOL_MASK, TAG_BITS,
+    ARITY_SHIFT, HEIGHT_SHIFT, HEIGHT_UNIT, KIND_MASK, MARK_SHIFT, SYMBOL_BITS, SYMBOL_MASK,
+    TAG_BITS,
 };
 use lopper_lower::{Block, Case, Request, Test, Value};
 use lopper_signature::{Builtin, boolean};
@@ -119,7 +120,7 @@ impl<'p> Emitter<'_, '_, 'p> {
         self.jump(unsure, &[]);
     }
 
-    fn by_height(&mut self, tower: ir::Value, floors: &[Branch]) {
+    fn by_height(&mut self, numeral: ir::Value, floors: &[Branch]) {
         let (top, highest) = floors[floors.len() - 1];
         let span = top - floors[0].0;
         if let [(_, only)] = floors {
@@ -127,11 +128,11 @@ impl<'p> Emitter<'_, '_, 'p> {
         } else if floors.len() > FEW && span <= 4 * floors.len() as u64 {
             let high = self.b.ins().icmp_imm_u(
                 IntCC::UnsignedGreaterThanOrEqual,
-                tower,
-                (top * STOREY) as i64,
+                numeral,
+                (top * HEIGHT_UNIT) as i64,
             );
             self.leave_if(high, true, highest);
-            let height = self.b.ins().ushr_imm_u(tower, i64::from(HEIGHT_SHIFT));
+            let height = self.b.ins().ushr_imm_u(numeral, i64::from(HEIGHT_SHIFT));
             let index = self.b.ins().iadd_imm_s(height, -(floors[0].0 as i64));
             let index = self.b.ins().ireduce(I32, index);
             let targets =
@@ -145,13 +146,13 @@ impl<'p> Emitter<'_, '_, 'p> {
             let (low, high) = floors.split_at(floors.len() / 2);
             let below = self.b.ins().icmp_imm_u(
                 IntCC::UnsignedLessThan,
-                tower,
-                (high[0].0 * STOREY) as i64,
+                numeral,
+                (high[0].0 * HEIGHT_UNIT) as i64,
             );
             let lower = self.new_block(false);
             self.leave_if(below, true, lower);
-            self.by_height(tower, high);
-            self.aside(lower, false, |this| this.by_height(tower, low));
+            self.by_height(numeral, high);
+            self.aside(lower, false, |this| this.by_height(numeral, low));
         }
     }
 

@@ -7,7 +7,7 @@ use lopper_heap::layout::{HEIGHT_SHIFT, TAG_BITS};
 use lopper_lower::{Block, Entry, Table, Value};
 
 use crate::emit::Emitter;
-use crate::stubs::{TRUSTED, address};
+use crate::trampolines::{TRUSTED, address};
 
 impl<'p> Emitter<'_, '_, 'p> {
     pub fn table(&mut self, table: &Table, args: &[Value], result: Value, arms: &[Block<'p>]) {
@@ -20,9 +20,9 @@ impl<'p> Emitter<'_, '_, 'p> {
         let (mut index, mut places, mut size) = (self.word(0), vec![0], 1);
         for (axis, &word) in table.axes.iter().zip(&words) {
             let width = axis.values.len().next_power_of_two();
-            let shift = if axis.is_tower { HEIGHT_SHIFT } else { TAG_BITS };
+            let shift = if axis.is_numeral { HEIGHT_SHIFT } else { TAG_BITS };
             let mut place = self.b.ins().ushr_imm_u(word, i64::from(shift));
-            if axis.is_tower {
+            if axis.is_numeral {
                 let above = self.b.ins().icmp_imm_u(
                     IntCC::UnsignedGreaterThanOrEqual,
                     place,

@@ -271,11 +271,11 @@ impl<'c, 'e, 'p> CallReducer<'c, 'e, 'p> {
         }
     }
 
-    /// A successor over a tower is a tower, and not a cell.
+    /// A successor over a packed numeral is a packed numeral, and not a cell.
     fn replace(&mut self, mut term: Term) {
         self.below.clear();
         while let Some(above) = self.cursor.depth().checked_sub(1)
-            && term.as_tower().is_some()
+            && term.as_numeral().is_some()
             && self.cursor.at(above).head().is_some_and(|head| head.kind() == Kind::Successor)
         {
             self.cursor.ascend_to(above);

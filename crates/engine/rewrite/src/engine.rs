@@ -21,7 +21,8 @@ use crate::sorts::Sorts;
 use crate::tally::Tally;
 use crate::{Profile, Stats, Stopped, Watch};
 
-/// The calls between two samples of a profile. It is prime, so that samples do not keep step with a loop.
+/// The calls between two samples of a profile. It is prime, so that samples do not keep step with a
+/// loop.
 const PROFILE_SLICE: i64 = 1009;
 
 #[derive(Default)]

@@ -86,7 +86,7 @@ impl<'p> Engine<'p> {
         self.tiers.compiler.get_or_init(start).as_ref().filter(|_| !self.tiers.failed.get())
     }
 
-    /// Compiles a unit with its warm callees, and gives the others stand-ins.
+    /// Compiles a unit with its warm callees, and gives the others stubs.
     #[cold]
     pub(crate) fn compile(&self, unit: Unit) -> Option<Entry> {
         let id = self.compiler()?.lowerer.borrow_mut().id(unit);
@@ -104,16 +104,16 @@ impl<'p> Engine<'p> {
             let function = lowerer.unit(id).function();
             let plan = match route {
                 Route::Direct => lowerer.lower(id),
-                Route::StandIn => lowerer.stand_in(id),
+                Route::Stub => lowerer.stub(id),
             };
             let callees = plan.callees().iter().map(|&callee| {
                 let cold =
                     matches!(lowerer.unit(callee), Unit::Function(f) if !self.is_within(*f, WARM));
                 let waits = cold && !native.has(callee, Route::Direct);
-                (callee, if waits { Route::StandIn } else { Route::Direct })
+                (callee, if waits { Route::Stub } else { Route::Direct })
             });
             let cached =
-                function.filter(|&f| self.state(f).cached.get()).map(|_| (id, Route::StandIn));
+                function.filter(|&f| self.state(f).cached.get()).map(|_| (id, Route::Stub));
             wanted.extend(callees.chain(cached).filter(|&(id, route)| !native.has(id, route)));
             plans.push(plan);
         }
@@ -134,7 +134,7 @@ impl<'p> Engine<'p> {
                     state.entry.get_or_init(|| entry);
                 }
             }
-            native.route(*id, if state.cached.get() { Route::StandIn } else { Route::Direct });
+            native.route(*id, if state.cached.get() { Route::Stub } else { Route::Direct });
         }
         self.tiers.time.set(self.tiers.time.get() + started.elapsed());
         entries?.into_iter().next()
@@ -147,9 +147,9 @@ impl<'p> Engine<'p> {
         let mut wanted = IndexSet::new();
         for &function in functions {
             for &id in self.state(function).units.borrow().keys() {
-                native.route(id, if cached { Route::StandIn } else { Route::Direct });
-                let lacking = cached && !native.has(id, Route::StandIn);
-                wanted.extend(lacking.then_some((id, Route::StandIn)));
+                native.route(id, if cached { Route::Stub } else { Route::Direct });
+                let lacking = cached && !native.has(id, Route::Stub);
+                wanted.extend(lacking.then_some((id, Route::Stub)));
             }
         }
         if !wanted.is_empty() {

@@ -1,7 +1,7 @@
 //! Where threads offer each other the moves of their nodes.
 //!
 //! No position crosses threads: a node is named by the moves that lead to it from the root. Values
-//! cross as parcels.
+//! cross as packed values.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -16,7 +16,7 @@ use crate::window::Window;
 const NAP: Duration = Duration::from_millis(10);
 
 /// A value, as [`crate::Parallel::pack`] gives it.
-pub(crate) type Parcel = Arc<dyn Any + Send + Sync>;
+pub(crate) type PackedValue = Arc<dyn Any + Send + Sync>;
 
 /// No lock is held while a user's code runs, so a panic leaves nothing half done.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -60,10 +60,10 @@ pub(crate) struct Split {
 }
 
 struct Offer {
-    window: Window<Parcel>,
+    window: Window<PackedValue>,
     tasks: VecDeque<Task>,
     /// By rank. `None` for a search that failed.
-    reports: Vec<(usize, Option<Report<Parcel>>)>,
+    reports: Vec<(usize, Option<Report<PackedValue>>)>,
 }
 
 impl Split {
@@ -71,7 +71,7 @@ impl Split {
         route: Vec<usize>,
         horizon: usize,
         parent: Option<Arc<Self>>,
-        window: Window<Parcel>,
+        window: Window<PackedValue>,
         tasks: VecDeque<Task>,
     ) -> Self {
         let offer = Mutex::new(Offer { window, tasks, reports: Vec::new() });
@@ -97,7 +97,7 @@ impl Split {
     }
 
     /// Sets the window for the tasks that are yet to be taken.
-    pub fn narrow(&self, window: Window<Parcel>) {
+    pub fn narrow(&self, window: Window<PackedValue>) {
         lock(&self.offer).window = window;
     }
 
@@ -105,7 +105,7 @@ impl Split {
         lock(&self.offer).tasks.pop_front()
     }
 
-    pub fn take_reports(&self) -> Vec<(usize, Option<Report<Parcel>>)> {
+    pub fn take_reports(&self) -> Vec<(usize, Option<Report<PackedValue>>)> {
         std::mem::take(&mut lock(&self.offer).reports)
     }
 }
@@ -116,8 +116,8 @@ pub(crate) struct Claim {
     board: Arc<Board>,
     pub split: Arc<Split>,
     pub task: Task,
-    pub window: Window<Parcel>,
-    pub report: Option<Report<Parcel>>,
+    pub window: Window<PackedValue>,
+    pub report: Option<Report<PackedValue>>,
 }
 
 impl Drop for Claim {

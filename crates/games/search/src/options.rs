@@ -42,7 +42,7 @@ pub struct Options {
     pub(crate) method: Method,
     pub(crate) policy: Policy,
     pub(crate) table: usize,
-    pub(crate) is_thrifty: bool,
+    pub(crate) is_adaptive: bool,
     pub(crate) depth: Option<usize>,
     pub(crate) ordering: bool,
     pub(crate) grain: u64,
@@ -56,7 +56,7 @@ impl Options {
             method,
             policy,
             table: 0,
-            is_thrifty: false,
+            is_adaptive: false,
             depth: None,
             ordering: false,
             grain: 2000,
@@ -71,8 +71,15 @@ impl Options {
 
     /// Whether to leave the table out of the deeper plies for as long as it is seen not to pay.
     #[must_use]
-    pub fn thrifty(self, is_thrifty: bool) -> Self {
-        Self { is_thrifty, ..self }
+    pub fn adaptive(self, is_adaptive: bool) -> Self {
+        Self { is_adaptive, ..self }
+    }
+
+    /// The name under which [`Self::adaptive`] was released.
+    #[deprecated = "use `adaptive`"]
+    #[must_use]
+    pub fn thrifty(self, is_adaptive: bool) -> Self {
+        self.adaptive(is_adaptive)
     }
 
     /// Sets what becomes of ties.

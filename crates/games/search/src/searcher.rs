@@ -64,7 +64,7 @@ impl<A: Arena, G: Algebra<A::Value, A::Error>> Searcher<A, G> {
             pruner: Pruner::new(algebra, &options),
             options,
             table: (options.table > 0).then(|| Table::new(options.table)),
-            trial: (options.table > 0 && options.is_thrifty && !options.ordering)
+            trial: (options.table > 0 && options.is_adaptive && !options.ordering)
                 .then(|| Trial::new(SHALLOW)),
             stats: Stats::default(),
             horizon: usize::MAX,

@@ -28,10 +28,10 @@ proptest! {
     }
 
     #[test]
-    fn a_tower_is_one_word_however_it_is_made(height in 1..300u64) {
+    fn a_packed_numeral_is_one_word_however_it_is_made(height in 1..300u64) {
         let zero = Term::app(ZERO, []);
         let built = (0..height).fold(zero.clone(), |below, _| Term::app(SUCCESSOR, [below]));
-        prop_assert_eq!(built.as_tower(), Some((ZERO.symbol(), height)));
+        prop_assert_eq!(built.as_numeral(), Some((ZERO.symbol(), height)));
         let lower = zero.raised(SUCCESSOR.symbol(), height - 1).unwrap();
         prop_assert_eq!(built.arg(0).word(), lower.word());
         let on_a_cell = Term::app(SUCCESSOR, [Term::string("")]);
@@ -41,7 +41,7 @@ proptest! {
 }
 
 #[test]
-fn a_tower_stands_only_on_its_own_zero_and_never_wraps() {
+fn a_packed_numeral_stands_only_on_its_own_zero_and_never_wraps() {
     assert!(Term::app(ATOM, []).raised(SUCCESSOR.symbol(), 1).is_none());
     let zero = Term::app(ZERO, []);
     let raised = |height| zero.raised(SUCCESSOR.symbol(), height);

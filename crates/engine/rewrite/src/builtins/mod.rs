@@ -134,13 +134,13 @@ pub(crate) fn raise(
     meter: &Meter,
     successor: Symbol,
     term: &Term,
-    storeys: usize,
+    successors: usize,
 ) -> Result<Term, Halt> {
-    // What does not fit in the word of a tower goes in cells above it.
-    let room = term.as_tower().map_or(0, |(_, height)| MAX_HEIGHT - height);
-    let packed = room.min(storeys as u64);
+    // What does not fit in the word of a packed numeral goes in cells above it.
+    let room = term.as_numeral().map_or(0, |(_, height)| MAX_HEIGHT - height);
+    let packed = room.min(successors as u64);
     let base = term.raised(successor, packed).unwrap_or_else(|| term.clone());
-    let cells = storeys - packed as usize;
+    let cells = successors - packed as usize;
     spend(meter, cells.saturating_mul(16))?;
     let head = lopper_heap::Head::new(successor, lopper_heap::Kind::Successor, 1);
     Ok((0..cells).fold(base, |term, _| Term::app(head, [term])))

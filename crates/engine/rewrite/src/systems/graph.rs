@@ -1,8 +1,8 @@
 //! The part of a reduction graph that has been reached.
 //!
-//! States are numbered in the order reached, from 0. Each has the step by which it was first reached,
-//! so the way back to the start is always known. The other edges are kept only on request, since
-//! they outnumber the states several times over.
+//! States are numbered in the order reached, from 0. Each has the step by which it was first
+//! reached, so the way back to the start is always known. The other edges are kept only on request,
+//! since they outnumber the states several times over.
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;

@@ -7,7 +7,7 @@ use rayon::ThreadPoolBuilder;
 
 use super::Searcher;
 use super::splitting::Team;
-use crate::board::{Board, Parcel};
+use crate::board::{Board, PackedValue};
 use crate::{Algebra, Arena, Options};
 
 /// An arena whose values can be sent to another thread. Its positions never are.
@@ -46,9 +46,9 @@ impl<W> Helper<W> {
 }
 
 fn team<A: Parallel>(board: &Arc<Board>, root: A::Position) -> Team<A> {
-    let pack = |value: &A::Value| Arc::new(A::pack(value)) as Parcel;
+    let pack = |value: &A::Value| Arc::new(A::pack(value)) as PackedValue;
     let unpack =
-        |parcel: &Parcel| A::unpack(parcel.downcast_ref().expect("all threads pack alike"));
+        |packed: &PackedValue| A::unpack(packed.downcast_ref().expect("all threads pack alike"));
     Team::new(Arc::clone(board), root, pack, unpack)
 }
 

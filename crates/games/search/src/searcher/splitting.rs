@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::ordering::Order;
 use super::{Searcher, Visit};
-use crate::board::{Board, Claim, Parcel, Report, Split, Task};
+use crate::board::{Board, Claim, PackedValue, Report, Split, Task};
 use crate::outcome::Halt;
 use crate::pruning::{Node, Pruner, Rule};
 use crate::window::{Found, Window};
@@ -23,8 +23,8 @@ const DEEPEST_SPLIT: usize = 1 << 10;
 pub(super) struct Team<A: Arena> {
     board: Arc<Board>,
     root: A::Position,
-    pack: fn(&A::Value) -> Parcel,
-    unpack: fn(&Parcel) -> A::Value,
+    pack: fn(&A::Value) -> PackedValue,
+    unpack: fn(&PackedValue) -> A::Value,
     /// The nearest split above the position being visited.
     within: Option<Arc<Split>>,
     /// The nodes that this thread has split, the outermost first.
@@ -35,8 +35,8 @@ impl<A: Arena> Team<A> {
     pub fn new(
         board: Arc<Board>,
         root: A::Position,
-        pack: fn(&A::Value) -> Parcel,
-        unpack: fn(&Parcel) -> A::Value,
+        pack: fn(&A::Value) -> PackedValue,
+        unpack: fn(&PackedValue) -> A::Value,
     ) -> Self {
         Self { board, root, pack, unpack, within: None, owned: Vec::new() }
     }

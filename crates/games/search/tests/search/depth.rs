@@ -165,7 +165,7 @@ fn an_error_counts_only_where_one_thread_would_meet_it() {
 }
 
 #[test]
-fn a_thrifty_table_withdraws_from_a_tree_and_returns_for_what_is_shared() {
+fn an_adaptive_table_withdraws_from_a_tree_and_returns_for_what_is_shared() {
     // A large tree, and then 2^50 ways along a chain of 50 positions.
     const CHAIN: u64 = 1 << 40;
     let moves = |at| match at {
@@ -174,7 +174,7 @@ fn a_thrifty_table_withdraws_from_a_tree_and_returns_for_what_is_shared() {
         _ if at > CHAIN => vec![at - 1; 2],
         _ => vec![],
     };
-    let options = Options::new(Method::Exhaustive).table(1 << 20).thrifty(true);
+    let options = Options::new(Method::Exhaustive).table(1 << 20).adaptive(true);
     let mut searcher =
         Searcher::new(Numbers { patience: 1000, ..numbers(moves) }, MinPlus, options);
     searcher.solve(&0).unwrap();

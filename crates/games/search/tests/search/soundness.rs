@@ -33,7 +33,7 @@ fn mixes(methods: &'static [Method]) -> impl Strategy<Value = Mix> {
         |(method, table, policy, depth, threads, (ordering, is_bare))| {
             let options = Options::new(method).table(table).policy(policy).ordering(ordering);
             let options =
-                depth.map_or(options, |depth| options.depth(depth)).grain(2).thrifty(table == 3);
+                depth.map_or(options, |depth| options.depth(depth)).grain(2).adaptive(table == 3);
             Mix { options, policy, depth: depth.unwrap_or(usize::MAX), threads, is_bare }
         },
     )
