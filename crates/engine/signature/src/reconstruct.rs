@@ -92,7 +92,7 @@ impl<'a> Walk<'a> {
             return (Vec::new(), slot);
         }
         // A tower has the type of its zero.
-        let (symbol, arity) = match (term.as_tower(), term.view()) {
+        let (symbol, arity) = match (term.as_numeral(), term.view()) {
             (Some((zero, _)), _) => (zero, 0),
             (_, View::App(head)) => (head.symbol(), head.arity()),
             (_, View::Str(_)) => return (Vec::new(), self.inference.constant(TypeSymbol::STRING)),

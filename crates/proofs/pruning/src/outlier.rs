@@ -14,7 +14,7 @@ const MAX_NESTING: usize = 2;
 
 /// Whether it is a small integer, or some of them under a few constructors.
 fn is_compact(term: &Term, nesting: usize) -> bool {
-    let has_parts = nesting > 0 && term.args().len() > 0 && term.as_tower().is_none();
+    let has_parts = nesting > 0 && term.args().len() > 0 && term.as_numeral().is_none();
     term.as_small_int().is_some()
         || (has_parts && term.args().all(|arg| is_compact(&arg, nesting - 1)))
 }

@@ -37,7 +37,7 @@ pub(crate) trait Tree<'a>: Copy {
 impl<'a> Tree<'a> for TermRef<'a> {
     #[inline]
     fn root(self) -> Root<'a> {
-        match self.as_tower() {
+        match self.as_numeral() {
             Some((symbol, 0)) => return Root::App(symbol, 0),
             Some((zero, height)) => return Root::Tower(zero, height),
             None => {}

@@ -56,7 +56,7 @@ impl Plan {
     ) -> Result<SearcherOf<G>, ErrorIn<G::Arena>> {
         let options = Options::new(self.search.method())
             .table(self.table.div_ceil(flags.threads.into()))
-            .thrifty(flags.table.is_none() && !flags.compare)
+            .adaptive(flags.table.is_none() && !flags.compare)
             .policy(flags.policy.policy())
             .ordering(self.orders);
         game.searcher(flags.depth.map_or(options, |depth| options.depth(depth)))
