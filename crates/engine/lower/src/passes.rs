@@ -1,7 +1,5 @@
 //! The passes that make a plan of a unit.
 
-use lopper_heap::Symbol;
-
 use crate::builder::Builder;
 use crate::lowerer::Lowerer;
 use crate::unit::{Unit, UnitId};
@@ -14,15 +12,15 @@ impl<'p> Lowerer<'p> {
             Unit::Function(symbol) => Builder::new(self, id).function(symbol, &[]),
             Unit::Specialised(symbol, names) => Builder::new(self, id).function(symbol, &names),
             Unit::Matcher(rules, matches) => Builder::new(self, id).matcher(&rules, matches),
-            Unit::Fork(fork) => Builder::new(self, id).fork(fork),
+            Unit::Cascade(cascade) => Builder::new(self, id).cascade(&cascade),
         };
         self.finish(plan)
     }
 
-    /// A plan that stands in for a function's own, and hands each call to the rewriter.
-    pub fn stand_in(&mut self, function: Symbol) -> Plan<'p> {
-        let id = self.id(Unit::Function(function));
-        let plan = Builder::new(self, id).stand_in(function);
+    /// A stub for a function's unit: a plan that hands each call to the rewriter.
+    pub fn stub(&mut self, id: UnitId) -> Plan<'p> {
+        let function = self.unit(id).function().expect("only a function has a stub");
+        let plan = Builder::new(self, id).stub(function);
         self.finish(plan)
     }
 

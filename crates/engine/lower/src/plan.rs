@@ -6,6 +6,7 @@ use lopper_heap::{Head, Mark, Symbol, Term};
 use lopper_limits::Children;
 use lopper_signature::Builtin;
 
+use crate::unit::LowererId;
 use crate::value::{Label, Live, Value};
 use crate::{Request, Table, UnitId};
 
@@ -19,7 +20,7 @@ pub(crate) enum Source {
     Field(Value, usize),
     /// Some tail of a list, which keeps it alive.
     Within(Value),
-    /// A tower with so many storeys taken off.
+    /// A packed numeral with so many successors taken off.
     Lowered(Value, u64),
     /// An entry of a table.
     Tabulated,
@@ -32,9 +33,13 @@ pub(crate) struct ValueInfo {
 }
 
 /// One compiled unit. Only a [`crate::Lowerer`] makes them, and a back end may trust that they
-/// read only the cells that they have matched, and count references correctly.
+/// read only the cells that they have matched, and count references correctly, given the
+/// other plans of the same lowerer.
 #[derive(Debug)]
 pub struct Plan<'p> {
+    pub(crate) lowerer: LowererId,
+    pub(crate) unit: UnitId,
+    pub(crate) is_stub: bool,
     pub(crate) params: Vec<Value>,
     pub(crate) owned: Vec<bool>,
     pub(crate) values: Vec<ValueInfo>,
@@ -44,6 +49,21 @@ pub struct Plan<'p> {
 }
 
 impl<'p> Plan<'p> {
+    /// The lowerer that made it.
+    pub fn lowerer(&self) -> LowererId {
+        self.lowerer
+    }
+
+    /// The unit whose calls it takes.
+    pub fn unit(&self) -> UnitId {
+        self.unit
+    }
+
+    /// Whether it only hands each call to the rewriter.
+    pub fn is_stub(&self) -> bool {
+        self.is_stub
+    }
+
     /// Its parameters.
     pub fn params(&self) -> &[Value] {
         &self.params
@@ -102,7 +122,7 @@ impl ValueInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Accumulator {
     /// The loop counts applications of this successor, and adds them to its result.
-    Storeys(Symbol),
+    Successors(Symbol),
     /// The loop builds the result from the top, leaving a hole for the rest.
     Hole,
 }
@@ -140,8 +160,8 @@ pub enum Step<'p> {
     Tick(u64),
     /// Counts an application of a function's equation, for a profile.
     Count(Symbol, usize),
-    /// Records which of a matcher's rules applies, by its place in the unit, or a fork's prong.
-    Fired(usize),
+    /// Records which of a matcher's rules applies, by its place in the unit, or how a cascade ends.
+    Outcome(usize),
     /// Marks the cells of a list up to one of its tails.
     Mark(Value, Value, Mark),
     /// Adds a reference to each.
@@ -168,7 +188,7 @@ pub enum Step<'p> {
 pub enum Op<'p> {
     /// An argument of a matched cell, with no reference of its own.
     Field(Value, usize),
-    /// A tower with so many storeys taken off. It has at least as many.
+    /// A packed numeral with so many successors taken off. It has at least as many.
     Lower(Value, u64),
     /// A new cell, which takes over the references of its arguments.
     Construct {
@@ -223,7 +243,7 @@ pub enum Case {
     Word(Term),
     /// A cell with this head, and these as its arguments.
     Cell(Head, Vec<Value>),
-    /// A tower this high or higher, and lower than that of the next arm. The first arm has 0.
+    /// A packed numeral this high or higher, and lower than that of the next arm. The first arm has 0.
     Height(u64),
     /// Any other immediate, or any other cell that is not opaque.
     Other,
@@ -293,22 +313,22 @@ pub struct Repeat {
     pub args: Vec<Value>,
     /// What goes around the call's result.
     pub wrap: Option<Wrap>,
-    /// If any, the same path would be taken again for as long as each of these towers lasts.
-    pub strides: Vec<Stride>,
+    /// If any, the same path would be taken again for as long as each of these packed numerals lasts.
+    pub countdowns: Vec<Countdown>,
 }
 
 /// What a [`Repeat`] adds to the [`Accumulator`].
 #[derive(Debug)]
 pub enum Wrap {
     /// So many successors.
-    Storeys(u64),
+    Successors(u64),
     /// A new term, whose reference it takes over, and the path in it to the next hole.
     Hole(Value, Vec<usize>),
 }
 
-/// A parameter that loses one storey at each turn of a loop.
+/// A parameter that loses one successor at each turn of a loop.
 #[derive(Clone, Copy, Debug)]
-pub struct Stride {
+pub struct Countdown {
     /// Its place among the parameters.
     pub param: usize,
     /// The least height at which the loop takes this path.

@@ -6,7 +6,8 @@ use cranelift_codegen::ir::{self, InstBuilder, JumpTableData};
 use cranelift_frontend::Switch;
 use lopper_heap::Kind;
 use lopper_heap::layout::{
-    ARITY_SHIFT, HEIGHT_SHIFT, KIND_MASK, MARK_SHIFT, STOREY, SYMBOL_BITS, SYMBOL_MASK, TAG_BITS,
+    ARITY_SHIFT, HEIGHT_SHIFT, HEIGHT_UNIT, KIND_MASK, MARK_SHIFT, SYMBOL_BITS, SYMBOL_MASK,
+    TAG_BITS,
 };
 use lopper_lower::{Block, Case, Request, Test, Value};
 use lopper_signature::{Builtin, boolean};
@@ -28,7 +29,7 @@ impl<'p> Emitter<'_, '_, 'p> {
         for (case, &block) in cases.iter().zip(&blocks) {
             match case {
                 Case::Word(term) => words.push((term.word(), block)),
-                Case::Cell(head, _) => cells.push((head.symbol().index() as u64, block)),
+                Case::Cell(head, _) => cells.push((u64::from(head.bits()), block)),
                 Case::Height(floor) => heights.push((*floor, block)),
                 Case::Other => other = Some(block),
                 Case::Unsure => {}
@@ -91,12 +92,23 @@ impl<'p> Emitter<'_, '_, 'p> {
             return self.jump(unsure, &[]);
         }
         let head = self.head(cell);
-        let symbol = self.b.ins().band_imm_u(head, i64::from(SYMBOL_MASK));
+        // An arm reads the arguments, so the symbol alone will not do: any head can be built.
+        let unmarked = self.b.ins().band_imm_u(head, (1 << MARK_SHIFT) - 1);
         if cells.len() <= FEW {
-            self.compare_each(symbol, cells);
+            self.compare_each(unmarked, cells);
         } else {
             let unlisted = self.new_block(other.is_none());
-            self.look_up(symbol, cells.iter().copied(), unlisted);
+            let symbol = self.b.ins().band_imm_u(head, i64::from(SYMBOL_MASK));
+            let checks: Vec<Branch> = cells
+                .iter()
+                .map(|(bits, _)| (bits & u64::from(SYMBOL_MASK), self.new_block(false)))
+                .collect();
+            self.look_up(symbol, checks.iter().copied(), unlisted);
+            for (&(bits, arm), &(_, check)) in cells.iter().zip(&checks) {
+                self.b.switch_to_block(check);
+                let whole = self.b.ins().icmp_imm_u(IntCC::Equal, unmarked, bits as i64);
+                self.b.ins().brif(whole, arm, &[], unlisted, &[]);
+            }
             self.b.switch_to_block(unlisted);
         }
         if let Some(other) = other {
@@ -108,7 +120,7 @@ impl<'p> Emitter<'_, '_, 'p> {
         self.jump(unsure, &[]);
     }
 
-    fn by_height(&mut self, tower: ir::Value, floors: &[Branch]) {
+    fn by_height(&mut self, numeral: ir::Value, floors: &[Branch]) {
         let (top, highest) = floors[floors.len() - 1];
         let span = top - floors[0].0;
         if let [(_, only)] = floors {
@@ -116,11 +128,11 @@ impl<'p> Emitter<'_, '_, 'p> {
         } else if floors.len() > FEW && span <= 4 * floors.len() as u64 {
             let high = self.b.ins().icmp_imm_u(
                 IntCC::UnsignedGreaterThanOrEqual,
-                tower,
-                (top * STOREY) as i64,
+                numeral,
+                (top * HEIGHT_UNIT) as i64,
             );
             self.leave_if(high, true, highest);
-            let height = self.b.ins().ushr_imm_u(tower, i64::from(HEIGHT_SHIFT));
+            let height = self.b.ins().ushr_imm_u(numeral, i64::from(HEIGHT_SHIFT));
             let index = self.b.ins().iadd_imm_s(height, -(floors[0].0 as i64));
             let index = self.b.ins().ireduce(I32, index);
             let targets =
@@ -134,13 +146,13 @@ impl<'p> Emitter<'_, '_, 'p> {
             let (low, high) = floors.split_at(floors.len() / 2);
             let below = self.b.ins().icmp_imm_u(
                 IntCC::UnsignedLessThan,
-                tower,
-                (high[0].0 * STOREY) as i64,
+                numeral,
+                (high[0].0 * HEIGHT_UNIT) as i64,
             );
             let lower = self.new_block(false);
             self.leave_if(below, true, lower);
-            self.by_height(tower, high);
-            self.aside(lower, false, |this| this.by_height(tower, low));
+            self.by_height(numeral, high);
+            self.aside(lower, false, |this| this.by_height(numeral, low));
         }
     }
 
@@ -151,10 +163,16 @@ impl<'p> Emitter<'_, '_, 'p> {
             Test::Compare(builtin, left, right) => {
                 let verdict = self.comparison(builtin, [left, right], yes, no);
                 self.set(stuck, verdict);
-                self.compare_each(
-                    verdict,
-                    &[(boolean(true).word(), yes), (boolean(false).word(), no)],
-                );
+                self.compare_each(verdict, &[(boolean(false).word(), no)]);
+                if builtin == Builtin::Equal {
+                    // The first arm counts no references to what equals an immediate. Only the
+                    // same word does, whatever the host says.
+                    let [left, right] = [left, right].map(|value| self.get(value));
+                    let either = self.b.ins().bor(left, right);
+                    let either = self.are_immediate(&[either]);
+                    self.leave_if(either, true, blocks[2]);
+                }
+                self.compare_each(verdict, &[(boolean(true).word(), yes)]);
                 self.jump(blocks[2], &[]);
             }
             Test::Fuel(function) => {
@@ -165,6 +183,10 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let owed = self.turns_owed();
                 let verdict = self.ask(Request::Poll(function), &[owed], true);
                 self.set(stuck, verdict);
+                // Only fuel vouches for the stack.
+                let fuel = self.flush_ticks();
+                let empty = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
+                self.leave_if(empty, true, no);
                 let granted = self.are_immediate(&[verdict]);
                 self.b.ins().brif(granted, yes, &[], no, &[]);
             }

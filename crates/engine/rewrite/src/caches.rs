@@ -1,4 +1,8 @@
 //! The tables of cached calls, with their credits and their bound on memory.
+//!
+//! The caches start with 24 MiB between them. At that bound they evict the entries that were never
+//! hit or, if most were, double the bound, up to a quarter of the memory limit. They belong to the
+//! engine, which belongs to one unchanging program, so no result can outlive the rules that made it.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -128,7 +132,7 @@ impl Caches {
     pub fn restart(&mut self, budget: &Budget, options: Options) {
         self.largest_bound = largest_bound(budget, options);
         self.bound = self.bound.max(FIRST_BOUND).min(self.largest_bound);
-        self.hits = 0;
+        (self.hits, self.is_asking) = (0, false);
     }
 
     /// Accounts for a miss whose evaluation a limit has stopped.

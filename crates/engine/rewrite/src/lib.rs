@@ -5,8 +5,8 @@
 //! machine code, and `memo` caches those for which that pays.
 //!
 //! A [`Relation`] is a system at work on terms of one type. [`Relation::survey`] defines its steps,
-//! and a [`Stepper`] and [`Relation::explore`] are the fast ways to take them. A [`Reducer`]
-//! takes them by any [`Strategy`].
+//! and a [`Stepper`] is the fast way to take them. A [`Reducer`] takes them by any [`Strategy`], and
+//! an [`Explorer`] takes them all, to build a [`ReductionGraph`].
 //!
 //! For debugging, [`Calls`] evaluates functions a step at a time, and a [`Trial`] says why a clause
 //! applies or does not.
@@ -37,17 +37,17 @@ mod tiers;
 mod watch;
 mod witness;
 
-pub use callee::{Callee, ForkCallee};
+pub use callee::{Callee, CascadeCallee};
 pub use calls::{CallReducer, Calls, Label};
 pub use engine::Engine;
 pub use explain::{Decision, Finding, Obstacle, Reason, Trial};
-pub use lopper_lower::{Fork, Prong};
+pub use lopper_lower::Cascade;
 pub use meter::Stopped;
 pub use opaque::stuck_call;
 pub use options::{Backend, Memo, Options, Watch};
 pub use probe::{Probe, Valuation};
 pub use stats::{FunctionProfile, Profile, RuleProfile, Stats};
 pub use systems::{
-    Chooser, Clog, Exploration, Redex, Reducer, Relation, Site, Sites, Stepper, Strategy,
-    Successors, Survey,
+    Chooser, Clog, Edge, Expansion, Exploration, Explorer, Redex, Reducer, ReductionGraph,
+    Relation, Site, Sites, Stepper, Strategy, Survey, Visit,
 };

@@ -42,7 +42,7 @@ pub struct Options {
     pub(crate) method: Method,
     pub(crate) policy: Policy,
     pub(crate) table: usize,
-    pub(crate) is_thrifty: bool,
+    pub(crate) is_adaptive: bool,
     pub(crate) depth: Option<usize>,
     pub(crate) ordering: bool,
     pub(crate) grain: u64,
@@ -56,7 +56,7 @@ impl Options {
             method,
             policy,
             table: 0,
-            is_thrifty: false,
+            is_adaptive: false,
             depth: None,
             ordering: false,
             grain: 2000,
@@ -69,10 +69,10 @@ impl Options {
         Self { table: entries, ..self }
     }
 
-    /// Whether to leave the table out of the deeper plies for as long as it is seen not to pay.
+    /// Whether the table is adaptive: left out of the deeper plies for as long as it does not pay.
     #[must_use]
-    pub fn thrifty(self, is_thrifty: bool) -> Self {
-        Self { is_thrifty, ..self }
+    pub fn thrifty(self, is_adaptive: bool) -> Self {
+        Self { is_adaptive, ..self }
     }
 
     /// Sets what becomes of ties.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lopper_gdl::{Fault, Kind, Position, Reasoner, Security, Sheet, State, survey};
+use lopper_gdl::{Fault, Kind, Reasoner, Sheet, State, survey};
 use lopper_heap::{Term, View};
 use lopper_limits::{Budget, Interrupt, Limits};
 use lopper_play::{Game as _, Goal, Goals, Role};
@@ -18,6 +18,9 @@ use crate::direct::{Game, HelperOf, Move, MoveOf, SearcherOf, Task};
 use crate::reason::{Reason, Soundness};
 use crate::setting::first_position;
 use crate::{Direct, Error, NoValue, Setting};
+
+type Security = lopper_play::Security<Reasoner>;
+type Position = lopper_play::Position<State>;
 
 pub fn search<T: Task>(
     setting: Setting<'_, '_>,
@@ -185,7 +188,7 @@ impl Game for SheetGame<'_> {
     }
 
     fn name(&self, _: usize, step: &MoveOf<Self>) -> Move {
-        Move::Named(self.arena.step_name(step))
+        Move::Named(self.arena.step_name(step, Reasoner::name_of))
     }
 
     fn meaning(&self) -> Option<Meaning> {
