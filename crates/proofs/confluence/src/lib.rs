@@ -22,6 +22,6 @@ pub use conversion::{Conversion, Direction, Link, Redex};
 pub use counterexample::{Automaton, Counterexample, Separation, State, Transition};
 pub use proof::{
     AcTermination, Component, Diagram, Labelling, Modulo, Peak, Proof, Redundancy, Reversible,
-    Stride, Termination, Union,
+    StepKind, Termination, Union,
 };
 pub use search::{Answer, find_counterexample, find_proof, prove};

@@ -62,7 +62,7 @@ pub struct Diagram {
 
 /// What counts as one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stride {
+pub enum StepKind {
     /// At most one redex.
     Single,
     /// Redexes at parallel positions.
@@ -81,9 +81,9 @@ pub enum Proof {
     /// It is linear, and each critical pair has a join with at most one step on the left, and a
     /// join with at most one on the right.
     StronglyClosed(Vec<Diagram>),
-    /// It is left-linear, and the left side of each critical pair reaches the right in one stride.
-    /// In an overlay, a reduct of the right side will do.
-    AlmostClosed(Stride, Vec<Diagram>),
+    /// It is left-linear, and the left side of each critical pair reaches the right in one step
+    /// of this kind. In an overlay, a reduct of the right side will do.
+    AlmostClosed(StepKind, Vec<Diagram>),
     /// It is left-linear, its critical pairs are joinable, and the steps of its critical peaks
     /// terminate relative to it.
     CriticalPairSystem(Box<RelativeProof>, Vec<Diagram>),
@@ -118,7 +118,7 @@ pub struct Union {
 #[derive(Clone, Debug)]
 pub struct Labelling {
     /// Single for a linear system and its critical peaks, or else parallel.
-    pub stride: Stride,
+    pub step_kind: StepKind,
     /// Each rule's label in steps to the left, and in steps to the right.
     pub labels: [Vec<usize>; 2],
     /// The valleys, for each way to draw each peak.

@@ -1,7 +1,7 @@
 //! Termination proofs for first-order rewrite systems.
 //!
 //! [`prove`] searches, and [`Proof::check`] or [`Disproof::check`] replays what it has found. An answer
-//! rests only on `check`, and on the definitions in `pairs`, `towers` and `uncurry`. A fault in
+//! rests only on `check`, and on the definitions in `pairs`, `iterated` and `uncurry`. A fault in
 //! `search`, `loops`, `encode` or `sat` can lose a proof, but cannot make a wrong one pass.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
@@ -9,6 +9,7 @@
 mod allowance;
 mod check;
 mod encode;
+mod iterated;
 mod loops;
 mod order;
 mod pairs;
@@ -16,7 +17,6 @@ mod proof;
 mod sat;
 mod search;
 mod text;
-mod towers;
 mod uncurry;
 
 pub use allowance::{Allowance, Halt};

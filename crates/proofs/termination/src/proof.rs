@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use lopper_symbolic::{Position, Rule, Signature, Symbol, Term};
 
+use crate::iterated::Exponent;
 use crate::order::Order;
 use crate::pairs::Transformation;
-use crate::towers::Height;
 
 /// An argument that a system terminates. It counts only once [`Proof::check`] has passed.
 #[derive(Clone, Debug)]
@@ -116,16 +116,16 @@ pub(crate) struct Rewrite {
 pub(crate) struct Recurrence {
     pub contexts: Vec<Term>,
     pub start: Term,
-    pub strides: Vec<Stride>,
+    pub uses: Vec<RuleUse>,
     /// Where the other is, in the last term.
     pub position: Position,
     /// Its first two parameters, in terms of those of the start.
-    pub next: [Height; 2],
+    pub next: [Exponent; 2],
 }
 
 /// The use of one rule, once or many times.
 #[derive(Clone, Debug)]
-pub(crate) struct Stride {
+pub(crate) struct RuleUse {
     /// Its result is tidy.
     pub rewrite: Rewrite,
     pub induction: Option<Induction>,
@@ -137,5 +137,5 @@ pub(crate) struct Induction {
     pub invariant: Term,
     /// Of the redex, before a turn.
     pub position: Position,
-    pub turns: Height,
+    pub turns: Exponent,
 }

@@ -5,7 +5,7 @@ use lopper_termination::{Allowance, Flaw};
 
 use super::{Checked, Checker, require};
 use crate::completion::Completion;
-use crate::proof::Stride;
+use crate::proof::StepKind;
 
 /// The fuel for one try at a normal form. The allowance is checked before it is doubled.
 const FIRST_FUEL: usize = 10_000;
@@ -32,7 +32,7 @@ impl Completion {
         let joins = |left, right| -> Checked<bool> {
             Ok(checker.normal_form(&rewriter, left)? == checker.normal_form(&rewriter, right)?)
         };
-        let peaks = checker.peaks(Stride::Single)?;
+        let peaks = checker.peaks(StepKind::Single)?;
         peaks.iter().try_for_each(|it| {
             require(joins(&it.left, &it.right)?, "a critical pair does not join")
         })?;

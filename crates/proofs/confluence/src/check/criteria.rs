@@ -5,12 +5,12 @@ use lopper_termination::RelativeProof;
 
 use super::{Checked, Checker, require};
 use crate::conversion::Conversion;
-use crate::proof::{Diagram, Peak, Stride, Union, critical_pair_system, select};
+use crate::proof::{Diagram, Peak, StepKind, Union, critical_pair_system, select};
 
 impl Checker<'_> {
     pub(super) fn weak_orthogonality(self) -> Checked {
         self.left_linear()?;
-        require(self.peaks(Stride::Single)?.is_empty(), "a critical pair is not trivial")
+        require(self.peaks(StepKind::Single)?.is_empty(), "a critical pair is not trivial")
     }
 
     fn joinable(self, peaks: &[Peak], diagrams: &[Diagram]) -> Checked {
@@ -23,7 +23,7 @@ impl Checker<'_> {
         termination: &lopper_termination::Proof,
         diagrams: &[Diagram],
     ) -> Checked {
-        self.joinable(&self.peaks(Stride::Single)?, diagrams)?;
+        self.joinable(&self.peaks(StepKind::Single)?, diagrams)?;
         termination.check(&self.trs(), self.allowance)
     }
 
@@ -33,7 +33,7 @@ impl Checker<'_> {
         diagrams: &[Diagram],
     ) -> Checked {
         self.left_linear()?;
-        self.joinable(&self.peaks(Stride::Single)?, diagrams)?;
+        self.joinable(&self.peaks(StepKind::Single)?, diagrams)?;
         // Each peak, or its mirror image, has been found among the diagrams.
         let steps = critical_pair_system(diagrams.iter().map(|diagram| &diagram.peak));
         termination.check(&self.about(&steps).trs(), self.rules, self.allowance)
@@ -58,7 +58,7 @@ impl Checker<'_> {
             }
         }
         let is_strict = |rule: usize| terminates[rule];
-        self.joinable(&self.peaks_between(is_strict, is_strict, Stride::Single)?, diagrams)?;
+        self.joinable(&self.peaks_between(is_strict, is_strict, StepKind::Single)?, diagrams)?;
         let (strict, weak) =
             (select(self.rules, is_strict), select(self.rules, |it| !is_strict(it)));
         termination.check(&self.about(&strict).trs(), &weak, self.allowance)?;
@@ -67,7 +67,7 @@ impl Checker<'_> {
 
     pub(super) fn strongly_closed(self, diagrams: &[Diagram]) -> Checked {
         require(self.rules.iter().all(Rule::is_linear), "a rule is not linear")?;
-        let peaks = self.peaks(Stride::Single)?;
+        let peaks = self.peaks(StepKind::Single)?;
         (0..2).try_for_each(|side| {
             self.closed(&peaks, diagrams, |_, closing| {
                 closing.legs().is_some_and(|legs| legs[side].links.len() <= 1)
@@ -75,30 +75,32 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn almost_closed(self, stride: Stride, diagrams: &[Diagram]) -> Checked {
+    pub(super) fn almost_closed(self, step_kind: StepKind, diagrams: &[Diagram]) -> Checked {
         self.left_linear()?;
         let has_shape = |peak: &Peak, closing: &Conversion| {
             closing.legs().is_some_and(|[left, right]| {
                 (peak.is_overlay() || right.links.is_empty())
-                    && self.is_stride(&left.start, left.end(), stride)
+                    && self.is_one_step(&left.start, left.end(), step_kind)
             })
         };
-        self.closed(&self.peaks(Stride::Single)?, diagrams, has_shape)
+        self.closed(&self.peaks(StepKind::Single)?, diagrams, has_shape)
     }
 
-    /// Whether one development leads from a term to another or, for a lesser stride, one parallel
+    /// Whether one development leads from a term to another or, for a lesser kind, one parallel
     /// step. Says no when the time is up.
-    fn is_stride(self, from: &Term, to: &Term, stride: Stride) -> bool {
+    fn is_one_step(self, from: &Term, to: &Term, step_kind: StepKind) -> bool {
         let in_args = || {
             let mut pairs = from.args().iter().zip(to.args());
             from.root().is_some_and(|root| to.root() == Some(root))
-                && pairs.all(|(from, to)| self.is_stride(from, to, stride))
+                && pairs.all(|(from, to)| self.is_one_step(from, to, step_kind))
         };
         let by_rule = |rule: &Rule| {
             let sides = matches(&rule.lhs, from).zip(matches(&rule.rhs, to));
             sides.is_some_and(|(before, after)| {
                 after.iter().all(|(var, new)| match before.get(var) {
-                    Some(old) if stride == Stride::Multi => self.is_stride(old, new, stride),
+                    Some(old) if step_kind == StepKind::Multi => {
+                        self.is_one_step(old, new, step_kind)
+                    }
                     old => old == Some(new),
                 })
             })

@@ -8,17 +8,17 @@ use lopper_symbolic::Rule;
 
 use super::{Checked, Checker, are_parallel, require};
 use crate::conversion::{Conversion, Link};
-use crate::proof::{Labelling, Peak, Stride, select};
+use crate::proof::{Labelling, Peak, StepKind, select};
 
 impl Checker<'_> {
     pub(super) fn rule_labelling(self, labelling: &Labelling) -> Checked {
-        let Labelling { stride, labels: [first, second], diagrams, base } = labelling;
-        match stride {
-            Stride::Single => {
+        let Labelling { step_kind, labels: [first, second], diagrams, base } = labelling;
+        match step_kind {
+            StepKind::Single => {
                 require(self.rules.iter().all(Rule::is_linear), "a rule is not linear")
             }
-            Stride::Parallel => self.left_linear(),
-            Stride::Multi => require(false, "developments cannot be labelled"),
+            StepKind::Parallel => self.left_linear(),
+            StepKind::Multi => require(false, "developments cannot be labelled"),
         }?;
         require([first.len(), second.len()] == [self.rules.len(); 2], "a rule has no label")?;
         let agree = first.iter().zip(second).all(|(a, b)| (*a == 0) == (*b == 0));
@@ -28,12 +28,12 @@ impl Checker<'_> {
             Some(proof) => self.about(&lowest).proof(proof),
             None => require(lowest.is_empty(), "the rules with label 0 have no proof"),
         }?;
-        let mut peaks = self.peaks(*stride)?;
+        let mut peaks = self.peaks(*step_kind)?;
         peaks
             .retain(|peak| first[peak.outer] > 0 || peak.inner.iter().any(|it| first[it.rule] > 0));
         [[first, second], [second, first]].into_iter().try_for_each(|[inner, outer]| {
             self.closed(&peaks, diagrams, |peak, closing| {
-                is_decreasing(peak, closing, *stride, inner, outer)
+                is_decreasing(peak, closing, *step_kind, inner, outer)
             })
         })
     }
@@ -43,35 +43,36 @@ impl Checker<'_> {
 fn is_decreasing(
     peak: &Peak,
     closing: &Conversion,
-    stride: Stride,
+    step_kind: StepKind,
     inner: &[usize],
     outer: &[usize],
 ) -> bool {
     let Some([left, right]) = closing.legs() else { return false };
     let k = peak.inner.iter().map(|redex| inner[redex.rule]).max().unwrap_or(0);
     let m = outer[peak.outer];
-    let is_stride =
-        |links: &[Link]| links.len() <= 1 || stride == Stride::Parallel && are_parallel(links);
-    let is_admitted =
-        |link: &Link| stride == Stride::Single || link.reduct().is_some_and(|it| peak.admits(it));
-    splits(&left.links, outer, [k, m], is_stride)
+    let is_middle =
+        |links: &[Link]| links.len() <= 1 || step_kind == StepKind::Parallel && are_parallel(links);
+    let is_admitted = |link: &Link| {
+        step_kind == StepKind::Single || link.reduct().is_some_and(|it| peak.admits(it))
+    };
+    splits(&left.links, outer, [k, m], is_middle)
         && splits(&right.links, inner, [m, k], |links| {
-            is_stride(links) && links.iter().all(is_admitted)
+            is_middle(links) && links.iter().all(is_admitted)
         })
 }
 
-/// Whether the steps are some below `near`, then a stride no higher than `far`, and then some below
+/// Whether the steps are some below `near`, then a middle step no higher than `far`, and then some below
 /// either.
 fn splits(
     links: &[Link],
     labels: &[usize],
     [near, far]: [usize; 2],
-    is_stride: impl Fn(&[Link]) -> bool,
+    is_middle: impl Fn(&[Link]) -> bool,
 ) -> bool {
     let below = |links: &[Link], bound| links.iter().all(|link| labels[link.redex.rule] < bound);
     (0..=links.len()).take_while(|&start| below(&links[..start], near)).any(|start| {
         let is_middle =
-            |end: &usize| below(&links[start..*end], far + 1) && is_stride(&links[start..*end]);
+            |end: &usize| below(&links[start..*end], far + 1) && is_middle(&links[start..*end]);
         (start..=links.len()).take_while(is_middle).any(|end| below(&links[end..], near.max(far)))
     })
 }

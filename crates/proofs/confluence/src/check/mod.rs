@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
             Proof::WeakOrthogonality => self.weak_orthogonality(),
             Proof::KnuthBendix(termination, diagrams) => self.knuth_bendix(termination, diagrams),
             Proof::StronglyClosed(diagrams) => self.strongly_closed(diagrams),
-            Proof::AlmostClosed(stride, diagrams) => self.almost_closed(*stride, diagrams),
+            Proof::AlmostClosed(step_kind, diagrams) => self.almost_closed(*step_kind, diagrams),
             Proof::CriticalPairSystem(termination, diagrams) => {
                 self.critical_pair_system(termination, diagrams)
             }

@@ -4,7 +4,7 @@ use lopper_symbolic::{Position, Rule, Term, may_unify, unify};
 
 use super::{Checked, Checker};
 use crate::conversion::Redex;
-use crate::proof::{Peak, Stride};
+use crate::proof::{Peak, StepKind};
 
 /// An instance of the outer rule's left side, with the inner redexes chosen so far.
 struct Overlap {
@@ -19,13 +19,13 @@ impl Checker<'_> {
         self,
         inner: impl Fn(usize) -> bool,
         outer: impl Fn(usize) -> bool,
-        stride: Stride,
+        step_kind: StepKind,
     ) -> Checked<Vec<Peak>> {
         let mut peaks = Vec::new();
         for (index, Rule { lhs, .. }) in self.rules.iter().enumerate().filter(|it| outer(it.0)) {
             let mut overlaps = vec![Overlap { source: lhs.clone(), inner: Vec::new() }];
             for (position, _) in lhs.positions().filter(|(_, subterm)| !subterm.is_var()) {
-                let open = if stride == Stride::Single { &overlaps[..1] } else { &overlaps };
+                let open = if step_kind == StepKind::Single { &overlaps[..1] } else { &overlaps };
                 let mut found = Vec::new();
                 for overlap in open {
                     self.tick()?;
@@ -40,8 +40,8 @@ impl Checker<'_> {
         Ok(peaks)
     }
 
-    pub(super) fn peaks(self, stride: Stride) -> Checked<Vec<Peak>> {
-        self.peaks_between(|_| true, |_| true, stride)
+    pub(super) fn peaks(self, step_kind: StepKind) -> Checked<Vec<Peak>> {
+        self.peaks_between(|_| true, |_| true, step_kind)
     }
 
     /// The most general instance of an overlap with one more redex, parallel to the others.
@@ -88,13 +88,14 @@ mod tests {
     #[test]
     fn the_search_finds_the_same_peaks() {
         let (mut rng, allowance, mut parallel) = (Rng::with_seed(1), Allowance::default(), 0);
-        for stride in [Stride::Single, Stride::Parallel].repeat(150) {
+        for step_kind in [StepKind::Single, StepKind::Parallel].repeat(150) {
             let rules = std::iter::repeat_with(|| Rule::new(term(&mut rng, 3), term(&mut rng, 2)));
             let trs =
                 Trs { rules: rules.filter(Rule::is_proper).take(3).collect(), ..Trs::default() };
             let fast =
-                critical_peaks(&trs.rules, stride, &mut Work::new(&allowance, usize::MAX)).unwrap();
-            let plain = Checker::new(&trs, &allowance).peaks(stride).unwrap();
+                critical_peaks(&trs.rules, step_kind, &mut Work::new(&allowance, usize::MAX))
+                    .unwrap();
+            let plain = Checker::new(&trs, &allowance).peaks(step_kind).unwrap();
             parallel += plain.iter().filter(|peak| peak.inner.len() > 1).count();
             assert_eq!(FxHashSet::from_iter(fast), FxHashSet::from_iter(plain));
         }

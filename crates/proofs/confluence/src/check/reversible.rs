@@ -8,7 +8,7 @@ use lopper_symbolic::Rule;
 
 use super::{Checked, Checker, are_parallel, require};
 use crate::conversion::{Conversion, Direction, Link};
-use crate::proof::{Reversible, Stride, Termination, select};
+use crate::proof::{Reversible, StepKind, Termination, select};
 
 impl Checker<'_> {
     pub(super) fn reversible(self, proof: &Reversible) -> Checked {
@@ -23,18 +23,18 @@ impl Checker<'_> {
         require(is_symmetric, "an equation lacks its inverse")?;
         self.about(&oriented).left_linear()?;
         let trs = self.about(&oriented).trs();
-        let (verdict, stride) = match termination {
-            Termination::Alone(proof) => (proof.check(&trs, self.allowance), Stride::Parallel),
+        let (verdict, step_kind) = match termination {
+            Termination::Alone(proof) => (proof.check(&trs, self.allowance), StepKind::Parallel),
             Termination::Modulo(proof) => {
-                (proof.check(&trs, &equations, self.allowance), Stride::Single)
+                (proof.check(&trs, &equations, self.allowance), StepKind::Single)
             }
         };
         verdict?;
-        let mut peaks = self.peaks_between(is_oriented, |_| true, Stride::Single)?;
-        peaks.extend(self.peaks_between(is_equation, is_oriented, stride)?);
+        let mut peaks = self.peaks_between(is_oriented, |_| true, StepKind::Single)?;
+        peaks.extend(self.peaks_between(is_equation, is_oriented, step_kind)?);
         self.closed(&peaks, diagrams, |peak, closing| {
             bottom(closing, is_equation).is_some_and(|links| {
-                stride == Stride::Single
+                step_kind == StepKind::Single
                     || are_parallel(links)
                         && (is_oriented(peak.inner[0].rule)
                             || links.iter().filter_map(Link::reduct).all(|it| peak.admits(it)))

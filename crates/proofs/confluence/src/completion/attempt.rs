@@ -8,7 +8,7 @@ use lopper_symbolic::{Rule, Term, matches};
 
 use super::order::Order;
 use crate::conversion::{Conversion, Direction};
-use crate::proof::Stride;
+use crate::proof::StepKind;
 use crate::rewriting::{MAX_SIZE, Relation, peaks_between};
 use crate::work::Work;
 
@@ -156,8 +156,8 @@ impl Attempt {
 
     fn deduce(&mut self, new: usize, work: &mut Work) -> Option<()> {
         let (rules, at) = (self.rules(), self.active.get_index_of(&new)?);
-        let mut peaks = peaks_between(&rules, |_| true, |it| it == at, Stride::Single, work)?;
-        peaks.extend(peaks_between(&rules, |it| it == at, |it| it != at, Stride::Single, work)?);
+        let mut peaks = peaks_between(&rules, |_| true, |it| it == at, StepKind::Single, work)?;
+        peaks.extend(peaks_between(&rules, |it| it == at, |it| it != at, StepKind::Single, work)?);
         for peak in peaks {
             let [left, right] = peak.steps(&rules);
             let mut equation = left.reversed().then(right);

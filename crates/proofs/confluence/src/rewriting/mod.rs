@@ -3,9 +3,9 @@
 mod overlaps;
 mod reach;
 mod relation;
-mod strides;
+mod steps;
 
 pub(crate) use overlaps::{Overlaps, critical_peaks, peaks_between};
 pub(crate) use reach::{Reach, connect, derive, join};
 pub(crate) use relation::{MAX_SIZE, Relation};
-pub(crate) use strides::strides;
+pub(crate) use steps::steps_of_kind;

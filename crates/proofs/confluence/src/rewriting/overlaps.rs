@@ -6,12 +6,16 @@ use lopper_symbolic::{Position, Rewriter, Rule, Term, may_unify, unify_all};
 
 use super::relation::MAX_SIZE;
 use crate::conversion::Redex;
-use crate::proof::{Peak, Stride};
+use crate::proof::{Peak, StepKind};
 use crate::work::Work;
 
 /// The critical peaks of a system that are not trivial.
-pub(crate) fn critical_peaks(rules: &[Rule], stride: Stride, work: &mut Work) -> Option<Vec<Peak>> {
-    peaks_between(rules, |_| true, |_| true, stride, work)
+pub(crate) fn critical_peaks(
+    rules: &[Rule],
+    step_kind: StepKind,
+    work: &mut Work,
+) -> Option<Vec<Peak>> {
+    peaks_between(rules, |_| true, |_| true, step_kind, work)
 }
 
 /// As [`critical_peaks`], with a test on the indices of the inner rules and one on the outer.
@@ -19,10 +23,10 @@ pub(crate) fn peaks_between(
     rules: &[Rule],
     inner: impl Fn(usize) -> bool,
     outer: impl Fn(usize) -> bool,
-    stride: Stride,
+    step_kind: StepKind,
     work: &mut Work,
 ) -> Option<Vec<Peak>> {
-    let (overlaps, mut peaks) = (Overlaps::new(rules, stride), Vec::new());
+    let (overlaps, mut peaks) = (Overlaps::new(rules, step_kind), Vec::new());
     for index in (0..rules.len()).filter(|&index| outer(index)) {
         overlaps.collect(index, &inner, &mut peaks, work)?;
     }
@@ -32,12 +36,12 @@ pub(crate) fn peaks_between(
 /// Finds the peaks of some rules, for one outer rule at a time.
 pub(crate) struct Overlaps<'r> {
     index: Rewriter<'r>,
-    stride: Stride,
+    step_kind: StepKind,
 }
 
 impl<'r> Overlaps<'r> {
-    pub fn new(rules: &'r [Rule], stride: Stride) -> Self {
-        Self { index: Rewriter::new(rules), stride }
+    pub fn new(rules: &'r [Rule], step_kind: StepKind) -> Self {
+        Self { index: Rewriter::new(rules), step_kind }
     }
 
     /// Adds the peaks with this outer rule, and inner rules that pass a test. Unless it gives
@@ -89,7 +93,7 @@ impl<'r> Overlaps<'r> {
                         [source, left, right].map(|it| it.renumber(&mut seen));
                     peaks.push(Peak { source, inner: chosen.clone(), outer, left, right });
                 }
-                if self.stride == Stride::Parallel {
+                if self.step_kind == StepKind::Parallel {
                     deep(|| self.choose(outer, chosen, &sites[index + 1..], peaks, work))?;
                 }
             }

@@ -5,7 +5,7 @@ use lopper_symbolic::{Rule, Signature, Symbol, Trs};
 use super::Page;
 use crate::ac::{Axioms, PathOrder};
 use crate::proof::{
-    AcTermination, Component, Diagram, Labelling, Modulo, Proof, Redundancy, Reversible, Stride,
+    AcTermination, Component, Diagram, Labelling, Modulo, Proof, Redundancy, Reversible, StepKind,
     Termination, Union, select,
 };
 
@@ -16,7 +16,7 @@ impl Proof {
             Self::WeakOrthogonality => "weak orthogonality",
             Self::KnuthBendix(..) => "termination and joinable critical pairs",
             Self::StronglyClosed(_) => "strongly closed critical pairs",
-            Self::AlmostClosed(Stride::Multi, _) => "development closed critical pairs",
+            Self::AlmostClosed(StepKind::Multi, _) => "development closed critical pairs",
             Self::AlmostClosed(..) => "parallel closed critical pairs",
             Self::CriticalPairSystem(..) => "a critical pair system",
             Self::RelativeTermination(_) => "termination relative to a confluent part",
@@ -62,7 +62,9 @@ impl Page<'_> {
                 );
                 self.diagrams(rules, diagrams);
             }
-            Proof::AlmostClosed(stride, diagrams) => self.almost_closed(rules, *stride, diagrams),
+            Proof::AlmostClosed(step_kind, diagrams) => {
+                self.almost_closed(rules, *step_kind, diagrams)
+            }
             Proof::CriticalPairSystem(termination, diagrams) => {
                 self.explain(
                     "Critical pair system (Hirokawa and Middeldorp): the rules are left-linear, \
@@ -104,10 +106,10 @@ impl Page<'_> {
         }
     }
 
-    fn almost_closed(&mut self, rules: &[Rule], stride: Stride, diagrams: &[Diagram]) {
-        let (name, step) = match stride {
-            Stride::Multi => ("Almost development closed (van Oostrom)", "development"),
-            Stride::Single | Stride::Parallel => {
+    fn almost_closed(&mut self, rules: &[Rule], step_kind: StepKind, diagrams: &[Diagram]) {
+        let (name, step) = match step_kind {
+            StepKind::Multi => ("Almost development closed (van Oostrom)", "development"),
+            StepKind::Single | StepKind::Parallel => {
                 ("Almost parallel closed (Huet, Toyama)", "parallel step")
             }
         };
@@ -139,9 +141,9 @@ impl Page<'_> {
     }
 
     fn labelling(&mut self, rules: &[Rule], labelling: &Labelling) {
-        let Labelling { stride, labels: [first, second], diagrams, base } = labelling;
-        let (authors, linear, peak) = match stride {
-            Stride::Single => ("van Oostrom", "linear", "critical peak"),
+        let Labelling { step_kind, labels: [first, second], diagrams, base } = labelling;
+        let (authors, linear, peak) = match step_kind {
+            StepKind::Single => ("van Oostrom", "linear", "critical peak"),
             _ => ("Zankl, Felgenhauer and Middeldorp", "left-linear", "parallel critical peak"),
         };
         self.explain(&format!(

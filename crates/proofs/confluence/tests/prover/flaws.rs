@@ -1,6 +1,8 @@
 //! The checker must reject each proof in which a flaw has been planted, for the right reason.
 
-use lopper_confluence::{AcTermination, Axioms, Diagram, Direction, Labelling, Separation, Stride};
+use lopper_confluence::{
+    AcTermination, Axioms, Diagram, Direction, Labelling, Separation, StepKind,
+};
 use lopper_symbolic::{Profile, Rule, Signature, Symbol};
 use lopper_termination::{Effort, Flaw, Options, prove_relative};
 
@@ -82,11 +84,11 @@ fn a_join_must_have_the_shape_that_the_criterion_asks() {
         move |proof: &mut Proof| *proof = make(diagrams(proof).clone())
     };
     plant(LABELLED, "not closed", as_proof(Proof::StronglyClosed));
-    plant(LABELLED, "not closed", as_proof(|it| Proof::AlmostClosed(Stride::Multi, it)));
+    plant(LABELLED, "not closed", as_proof(|it| Proof::AlmostClosed(StepKind::Multi, it)));
     plant(
         DEVELOPMENT_CLOSED,
         "not closed",
-        as_proof(|it| Proof::AlmostClosed(Stride::Parallel, it)),
+        as_proof(|it| Proof::AlmostClosed(StepKind::Parallel, it)),
     );
 }
 
@@ -118,14 +120,14 @@ fn labels_must_decrease() {
 fn a_parallel_step_keeps_to_the_variables_of_the_inner_redexes() {
     let trs = system("f(a, x) -> g(x)  a -> b  f(b, x) -> h(x)  g(x) -> h(x)");
     let diagrams = diagrams(&mut proof(&trs)).clone();
-    let check = |stride, labels: [usize; 4]| {
+    let check = |step_kind, labels: [usize; 4]| {
         let (labels, diagrams) = ([labels.to_vec(), labels.to_vec()], diagrams.clone());
-        let labelling = Labelling { stride, labels, diagrams, base: None };
+        let labelling = Labelling { step_kind, labels, diagrams, base: None };
         Proof::RuleLabelling(labelling).check(&trs, &Allowance::default())
     };
-    assert_eq!(check(Stride::Single, [1, 2, 1, 2]), Ok(()));
-    assert_eq!(check(Stride::Parallel, [1, 2, 1, 1]), Ok(()));
-    assert_wrong(check(Stride::Parallel, [1, 2, 1, 2]), "not closed");
+    assert_eq!(check(StepKind::Single, [1, 2, 1, 2]), Ok(()));
+    assert_eq!(check(StepKind::Parallel, [1, 2, 1, 1]), Ok(()));
+    assert_wrong(check(StepKind::Parallel, [1, 2, 1, 2]), "not closed");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use lopper_symbolic::{Position, Rule, Term, Trs, matches};
 
 use super::flaw::{Flaw, ensure, wrong};
-use crate::proof::{Disproof, Endless, Induction, Loop, Recurrence, Rewrite, Stride};
-use crate::towers::{HOLE, Height, Towers};
+use crate::iterated::{Exponent, HOLE, IteratedContexts};
+use crate::proof::{Disproof, Endless, Induction, Loop, Recurrence, Rewrite, RuleUse};
 
 const FOREIGN: &str = "a step uses a foreign rule";
 const UNRULY: &str = "a step does not follow its rule";
@@ -42,41 +42,49 @@ impl Loop {
 
 impl Recurrence {
     pub(super) fn check(&self, trs: &Trs) -> Result<(), Flaw> {
-        // What lies under a tower must be there at every height.
+        // What lies under an iterated context must be there at every exponent.
         let is_context = |it: &Term| !it.is_var() && it.vars().into_iter().eq([HOLE]);
         ensure(self.contexts.iter().all(is_context), "a context has no hole")?;
-        let towers = Towers { contexts: &self.contexts, own_symbols: trs.signature.len() };
-        // No substitution would reach the parameter of such a tower.
+        let iterated =
+            IteratedContexts { contexts: &self.contexts, own_symbols: trs.signature.len() };
+        // No substitution would reach the parameter of such an iterated context.
         let mut parts = self.contexts.iter().flat_map(Term::subterms);
-        ensure(parts.all(|it| towers.root(it).is_none()), "a context holds a tower")?;
+        ensure(parts.all(|it| iterated.root(it).is_none()), "a context holds an iterated one")?;
         // Proper rules keep the later terms well sorted.
-        ensure(trs.signature.is_well_sorted([&towers.sample(&self.start)]), ILL_SORTED)?;
+        ensure(trs.signature.is_well_sorted([&iterated.sample(&self.start)]), ILL_SORTED)?;
         // An induction may have no turns.
-        ensure(self.strides.iter().any(|stride| stride.induction.is_none()), NO_STEP)?;
+        ensure(self.uses.iter().any(|rule_use| rule_use.induction.is_none()), NO_STEP)?;
         let mut term = &self.start;
-        for stride in &self.strides {
-            let Rewrite { rule, result, .. } = &stride.rewrite;
+        for rule_use in &self.uses {
+            let Rewrite { rule, result, .. } = &rule_use.rewrite;
             ensure(rule.is_proper() && trs.rules.contains(rule), FOREIGN)?;
-            ensure(stride.take(&towers, term).ok_or_else(|| wrong(UNRULY))? == *result, UNRULY)?;
+            ensure(
+                rule_use.take(&iterated, term).ok_or_else(|| wrong(UNRULY))? == *result,
+                UNRULY,
+            )?;
             term = result;
         }
-        let image = |it| self.next.get(it as usize).copied().unwrap_or(Height::ZERO);
-        ensure(term.at(&self.position) == Some(&towers.substitute(&self.start, &image)), NO_RETURN)
+        let image = |it| self.next.get(it as usize).copied().unwrap_or(Exponent::ZERO);
+        ensure(
+            term.at(&self.position) == Some(&iterated.substitute(&self.start, &image)),
+            NO_RETURN,
+        )
     }
 }
 
-impl Stride {
-    fn take(&self, towers: &Towers<'_>, term: &Term) -> Option<Term> {
-        let step =
-            |rule: &Rule, from: &Term, at: &Position| Some(towers.tidy(&rule.apply_at(from, at)?));
+impl RuleUse {
+    fn take(&self, iterated: &IteratedContexts<'_>, term: &Term) -> Option<Term> {
+        let step = |rule: &Rule, from: &Term, at: &Position| {
+            Some(iterated.tidy(&rule.apply_at(from, at)?))
+        };
         let Rewrite { rule, position, .. } = &self.rewrite;
         let Some(Induction { invariant, position: inner, turns }) = &self.induction else {
             return step(rule, term, position);
         };
-        let [before, after] = towers.around_turn(invariant);
-        let first = towers.turn(invariant, Height::ZERO, *turns);
-        let last = towers.turn(invariant, *turns, Height::ZERO);
+        let [before, after] = iterated.around_turn(invariant);
+        let first = iterated.turn(invariant, Exponent::ZERO, *turns);
+        let last = iterated.turn(invariant, *turns, Exponent::ZERO);
         let holds = step(rule, &before, inner)? == after && *term.at(position)? == first;
-        holds.then(|| towers.tidy(&term.replace(position, last)))
+        holds.then(|| iterated.tidy(&term.replace(position, last)))
     }
 }

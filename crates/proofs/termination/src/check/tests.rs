@@ -5,13 +5,13 @@ use lopper_source::Source;
 use lopper_symbolic::{Position, Symbol, Term, Trs};
 
 use super::flaw::Flaw;
+use crate::iterated::{Exponent, Parameter};
 use crate::order::{Affine, Algebra, Input, Order, PathOrder, Rank};
 use crate::pairs::{Problem, Strategy, System, Transformation, dependency_pairs};
 use crate::proof::{
     Disproof, Endless, Induction, Loop, Processor, Proof, Recurrence, RelativeProof, Removal,
     Simplification, Step,
 };
-use crate::towers::{Height, Parameter};
 use crate::{Allowance, Answer, Effort, Options, prove};
 
 fn system(rules: &str) -> Trs {
@@ -295,21 +295,24 @@ fn recurrences() {
         verdict(flawed.check(&trs))
     };
     fn alter_induction(recurrence: &mut Recurrence, alter: fn(&mut Induction)) {
-        recurrence.strides.iter_mut().filter_map(|it| it.induction.as_mut()).for_each(alter);
+        recurrence.uses.iter_mut().filter_map(|it| it.induction.as_mut()).for_each(alter);
     }
     let unruly = "a step does not follow its rule";
     assert_eq!(check(|_| {}), SOUND);
     assert_eq!(
-        check(|it| it.strides.retain(|it| it.induction.is_some())),
+        check(|it| it.uses.retain(|it| it.induction.is_some())),
         "no step is sure to be taken"
     );
-    assert_eq!(check(|it| it.strides.retain(|it| it.induction.is_none())), unruly);
+    assert_eq!(check(|it| it.uses.retain(|it| it.induction.is_none())), unruly);
     assert_eq!(check(|it| alter_induction(it, |it| it.turns = it.turns.successor())), unruly);
     assert_eq!(check(|it| alter_induction(it, |it| it.position = it.position.child(0))), unruly);
-    assert_eq!(check(|it| it.next[0] = Height::of(Parameter::N)), "the first term does not recur");
+    assert_eq!(
+        check(|it| it.next[0] = Exponent::of(Parameter::N)),
+        "the first term does not recur"
+    );
     assert_eq!(check(|it| it.contexts[0] = Term::constant(Symbol(1))), "a context has no hole");
     assert_eq!(
         check(|it| it.contexts[0] = Term::app(Symbol(5), [it.contexts[0].clone()])),
-        "a context holds a tower"
+        "a context holds an iterated one"
     );
 }

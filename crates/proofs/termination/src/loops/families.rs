@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use lopper_symbolic::{Rule, Substitution, Symbol, Term, Var, View};
 use petgraph::unionfind::UnionFind;
 
-use crate::towers::{HOLE, Height, Parameter, Towers};
+use crate::iterated::{Exponent, HOLE, IteratedContexts, Parameter};
 
 const MAX_LEAVES: usize = 16;
 const MAX_CONTEXTS: usize = 24;
@@ -99,10 +99,14 @@ impl Vocabulary {
         holes.flat_map(|&hole| fill(hole)).collect()
     }
 
-    /// Instances of a left side with a leaf, or a tower on one, for each variable.
-    pub fn families(&self, towers: &Towers<'_>, lhs: &Term) -> impl Iterator<Item = Term> {
-        let [n, m] = [Parameter::N, Parameter::M].map(|it| Height::of(it).successor());
-        let heights = [n, m, n.plus(1, m), n.plus(1, n)];
+    /// Instances of a left side with a leaf, or an iterated context on one, for each variable.
+    pub fn families(
+        &self,
+        iterated: &IteratedContexts<'_>,
+        lhs: &Term,
+    ) -> impl Iterator<Item = Term> {
+        let [n, m] = [Parameter::N, Parameter::M].map(|it| Exponent::of(it).successor());
+        let exponents = [n, m, n.plus(1, m), n.plus(1, n)];
         instances(lhs, move |var| {
             let (sort, mut choices) = (self.sorts.of_variable(var, lhs), Vec::new());
             for leaf in self.leaves_of(sort) {
@@ -110,7 +114,8 @@ impl Vocabulary {
                 for context in (0..self.contexts.len())
                     .filter(|&it| self.sorts.of_term(&self.contexts[it]) == sort)
                 {
-                    choices.extend(heights.map(|height| towers.build(context, height, leaf)));
+                    choices
+                        .extend(exponents.map(|exponent| iterated.build(context, exponent, leaf)));
                 }
             }
             choices

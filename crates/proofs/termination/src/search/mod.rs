@@ -21,8 +21,8 @@ use crate::allowance::{Allowance, Halt};
 use crate::loops::{Tactic, improper_loop, recur, unfold};
 use crate::proof::{Disproof, Endless, Proof, RelativeProof};
 
-/// A stride of a recurrence takes about as long as unfolding this many symbols.
-const SYMBOLS_PER_STRIDE: usize = 50;
+/// A use of a rule in a recurrence takes about as long as unfolding this many symbols.
+const SYMBOLS_PER_USE: usize = 50;
 
 /// How far a search goes, if its allowance lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,10 +144,8 @@ fn refute(
                 unfold(system, &rules.signature, &pairs, &rules.pairs, *tactic, effort, allowance)
                     .map(Endless::Loop)
             }
-            Refuter::Recurrence => {
-                recur(&rules.trs, &origins, effort / SYMBOLS_PER_STRIDE, allowance)
-                    .map(Endless::Recurrence)
-            }
+            Refuter::Recurrence => recur(&rules.trs, &origins, effort / SYMBOLS_PER_USE, allowance)
+                .map(Endless::Recurrence),
         });
     found.ok().map(Disproof)
 }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use lopper_symbolic::{Signature, Trs, matches};
 
-use crate::proof::{Disproof, Endless, Loop, Recurrence, Rewrite, Stride};
-use crate::towers::{HOLE, Height, Parameter, Towers};
+use crate::iterated::{Exponent, HOLE, IteratedContexts, Parameter};
+use crate::proof::{Disproof, Endless, Loop, Recurrence, Rewrite, RuleUse};
 
 impl Disproof {
     /// Each step, and how the first term recurs.
@@ -46,11 +46,11 @@ impl Loop {
 
 impl Recurrence {
     fn write(&self, own: &Signature, out: &mut Formatter<'_>) -> fmt::Result {
-        let (towers, mut signature) =
-            (Towers { contexts: &self.contexts, own_symbols: own.len() }, own.clone());
-        let terms = self.strides.iter().map(|stride| &stride.rewrite.result).chain([&self.start]);
+        let (iterated, mut signature) =
+            (IteratedContexts { contexts: &self.contexts, own_symbols: own.len() }, own.clone());
+        let terms = self.uses.iter().map(|rule_use| &rule_use.rewrite.result).chain([&self.start]);
         let used: Vec<_> =
-            terms.flat_map(|it| it.subterms()).filter_map(|it| towers.root(it)).collect();
+            terms.flat_map(|it| it.subterms()).filter_map(|it| iterated.root(it)).collect();
         writeln!(out, "Recurrence, in which c^n(t) is t with c applied to it n times:")?;
         for (index, context) in self.contexts.iter().enumerate() {
             let name = match (context.root(), context.args()) {
@@ -65,7 +65,7 @@ impl Recurrence {
             }
         }
         writeln!(out, "     {}", signature.show(&self.start))?;
-        for Stride { rewrite, induction } in &self.strides {
+        for RuleUse { rewrite, induction } in &self.uses {
             rewrite.write(&signature, out)?;
             match induction {
                 Some(induction) => writeln!(out, ", {} times", induction.turns)?,
@@ -74,11 +74,11 @@ impl Recurrence {
         }
         write!(out, "The last term holds the first at {}", self.position)?;
         let occurs = |parameter| {
-            self.start.subterms().any(|it| towers.root(it).is_some_and(|it| it.1 == parameter))
+            self.start.subterms().any(|it| iterated.root(it).is_some_and(|it| it.1 == parameter))
         };
         let parameters = Parameter::ALL.into_iter().zip(self.next).filter(|&(it, _)| occurs(it));
-        for (index, (parameter, height)) in parameters.enumerate() {
-            write!(out, "{} {parameter} := {height}", if index == 0 { ", with" } else { "," })?;
+        for (index, (parameter, exponent)) in parameters.enumerate() {
+            write!(out, "{} {parameter} := {exponent}", if index == 0 { ", with" } else { "," })?;
         }
         writeln!(out, ". So such steps go on for ever.")
     }
@@ -90,7 +90,7 @@ impl Display for Parameter {
     }
 }
 
-impl Display for Height {
+impl Display for Exponent {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let multiples =
             Parameter::ALL.iter().zip(self.factors).filter_map(|(it, factor)| match factor {

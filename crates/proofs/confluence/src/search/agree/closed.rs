@@ -3,8 +3,8 @@
 use lopper_symbolic::{Rule, Term};
 
 use crate::conversion::Conversion;
-use crate::proof::{Diagram, Peak, Proof, Stride};
-use crate::rewriting::{Reach, Relation, strides};
+use crate::proof::{Diagram, Peak, Proof, StepKind};
+use crate::rewriting::{Reach, Relation, steps_of_kind};
 use crate::work::Work;
 
 /// Huet's criterion for linear systems.
@@ -15,7 +15,7 @@ pub(super) fn strongly(
     work: &mut Work,
 ) -> Option<Proof> {
     rules.iter().all(Rule::is_linear).then_some(())?;
-    let (closer, mut diagrams) = (Closer::new(rules, Stride::Single, width), Vec::new());
+    let (closer, mut diagrams) = (Closer::new(rules, StepKind::Single, width), Vec::new());
     for peak in peaks {
         let first = closer.close(&peak.left, &peak.right, width, work)?;
         let serves_twice = first.legs().is_some_and(|[_, right]| right.links.len() <= 1);
@@ -35,37 +35,37 @@ pub(super) fn almost(
     width: usize,
     work: &mut Work,
 ) -> Option<Proof> {
-    [Stride::Parallel, Stride::Multi].into_iter().find_map(|stride| {
-        let closer = Closer::new(rules, stride, width);
+    [StepKind::Parallel, StepKind::Multi].into_iter().find_map(|step_kind| {
+        let closer = Closer::new(rules, step_kind, width);
         let close = |peak: &Peak| {
             let width = if peak.is_overlay() { width } else { 1 };
             let closing = closer.close(&peak.left, &peak.right, width, work)?;
             Some(Diagram { peak: peak.clone(), closing })
         };
-        Some(Proof::AlmostClosed(stride, peaks.iter().map(close).collect::<Option<_>>()?))
+        Some(Proof::AlmostClosed(step_kind, peaks.iter().map(close).collect::<Option<_>>()?))
     })
 }
 
 struct Closer<'r> {
     rules: &'r [Rule],
     relation: Relation,
-    stride: Stride,
-    most_strides: usize,
+    step_kind: StepKind,
+    most_steps: usize,
 }
 
 impl<'r> Closer<'r> {
-    fn new(rules: &'r [Rule], stride: Stride, width: usize) -> Self {
-        Self { rules, relation: Relation::of(rules), stride, most_strides: 2 * width }
+    fn new(rules: &'r [Rule], step_kind: StepKind, width: usize) -> Self {
+        Self { rules, relation: Relation::of(rules), step_kind, most_steps: 2 * width }
     }
 
-    /// A valley with one stride from `near`, to one of the first `width` reducts of `far`.
+    /// A valley with one step of its kind from `near`, to one of the first `width` reducts of `far`.
     fn close(&self, near: &Term, far: &Term, width: usize, work: &mut Work) -> Option<Conversion> {
         let reducts = Reach::explore(far, &self.relation, width, work);
-        for redexes in strides(near, self.stride, &self.relation, self.most_strides, work)? {
+        for redexes in steps_of_kind(near, self.step_kind, &self.relation, self.most_steps, work)? {
             work.spend(redexes.len() * near.size())?;
-            let stride = Conversion::replay(near, &redexes, self.rules);
-            if let Some(index) = reducts.find(stride.end()) {
-                return Some(stride.then(reducts.path(index).reversed()));
+            let step = Conversion::replay(near, &redexes, self.rules);
+            if let Some(index) = reducts.find(step.end()) {
+                return Some(step.then(reducts.path(index).reversed()));
             }
         }
         None

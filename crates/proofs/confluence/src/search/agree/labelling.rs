@@ -12,7 +12,7 @@ use lopper_symbolic::Rule;
 use super::labels::{Demand, Labels, Slot};
 use super::valleys::Valleys;
 use crate::conversion::Conversion;
-use crate::proof::{Diagram, Labelling, Proof, Stride, select};
+use crate::proof::{Diagram, Labelling, Proof, StepKind, select};
 use crate::rewriting::{Relation, critical_peaks};
 use crate::work::Work;
 
@@ -26,24 +26,25 @@ pub(super) type Base<'a> = dyn FnMut(&[Rule], &mut Work) -> Option<Proof> + 'a;
 /// Finds labels under which all the peaks are decreasing.
 pub(super) fn find(
     rules: &[Rule],
-    stride: Stride,
+    step_kind: StepKind,
     width: usize,
     base: &mut Base,
     work: &mut Work,
 ) -> Option<Labelling> {
     let relation = Relation::of(rules);
-    let peaks = critical_peaks(rules, stride, work)?;
-    let valleys = peaks.into_iter().map(|peak| Valleys::new(peak, &relation, stride, width, work));
+    let peaks = critical_peaks(rules, step_kind, work)?;
+    let valleys =
+        peaks.into_iter().map(|peak| Valleys::new(peak, &relation, step_kind, width, work));
     let mut search = Search::new(rules, valleys.collect::<Option<_>>()?);
     let (alike, no_base) = (search.alike, search.no_base);
     let plain = search.refine(&[alike, no_base], work).or_else(|| search.refine(&[no_base], work));
     if let Some(labels) = plain {
-        return search.labelling(stride, &labels, None);
+        return search.labelling(step_kind, &labels, None);
     }
     for _ in 0..MOST_BASES {
         let labels = search.with_least_base(work)?;
         if let Some(proof) = base(&select(rules, |rule| labels[rule] == 0), work) {
-            return search.labelling(stride, &labels, Some(proof));
+            return search.labelling(step_kind, &labels, Some(proof));
         }
         let differs = (0..rules.len()).map(|rule| (search.zero(rule), labels[rule] == 0));
         let differs: Vec<_> = differs.map(|(zero, was)| if was { !zero } else { zero }).collect();
@@ -125,7 +126,7 @@ impl<'r> Search<'r> {
 
     fn labelling(
         &self,
-        stride: Stride,
+        step_kind: StepKind,
         labels: &[usize],
         base: Option<Proof>,
     ) -> Option<Labelling> {
@@ -143,6 +144,6 @@ impl<'r> Search<'r> {
         let ranks: Vec<_> = labels.iter().map(|label| used.range(..label).count()).collect();
         let (first, second) = ranks.split_at(self.rules.len());
         let labels = [first.to_vec(), second.to_vec()];
-        Some(Labelling { stride, labels, diagrams, base: base.map(Box::new) })
+        Some(Labelling { step_kind, labels, diagrams, base: base.map(Box::new) })
     }
 }

@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 use self::oracle::Oracle;
 use crate::completion::Attempt;
 use crate::proof::{
-    Component, Diagram, Peak, Proof, Redundancy, Stride, Union, critical_pair_system, select,
+    Component, Diagram, Peak, Proof, Redundancy, StepKind, Union, critical_pair_system, select,
 };
 use crate::rewriting::{Relation, critical_peaks, join};
 use crate::work::Work;
@@ -88,7 +88,7 @@ impl Prover<'_> {
     ) -> Option<Proof> {
         rules.iter().all(Rule::is_proper).then_some(())?;
         // Finding the peaks is never wasted, and a large system needs more than a method's share.
-        let peaks = work.share(4 * fuel, |work| critical_peaks(rules, Stride::Single, work))?;
+        let peaks = work.share(4 * fuel, |work| critical_peaks(rules, StepKind::Single, work))?;
         let is_left_linear = rules.iter().all(Rule::is_left_linear);
         if is_left_linear && peaks.is_empty() {
             return Some(Proof::WeakOrthogonality);
@@ -154,12 +154,15 @@ impl Prover<'_> {
         let width = self.width;
         let mut base = |rules: &[Rule], work: &mut Work| self.briefly(rules, work.left() / 4, work);
         let is_linear = rules.iter().all(Rule::is_linear);
-        let strides =
-            if is_linear { &[Stride::Single, Stride::Parallel][..] } else { &[Stride::Parallel] };
+        let step_kinds = if is_linear {
+            &[StepKind::Single, StepKind::Parallel][..]
+        } else {
+            &[StepKind::Parallel]
+        };
         let is_unary = |rule: &Rule| rule.lhs.subterms().all(|it| it.args().len() <= 1);
-        let strides = if rules.iter().all(is_unary) { &strides[..1] } else { strides };
-        let attempt = |&stride| labelling::find(rules, stride, width, &mut base, work);
-        strides.iter().find_map(attempt).map(Proof::RuleLabelling)
+        let step_kinds = if rules.iter().all(is_unary) { &step_kinds[..1] } else { step_kinds };
+        let attempt = |&step_kind| labelling::find(rules, step_kind, width, &mut base, work);
+        step_kinds.iter().find_map(attempt).map(Proof::RuleLabelling)
     }
 
     /// The cheaper methods, for one of many systems.

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use lopper_symbolic::{Rule, Term};
 
 use crate::conversion::{Conversion, Direction};
-use crate::proof::{Proof, Redundancy, Stride};
+use crate::proof::{Proof, Redundancy, StepKind};
 use crate::rewriting::{Reach, Relation, connect, critical_peaks, derive, join};
 use crate::work::Work;
 
@@ -177,7 +177,7 @@ fn additions(draft: &Draft, work: &mut Work) -> Vec<Draft> {
 fn joining_sequences(draft: &Draft, work: &mut Work) -> Option<Vec<Conversion>> {
     draft.rules.iter().all(Rule::is_proper).then_some(())?;
     let mut sequences = Vec::new();
-    for peak in critical_peaks(&draft.rules, Stride::Single, work)? {
+    for peak in critical_peaks(&draft.rules, StepKind::Single, work)? {
         let valley =
             join([&peak.left, &peak.right], (&draft.rules, &draft.relation), draft.width, work)?;
         sequences.extend(valley.legs()?.into_iter().filter(|leg| leg.links.len() > 1));

@@ -9,7 +9,7 @@ use lopper_termination::Effort;
 use super::oracle::Oracle;
 use super::redundant::Draft;
 use crate::conversion::{Conversion, Direction, Redex};
-use crate::proof::{Diagram, Peak, Proof, Reversible, Stride, Termination, select};
+use crate::proof::{Diagram, Peak, Proof, Reversible, StepKind, Termination, select};
 use crate::rewriting::{Reach, Relation, connect, peaks_between};
 use crate::work::Work;
 
@@ -31,15 +31,15 @@ pub(super) fn find(
     is_equation.contains(&true).then_some(())?;
     is_equation.resize(draft.rules.len(), true);
     select(rules, |index| !is_equation[index]).iter().all(Rule::is_left_linear).then_some(())?;
-    [Stride::Single, Stride::Parallel].into_iter().find_map(|stride| {
+    [StepKind::Single, StepKind::Parallel].into_iter().find_map(|step_kind| {
         let mut split =
-            Split { draft: draft.clone(), is_equation: is_equation.clone(), stride, width };
+            Split { draft: draft.clone(), is_equation: is_equation.clone(), step_kind, width };
         let diagrams = work.share(work.left() / 4 * 3, |work| split.complete(work))?;
         let Split { draft, is_equation, .. } = split;
         let [oriented, equations] =
             [false, true].map(|kind| select(&draft.rules, |it| is_equation[it] == kind));
-        let termination = match stride {
-            Stride::Single => Termination::Modulo(
+        let termination = match step_kind {
+            StepKind::Single => Termination::Modulo(
                 oracle.terminates_relative(&oriented, &equations, effort, work)?,
             ),
             _ => Termination::Alone(oracle.terminates(&oriented, effort, work)?),
@@ -53,7 +53,7 @@ struct Split {
     draft: Draft,
     is_equation: Vec<bool>,
     /// Of the peaks. If parallel, so must the equations at the bottom of each diagram be.
-    stride: Stride,
+    step_kind: StepKind,
     width: usize,
 }
 
@@ -73,12 +73,12 @@ impl Split {
         let (is_equation, is_oriented) =
             (|it: usize| self.is_equation[it], |it: usize| !self.is_equation[it]);
         let mut peaks =
-            peaks_between(&self.draft.rules, is_oriented, |_| true, Stride::Single, work)?;
+            peaks_between(&self.draft.rules, is_oriented, |_| true, StepKind::Single, work)?;
         peaks.extend(peaks_between(
             &self.draft.rules,
             is_equation,
             is_oriented,
-            self.stride,
+            self.step_kind,
             work,
         )?);
         peaks.sort_by_key(|peak| peak.source.size());
@@ -120,7 +120,7 @@ impl Split {
         if let Some(bottom) = self.bottom(peak, [left.end(), right.end()], parts, work) {
             return Some(left.then(bottom).then(right.reversed()));
         }
-        (self.stride == Stride::Parallel).then_some(())?;
+        (self.step_kind == StepKind::Parallel).then_some(())?;
         let reducts = |side| Reach::explore(side, &parts.oriented, self.width.min(16), work);
         let [left, right] = [&peak.left, &peak.right].map(reducts);
         let mut pairs = (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j)));
@@ -138,7 +138,7 @@ impl Split {
         parts: &Parts,
         work: &mut Work,
     ) -> Option<Conversion> {
-        if self.stride == Stride::Single {
+        if self.step_kind == StepKind::Single {
             return self.equate([from, to], parts, work);
         }
         let is_allowed = |redex: &Term| !self.is_equation[peak.inner[0].rule] || peak.admits(redex);

@@ -5,12 +5,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::labels::{Demand, Slot};
 use crate::conversion::{Link, Redex};
-use crate::proof::{Peak, Stride};
+use crate::proof::{Peak, StepKind};
 use crate::rewriting::{Reach, Relation};
 use crate::work::Work;
 
 /// The most parallel steps from one term.
-const MOST_STRIDES: usize = 48;
+const MOST_PARALLEL_STEPS: usize = 48;
 
 /// The reducts of the two sides of a peak, as far as they can lead to a common one.
 pub(super) struct Valleys {
@@ -26,7 +26,7 @@ impl Valleys {
     pub fn new(
         peak: Peak,
         relation: &Relation,
-        stride: Stride,
+        step_kind: StepKind,
         width: usize,
         work: &mut Work,
     ) -> Option<Self> {
@@ -36,12 +36,12 @@ impl Valleys {
             left.terms().enumerate().filter_map(|(at, term)| Some([at, right.find(term)?]));
         let common: Vec<_> = common.collect();
         let is_admitted = |link: &Link| {
-            stride == Stride::Single || link.reduct().is_some_and(|it| peak.admits(it))
+            step_kind == StepKind::Single || link.reduct().is_some_and(|it| peak.admits(it))
         };
         let goals = |side: usize| common.iter().map(move |pair| pair[side]);
         let graphs = [
-            Graph::new(&left, goals(0), relation, (stride, &|_| true), work)?,
-            Graph::new(&right, goals(1), relation, (stride, &is_admitted), work)?,
+            Graph::new(&left, goals(0), relation, (step_kind, &|_| true), work)?,
+            Graph::new(&right, goals(1), relation, (step_kind, &is_admitted), work)?,
         ];
         Some(Self { peak, graphs, common })
     }
@@ -88,21 +88,21 @@ struct Side<'a> {
     far: &'a [Slot],
 }
 
-/// One step or one stride.
+/// One step, single or parallel.
 #[derive(Clone)]
 struct Edge {
     redexes: Vec<Redex>,
     target: usize,
 }
 
-/// The steps and the strides from each term of a [`Reach`].
+/// The single steps from each term of a [`Reach`], and those that may be a side's middle step.
 struct Graph {
     steps: Vec<Vec<Edge>>,
-    strides: Vec<Vec<Edge>>,
+    middles: Vec<Vec<Edge>>,
     size: usize,
 }
 
-/// Whether a walk has taken its one stride.
+/// Whether a walk has taken its middle step.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Phase {
     Before,
@@ -117,7 +117,7 @@ impl Graph {
         reach: &Reach,
         goals: impl Iterator<Item = usize>,
         relation: &Relation,
-        (stride, may_stride): (Stride, &dyn Fn(&Link) -> bool),
+        (step_kind, may_be_middle): (StepKind, &dyn Fn(&Link) -> bool),
         work: &mut Work,
     ) -> Option<Self> {
         let mut links = Vec::new();
@@ -134,15 +134,15 @@ impl Graph {
         };
         let steps: Vec<Vec<_>> = links.iter().map(|from| from.iter().map(edge).collect()).collect();
         let allowed = |from: &Vec<(usize, Link)>| {
-            from.iter().filter(|it| may_stride(&it.1)).map(edge).collect()
+            from.iter().filter(|it| may_be_middle(&it.1)).map(edge).collect()
         };
-        let mut strides: Vec<Vec<_>> = links.iter().map(allowed).collect();
-        if stride == Stride::Parallel {
-            strides = (0..strides.len()).map(|from| parallel_steps(&strides, from)).collect();
+        let mut middles: Vec<Vec<_>> = links.iter().map(allowed).collect();
+        if step_kind == StepKind::Parallel {
+            middles = (0..middles.len()).map(|from| parallel_steps(&middles, from)).collect();
         }
-        let size = steps.iter().chain(&strides).map(Vec::len).sum();
+        let size = steps.iter().chain(&middles).map(Vec::len).sum();
         work.spend(4 * size)?;
-        Some(Self { steps, strides, size })
+        Some(Self { steps, middles, size })
     }
 
     /// Follows the edges that the labels allow, and notes what would allow the others.
@@ -158,7 +158,7 @@ impl Graph {
                     walk.entry((term, Phase::After)).or_insert((next, &[]));
                     &[
                         (&self.steps[term], (Demand::Less, side.near), Phase::Before),
-                        (&self.strides[term], (Demand::AtMost, side.far), Phase::After),
+                        (&self.middles[term], (Demand::AtMost, side.far), Phase::After),
                     ]
                 }
                 Phase::After => &[(&self.steps[term], (Demand::Less, &both), Phase::After)],
@@ -204,7 +204,7 @@ fn keep_those_towards(goals: impl Iterator<Item = usize>, links: &mut [Vec<(usiz
 /// The chains of steps from a term whose positions are parallel, taken from left to right.
 fn parallel_steps(steps: &[Vec<Edge>], from: usize) -> Vec<Edge> {
     let (mut chains, mut next) = (steps[from].clone(), 0);
-    while next < chains.len() && chains.len() < MOST_STRIDES {
+    while next < chains.len() && chains.len() < MOST_PARALLEL_STEPS {
         let Edge { redexes, target } = chains[next].clone();
         let last = &redexes[redexes.len() - 1].position;
         for step in &steps[target] {

@@ -16,7 +16,7 @@ use self::automaton::Language;
 use self::closure::{Precision, descendants};
 use crate::conversion::Conversion;
 use crate::counterexample::{Counterexample, Separation, freeze};
-use crate::proof::{Peak, Stride};
+use crate::proof::{Peak, StepKind};
 use crate::rewriting::{Overlaps, Reach, Relation};
 use crate::work::Work;
 
@@ -82,7 +82,7 @@ impl Refuter<'_> {
     fn round(&mut self, both_ways: &Relation, work: &mut Work) -> Option<Counterexample> {
         let Round { fuel, width, .. } = self.round;
         let (mut peaks, rules) = (Vec::new(), &self.trs.rules);
-        let overlaps = Overlaps::new(rules, Stride::Single);
+        let overlaps = Overlaps::new(rules, StepKind::Single);
         work.share(4 * fuel, |work| {
             let mut proper = (0..rules.len()).filter(|&index| rules[index].is_proper());
             proper.try_for_each(|outer| {

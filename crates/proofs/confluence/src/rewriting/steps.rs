@@ -4,35 +4,37 @@ use lopper_symbolic::{Position, Term};
 
 use super::relation::Relation;
 use crate::conversion::Redex;
-use crate::proof::Stride;
+use crate::proof::StepKind;
 use crate::work::Work;
 
-/// At most `most` ways to take one stride from a term, the empty one first. Each lists its redexes
+/// At most `most` ways to take one step of a kind from a term, the empty one first. Each lists its redexes
 /// innermost first, so that their positions hold. For a development the rules must be left-linear.
-pub(crate) fn strides(
+pub(crate) fn steps_of_kind(
     term: &Term,
-    stride: Stride,
+    step_kind: StepKind,
     relation: &Relation,
     most: usize,
     work: &mut Work,
 ) -> Option<Vec<Vec<Redex>>> {
-    Strider { stride, relation, most }.at(term, &Position::root(), work)
+    Ways { step_kind, relation, most }.at(term, &Position::root(), work)
 }
 
-struct Strider<'r> {
-    stride: Stride,
+struct Ways<'r> {
+    step_kind: StepKind,
     relation: &'r Relation,
     most: usize,
 }
 
-impl Strider<'_> {
+impl Ways<'_> {
     fn at(&self, term: &Term, position: &Position, work: &mut Work) -> Option<Vec<Vec<Redex>>> {
         work.spend(4 + position.indices().len() / 8)?;
         let args = term.args().iter().enumerate().map(|(index, arg)| (position.child(index), arg));
         let mut ways = term.descend(|| self.side_by_side(args, work))?;
         for (index, rule) in self.relation.matching(term) {
-            let holes =
-                rule.lhs.positions().filter(|(_, it)| it.is_var() && self.stride == Stride::Multi);
+            let holes = rule
+                .lhs
+                .positions()
+                .filter(|(_, it)| it.is_var() && self.step_kind == StepKind::Multi);
             let holes = holes.filter_map(|(hole, _)| Some((position.join(&hole), term.at(&hole)?)));
             for mut way in term.descend(|| self.side_by_side(holes, work))? {
                 way.push(Redex { rule: index, position: position.clone() });
@@ -42,7 +44,7 @@ impl Strider<'_> {
         Some(self.shortest(ways))
     }
 
-    /// The ways to take a stride in each of some parallel subterms.
+    /// The ways to take a step in each of some parallel subterms.
     fn side_by_side<'t>(
         &self,
         subterms: impl Iterator<Item = (Position, &'t Term)>,
@@ -54,7 +56,7 @@ impl Strider<'_> {
             work.spend(4 * ways.len() * here.len())?;
             let both =
                 ways.iter().flat_map(|way| here.iter().map(|more| [&way[..], more].concat()));
-            let allowed = both.filter(|way| self.stride != Stride::Single || way.len() <= 1);
+            let allowed = both.filter(|way| self.step_kind != StepKind::Single || way.len() <= 1);
             ways = self.shortest(allowed.collect());
         }
         Some(ways)

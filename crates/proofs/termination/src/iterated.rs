@@ -1,9 +1,9 @@
 //! Families of terms such as `f(s^(2n+1)(0))`, for reductions that never repeat themselves.
 //!
-//! A *tower* is a context applied some number of times. A family is an ordinary term with more
-//! symbols: one for each context and parameter, which stands for that many applications. Towers of
-//! one context commute, and in a *tidy* term the applications that are certain come first, where
-//! rules can match them.
+//! An *iterated context* is a context applied some number of times, its *exponent*. A family is an
+//! ordinary term with more symbols: one for each context and parameter, which stands for that many
+//! applications. Those of one context commute, and in a *tidy* term the applications that are
+//! certain come first, where rules can match them.
 
 use std::array;
 
@@ -29,12 +29,12 @@ impl Parameter {
 
 /// A constant plus multiples of the parameters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Height {
+pub(crate) struct Exponent {
     pub constant: usize,
     pub factors: [usize; 4],
 }
 
-impl Height {
+impl Exponent {
     pub const ZERO: Self = Self::constant(0);
 
     pub const fn constant(constant: usize) -> Self {
@@ -58,14 +58,14 @@ impl Height {
     }
 }
 
-pub(crate) struct Towers<'a> {
+pub(crate) struct IteratedContexts<'a> {
     pub contexts: &'a [Term],
-    /// The number of the system's own symbols, which those of the towers follow.
+    /// The number of the system's own symbols, which those of the iterated contexts follow.
     pub own_symbols: usize,
 }
 
-impl Towers<'_> {
-    /// The context and the parameter of a term's root, if that is a tower.
+impl IteratedContexts<'_> {
+    /// The context and the parameter of a term's root, if that is an iterated context.
     pub fn root(&self, term: &Term) -> Option<(usize, Parameter)> {
         let index = term.root()?.index().checked_sub(self.own_symbols)?;
         let count = Parameter::ALL.len();
@@ -73,35 +73,35 @@ impl Towers<'_> {
     }
 
     /// How often a context is applied at the top of a term, and what to.
-    pub fn peel(&self, context: usize, term: &Term) -> (Height, Term) {
-        let (mut height, mut core) = (Height::ZERO, term.clone());
+    pub fn peel(&self, context: usize, term: &Term) -> (Exponent, Term) {
+        let (mut exponent, mut core) = (Exponent::ZERO, term.clone());
         loop {
-            (height, core) = match self.root(&core) {
+            (exponent, core) = match self.root(&core) {
                 Some((own, parameter)) if own == context => {
-                    (height.plus(1, Height::of(parameter)), core.args()[0].clone())
+                    (exponent.plus(1, Exponent::of(parameter)), core.args()[0].clone())
                 }
                 _ => match matches(&self.contexts[context], &core) {
-                    Some(matcher) => (height.successor(), matcher.apply(&Term::var(HOLE))),
-                    None => return (height, core),
+                    Some(matcher) => (exponent.successor(), matcher.apply(&Term::var(HOLE))),
+                    None => return (exponent, core),
                 },
             };
         }
     }
 
-    /// The tidy tower over a tidy term.
-    pub fn build(&self, context: usize, height: Height, base: &Term) -> Term {
+    /// The tidy iterated context over a tidy term.
+    pub fn build(&self, context: usize, exponent: Exponent, base: &Term) -> Term {
         let (below, mut term) = self.peel(context, base);
-        let height = height.plus(1, below);
-        for (index, &factor) in height.factors.iter().enumerate() {
+        let exponent = exponent.plus(1, below);
+        for (index, &factor) in exponent.factors.iter().enumerate() {
             let symbol = Symbol((self.own_symbols + context * Parameter::ALL.len() + index) as u32);
             term = (0..factor).fold(term, |inner, _| Term::app(symbol, [inner]));
         }
         let wrap = |inner: Term, _| self.contexts[context].map_vars(&mut |_| inner.clone());
-        (0..height.constant).fold(term, wrap)
+        (0..exponent.constant).fold(term, wrap)
     }
 
-    /// The tidy term with other heights for the parameters.
-    pub fn substitute(&self, term: &Term, image: &impl Fn(Parameter) -> Height) -> Term {
+    /// The tidy term with other exponents for the parameters.
+    pub fn substitute(&self, term: &Term, image: &impl Fn(Parameter) -> Exponent) -> Term {
         let term = term.map_args(|arg| self.substitute(arg, image));
         match self.root(&term) {
             Some((context, parameter)) => self.build(context, image(parameter), &term.args()[0]),
@@ -110,27 +110,27 @@ impl Towers<'_> {
     }
 
     pub fn tidy(&self, term: &Term) -> Term {
-        self.substitute(term, &Height::of)
+        self.substitute(term, &Exponent::of)
     }
 
     /// A term of the family that is well sorted only if all are: a context that fits into itself once
     /// does so any number of times.
     pub fn sample(&self, family: &Term) -> Term {
-        self.substitute(family, &|_| Height::constant(2))
+        self.substitute(family, &|_| Exponent::constant(2))
     }
 
     /// An induction's term, with so many turns taken and so many left.
-    pub fn turn(&self, invariant: &Term, done: Height, left: Height) -> Term {
+    pub fn turn(&self, invariant: &Term, done: Exponent, left: Exponent) -> Term {
         self.substitute(invariant, &|parameter| match parameter {
             Parameter::Done => done,
             Parameter::Left => left,
-            other => Height::of(other),
+            other => Exponent::of(other),
         })
     }
 
     /// An induction's term before and after any one turn.
     pub fn around_turn(&self, invariant: &Term) -> [Term; 2] {
-        let [done, left] = [Parameter::Done, Parameter::Left].map(Height::of);
+        let [done, left] = [Parameter::Done, Parameter::Left].map(Exponent::of);
         [self.turn(invariant, done, left.successor()), self.turn(invariant, done.successor(), left)]
     }
 }
