@@ -1,26 +1,31 @@
-//! First-order rewrite systems, and the files that hold them.
+//! Terms with variables, and what every prover does with them: matching, unification and overlaps
+//! modulo a [`Theory`], reduction orders, and SAT encodings. It also reads and writes plain systems.
 //!
-//! These are the plain systems of the literature: no rule order, no guards, no clogging. A rule
-//! may have a variable as its left side, or variables that occur only on its right.
+//! These are the systems of the literature: no rule order, no guards, no clogging. A rule may have
+//! a variable as its left side, or variables that occur only on its right.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
+pub mod order;
+mod overlap;
 mod position;
 mod print;
 mod read;
 mod rewrite;
 mod rule;
+pub mod sat;
 mod signature;
 mod substitution;
 mod term;
-mod unify;
+mod theory;
 mod write;
 
+pub use overlap::{Overlap, Overlaps, Redex};
 pub use position::Position;
 pub use read::{MAX_NESTING, OpenTerm, RuleText, TrsFile, comments, read, read_term};
-pub use rewrite::{Rewriter, Step, may_unify};
+pub use rewrite::{Rewriter, Step};
 pub use rule::{Rule, Trs};
 pub use signature::{Profile, Signature, Sort};
 pub use substitution::{Substitution, matches};
 pub use term::{Symbol, Term, Var, View};
-pub use unify::{unify, unify_all};
+pub use theory::{Axioms, Theory, may_unify, sequence, unify, unify_all};

@@ -5,7 +5,7 @@ use lopper_limits::deep;
 use crate::position::Position;
 use crate::rule::Rule;
 use crate::term::{Symbol, Term, Var};
-use crate::unify::unify;
+use crate::theory::{may_unify, unify};
 
 /// One rewrite step, from a term that the context gives.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -109,12 +109,4 @@ impl<'r> Rewriter<'r> {
         *fresh += 1;
         Term::var(Var(*fresh - 1))
     }
-}
-
-/// Whether two terms unify once each occurrence of a variable is made a new variable.
-pub fn may_unify(left: &Term, right: &Term) -> bool {
-    let mut pairs = left.args().iter().zip(right.args());
-    left.is_var()
-        || right.is_var()
-        || left.root() == right.root() && left.descend(|| pairs.all(|(s, t)| may_unify(s, t)))
 }

@@ -1,15 +1,6 @@
 //! Sequences of rewrite steps, from which all proofs are built.
 
-use lopper_symbolic::{Position, Rule, Term};
-
-/// A rule, by its index, at a position.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Redex {
-    /// The index of the rule.
-    pub rule: usize,
-    /// Where it applies.
-    pub position: Position,
-}
+use lopper_symbolic::{Position, Redex, Rule, Term};
 
 /// Which way a rule is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,20 +5,18 @@
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
-mod ac;
 mod check;
 mod completion;
 mod conversion;
 mod counterexample;
+mod modulo;
 mod proof;
 mod rewriting;
 mod search;
 mod text;
-mod work;
 
-pub use ac::{Axioms, PathOrder, Theory};
 pub use completion::{Completion, Incomplete, complete};
-pub use conversion::{Conversion, Direction, Link, Redex};
+pub use conversion::{Conversion, Direction, Link};
 pub use counterexample::{Automaton, Counterexample, Separation, State, Transition};
 pub use proof::{
     AcTermination, Component, Diagram, Labelling, Modulo, Peak, Proof, Redundancy, Reversible,

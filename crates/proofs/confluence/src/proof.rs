@@ -3,11 +3,11 @@
 //! A proof refers to rules by their indices in the system that it is about.
 
 use indexmap::IndexSet;
-use lopper_symbolic::{Position, Rule, Signature, Term};
+use lopper_symbolic::order::AcRpo;
+use lopper_symbolic::{Position, Redex, Rule, Signature, Term, Theory};
 use lopper_termination::RelativeProof;
 
-use crate::ac::{PathOrder, Theory};
-use crate::conversion::{Conversion, Redex};
+use crate::conversion::Conversion;
 
 /// A critical peak `left <- source -> right`, which is parallel if it has several inner redexes.
 /// Its variables are numbered by their first occurrences in the source.
@@ -162,7 +162,7 @@ pub struct Modulo {
 #[derive(Clone, Debug)]
 pub enum AcTermination {
     /// They decrease in this order.
-    PathOrder(PathOrder),
+    PathOrder(AcRpo),
     /// They terminate relative to the axioms.
     Relative(Box<RelativeProof>),
 }

@@ -2,11 +2,10 @@
 //!
 //! [`prove`] searches, and [`Proof::check`] or [`Disproof::check`] replays what it has found. An answer
 //! rests only on `check`, and on the definitions in `pairs`, `iterated` and `uncurry`. A fault in
-//! `search`, `loops`, `encode` or `sat` can lose a proof, but cannot make a wrong one pass.
+//! `search`, `loops` or `encode` can lose a proof, but cannot make a wrong one pass.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
-mod allowance;
 mod check;
 mod encode;
 mod iterated;
@@ -14,12 +13,10 @@ mod loops;
 mod order;
 mod pairs;
 mod proof;
-mod sat;
 mod search;
 mod text;
 mod uncurry;
 
-pub use allowance::{Allowance, Halt};
 pub use check::Flaw;
 pub use proof::{Disproof, Proof, RelativeProof};
 pub use search::{Answer, Doubt, Effort, Options, prove, prove_relative};

@@ -1,4 +1,8 @@
-//! Tests of first-order terms and of their readers.
+//! Tests of terms with variables, of their theories and orders, and of their readers.
 
+mod ac;
+mod orders;
+mod overlaps;
 mod readers;
+mod sequences;
 mod terms;

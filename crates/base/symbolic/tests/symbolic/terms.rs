@@ -6,12 +6,12 @@ fn var(number: u32) -> Term {
     Term::var(Var(number))
 }
 
-fn pair(left: Term, right: Term) -> Term {
+pub fn pair(left: Term, right: Term) -> Term {
     Term::app(Symbol(2), [left, right])
 }
 
 /// Over two constants, a unary symbol and a binary one.
-fn terms() -> impl Strategy<Value = Term> {
+pub fn terms() -> impl Strategy<Value = Term> {
     let constant = prop_oneof![Just(0), Just(3)].prop_map(|symbol| Term::constant(Symbol(symbol)));
     prop_oneof![3 => (0..4u32).prop_map(var), 1 => constant].prop_recursive(3, 8, 2, |inner| {
         prop_oneof![
@@ -35,13 +35,13 @@ fn plainly_unified(left: &Term, right: &Term) -> Option<Term> {
         .then(|| plainly_unified(&binding.apply(left), &binding.apply(right)))?
 }
 
+pub fn config(cases: u32) -> ProptestConfig {
+    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1), None);
+    ProptestConfig { cases, rng_seed, failure_persistence, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(config(1000))]
 
     #[test]
     fn unification_agrees_with_robinson(left in terms(), right in terms()) {
@@ -85,8 +85,8 @@ fn an_exponential_unifier_is_found_at_once() {
 
 #[test]
 fn a_deep_term_needs_no_deep_stack() {
-    let tower = |base| (0..200_000).fold(base, |term, _| Term::app(Symbol(1), [term]));
-    let (open, closed) = (tower(var(0)), tower(Term::constant(Symbol(0))));
+    let chain = |base| (0..200_000).fold(base, |term, _| Term::app(Symbol(1), [term]));
+    let (open, closed) = (chain(var(0)), chain(Term::constant(Symbol(0))));
     assert_eq!(unify(&open, &closed).unwrap().apply(&open), closed);
     assert!(open < closed && matches(&open, &closed).is_some());
     let bottom: Position = std::iter::repeat_n(0, 200_000).collect();

@@ -3,10 +3,10 @@
 //! Their effort is counted, not timed, so a report is the same on every machine.
 
 use lopper_heap::Symbol;
-use lopper_limits::{Budget, Limit};
+use lopper_limits::{Allowance, Budget, Limit};
 use lopper_program::{Program, RuleId};
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Answer, Effort, Options};
+use lopper_termination::{Answer, Effort, Options};
 
 use super::plain::plain_system;
 use super::simulation::Simulation;

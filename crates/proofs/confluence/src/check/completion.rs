@@ -1,7 +1,8 @@
 //! Completions.
 
+use lopper_limits::Allowance;
 use lopper_symbolic::{Rewriter, Rule, Term, Trs};
-use lopper_termination::{Allowance, Flaw};
+use lopper_termination::Flaw;
 
 use super::{Checked, Checker, require};
 use crate::completion::Completion;

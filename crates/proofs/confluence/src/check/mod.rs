@@ -12,8 +12,9 @@ mod reversible;
 mod separation;
 mod transformations;
 
+use lopper_limits::Allowance;
 use lopper_symbolic::{Rule, Signature, Trs};
-use lopper_termination::{Allowance, Flaw};
+use lopper_termination::Flaw;
 use rustc_hash::FxHashMap;
 
 use crate::conversion::{Conversion, Direction, Link};

@@ -1,10 +1,11 @@
 //! Confluence from convergence modulo associativity and commutativity.
 
+use lopper_limits::Work;
 use lopper_symbolic::Rule;
 
 use super::{Checked, Checker, require};
+use crate::modulo::join_critical_pairs;
 use crate::proof::{AcTermination, Modulo};
-use crate::work::Work;
 
 impl Checker<'_> {
     /// The axioms are rules, and with commutativity each of them can be undone.
@@ -24,7 +25,7 @@ impl Checker<'_> {
                 proof.check(&self.about(&oriented).trs(), &axioms, self.allowance)?
             }
         }
-        let joined = theory.join_critical_pairs(&oriented, work);
+        let joined = join_critical_pairs(theory, &oriented, work);
         self.tick()?;
         require(joined == Some(*pairs), "a critical pair does not join modulo the axioms")
     }

@@ -1,9 +1,8 @@
 //! Critical peaks, straight from their definition.
 
-use lopper_symbolic::{Position, Rule, Term, may_unify, unify};
+use lopper_symbolic::{Position, Redex, Rule, Term, may_unify, unify};
 
 use super::{Checked, Checker};
-use crate::conversion::Redex;
 use crate::proof::{Peak, StepKind};
 
 /// An instance of the outer rule's left side, with the inner redexes chosen so far.
@@ -69,13 +68,12 @@ impl Checker<'_> {
 #[cfg(test)]
 mod tests {
     use fastrand::Rng;
+    use lopper_limits::{Allowance, Work};
     use lopper_symbolic::{Symbol, Trs, Var};
-    use lopper_termination::Allowance;
     use rustc_hash::FxHashSet;
 
     use super::*;
     use crate::rewriting::critical_peaks;
-    use crate::work::Work;
 
     /// Each symbol's number is its arity.
     fn term(rng: &mut Rng, depth: usize) -> Term {

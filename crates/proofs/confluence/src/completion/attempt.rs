@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use indexmap::IndexSet;
+use lopper_limits::Work;
+use lopper_symbolic::order::GrowingOrder;
 use lopper_symbolic::{Rule, Term, matches};
 
-use super::order::Order;
+use super::order::choose_order;
 use crate::conversion::{Conversion, Direction};
 use crate::proof::StepKind;
 use crate::rewriting::{MAX_SIZE, Relation, peaks_between};
-use crate::work::Work;
 
 /// Orders with a lesser seed keep the given equations as they are written, if they can.
 const FAITHFUL_SEEDS: u64 = 8;
@@ -35,7 +36,7 @@ pub(crate) struct Attempt {
     /// The equations still to be looked at, by size and then by age.
     pending: BTreeMap<(usize, usize), Conversion>,
     arrivals: usize,
-    order: Order,
+    order: GrowingOrder,
     rng: Rng,
 }
 
@@ -43,7 +44,7 @@ impl Attempt {
     /// Completes the equations under the order that a seed stands for.
     pub fn run(equations: &[Rule], seed: u64, work: &mut Work) -> Result<Self, Setback> {
         let mut rng = Rng::with_seed(seed);
-        let mut order = Order::new(equations, seed, &mut rng);
+        let mut order = choose_order(equations, seed, &mut rng);
         if seed < FAITHFUL_SEEDS || rng.bool() {
             equations.iter().for_each(|equation| _ = order.admit(equation, work));
         }

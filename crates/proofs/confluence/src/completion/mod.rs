@@ -8,13 +8,13 @@ mod order;
 
 use std::collections::BTreeMap;
 
+use lopper_limits::{Allowance, Halt, Work};
 use lopper_symbolic::{Rule, Trs};
-use lopper_termination::{Allowance, Answer, Effort, Halt, Options, Proof, prove};
+use lopper_termination::{Answer, Effort, Options, Proof, prove};
 
 pub(crate) use self::attempt::Attempt;
 use self::attempt::{Setback, is_permutation};
 use crate::conversion::Conversion;
-use crate::work::Work;
 
 /// The number of orders tried in each round, and the work for each.
 const SCHEDULE: [(u64, usize); 5] =

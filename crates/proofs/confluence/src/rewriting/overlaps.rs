@@ -1,13 +1,11 @@
 //! Critical peaks, plain and parallel.
 
 use indexmap::IndexSet;
-use lopper_limits::deep;
-use lopper_symbolic::{Position, Rewriter, Rule, Term, may_unify, unify_all};
+use lopper_limits::{Work, deep};
+use lopper_symbolic::{Overlap, Overlaps, Position, Redex, Rewriter, Rule, Theory};
 
 use super::relation::MAX_SIZE;
-use crate::conversion::Redex;
 use crate::proof::{Peak, StepKind};
-use crate::work::Work;
 
 /// The critical peaks of a system that are not trivial.
 pub(crate) fn critical_peaks(
@@ -26,20 +24,20 @@ pub(crate) fn peaks_between(
     step_kind: StepKind,
     work: &mut Work,
 ) -> Option<Vec<Peak>> {
-    let (overlaps, mut peaks) = (Overlaps::new(rules, step_kind), Vec::new());
+    let (finder, mut peaks) = (PeakFinder::new(rules, step_kind), Vec::new());
     for index in (0..rules.len()).filter(|&index| outer(index)) {
-        overlaps.collect(index, &inner, &mut peaks, work)?;
+        finder.collect(index, &inner, &mut peaks, work)?;
     }
     Some(peaks)
 }
 
 /// Finds the peaks of some rules, for one outer rule at a time.
-pub(crate) struct Overlaps<'r> {
+pub(crate) struct PeakFinder<'r> {
     index: Rewriter<'r>,
     step_kind: StepKind,
 }
 
-impl<'r> Overlaps<'r> {
+impl<'r> PeakFinder<'r> {
     pub fn new(rules: &'r [Rule], step_kind: StepKind) -> Self {
         Self { index: Rewriter::new(rules), step_kind }
     }
@@ -53,18 +51,19 @@ impl<'r> Overlaps<'r> {
         peaks: &mut Vec<Peak>,
         work: &mut Work,
     ) -> Option<()> {
-        let mut sites = Vec::new();
-        let lhs = &self.index.rules()[outer].lhs;
-        for (position, subterm) in lhs.positions().filter(|(_, subterm)| !subterm.is_var()) {
-            for (index, rule) in self.index.candidates(subterm.root()) {
-                work.spend(2)?;
-                let is_itself = index == outer && position.is_root();
-                if !is_itself && inner(index) && may_unify(subterm, &rule.lhs) {
-                    sites.push(Redex { rule: index, position: position.clone() });
-                }
-            }
-        }
+        let mut tried = 0;
+        let admits = |position: &Position, index| {
+            tried += 1;
+            !(index == outer && position.is_root()) && inner(index)
+        };
+        let sites: Vec<_> = self.overlaps(outer).sites(admits).collect();
+        work.spend(2 * tried)?;
         self.choose(outer, &mut Vec::new(), &sites, peaks, work)
+    }
+
+    fn overlaps(&self, outer: usize) -> Overlaps<'_> {
+        let (rules, rule) = (&self.index, &self.index.rules()[outer]);
+        Overlaps { theory: Theory::FREE, rules, term: &rule.lhs, offset: rule.var_bound() }
     }
 
     /// Extends the chosen redexes by each site in turn. What does not unify is not extended.
@@ -84,7 +83,9 @@ impl<'r> Overlaps<'r> {
             }
             chosen.push(site.clone());
             work.spend(8 * (rules[outer].size() + chosen.len() * rules[site.rule].size()))?;
-            if let Some([source, left, right]) = overlap(rules, outer, chosen) {
+            for Overlap { unifier, rewritten } in self.overlaps(outer).at(chosen, 0, work)? {
+                let Rule { lhs, rhs } = &rules[outer];
+                let [source, left, right] = [lhs, &rewritten, rhs].map(|it| unifier.apply(it));
                 [&source, &left, &right].iter().all(|it| it.size() <= MAX_SIZE).then_some(())?;
                 work.spend(2 * (source.size() + left.size() + right.size()))?;
                 if left != right {
@@ -101,20 +102,4 @@ impl<'r> Overlaps<'r> {
         }
         Some(())
     }
-}
-
-/// The most general term with all these redexes, its reduct by the inner ones, and by the outer.
-fn overlap(rules: &[Rule], outer: usize, inner: &[Redex]) -> Option<[Term; 3]> {
-    let Rule { lhs, rhs } = &rules[outer];
-    let mut offset = rules[outer].var_bound();
-    let mut renamed: Vec<(&Position, Rule)> = Vec::new();
-    for redex in inner {
-        renamed.push((&redex.position, rules[redex.rule].shift(offset)));
-        offset += rules[redex.rule].var_bound();
-    }
-    let unifier =
-        unify_all(renamed.iter().filter_map(|(at, rule)| Some((lhs.at(at)?, &rule.lhs))))?;
-    let left =
-        renamed.iter().fold(lhs.clone(), |term, (at, rule)| term.replace(at, rule.rhs.clone()));
-    Some([lhs, &left, rhs].map(|term| unifier.apply(term)))
 }

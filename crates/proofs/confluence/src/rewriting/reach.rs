@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use indexmap::IndexMap;
+use lopper_limits::Work;
 use lopper_symbolic::{Rule, Term};
 use rustc_hash::FxBuildHasher;
 
 use super::relation::{MAX_SIZE, Relation};
 use crate::conversion::{Conversion, Link};
-use crate::work::Work;
 
 /// How a term was first reached.
 struct Visit {

@@ -1,10 +1,9 @@
 //! The steps that a search may take: some of the rules, in one direction or in both.
 
-use lopper_limits::deep;
-use lopper_symbolic::{Rule, Symbol, Term, Var, matches};
+use lopper_limits::{Work, deep};
+use lopper_symbolic::{Redex, Rule, Symbol, Term, Var, matches};
 
-use crate::conversion::{Conversion, Direction, Link, Redex};
-use crate::work::Work;
+use crate::conversion::{Conversion, Direction, Link};
 
 /// Larger terms are never looked into.
 pub(crate) const MAX_SIZE: usize = 20_000;

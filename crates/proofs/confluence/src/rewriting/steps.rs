@@ -1,11 +1,10 @@
 //! Parallel steps and developments, spelt out as single steps.
 
-use lopper_symbolic::{Position, Term};
+use lopper_limits::Work;
+use lopper_symbolic::{Position, Redex, Term};
 
 use super::relation::Relation;
-use crate::conversion::Redex;
 use crate::proof::StepKind;
-use crate::work::Work;
 
 /// At most `most` ways to take one step of a kind from a term, the empty one first. Each lists its redexes
 /// innermost first, so that their positions hold. For a development the rules must be left-linear.

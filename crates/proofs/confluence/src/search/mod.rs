@@ -8,9 +8,8 @@ mod diverge;
 
 use std::thread;
 
-use lopper_limits::Interrupt;
+use lopper_limits::{Allowance, Halt, Interrupt};
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Halt};
 
 pub use agree::find_proof;
 pub use diverge::find_counterexample;

@@ -1,9 +1,9 @@
 //! Why a system is confluent.
 
-use lopper_symbolic::{Rule, Signature, Symbol, Trs};
+use lopper_symbolic::order::AcRpo;
+use lopper_symbolic::{Axioms, Rule, Signature, Symbol, Trs};
 
 use super::Page;
-use crate::ac::{Axioms, PathOrder};
 use crate::proof::{
     AcTermination, Component, Diagram, Labelling, Modulo, Proof, Redundancy, Reversible, StepKind,
     Termination, Union, select,
@@ -197,7 +197,7 @@ impl Page<'_> {
         self.say(
             "Convergence modulo axioms (Peterson and Stickel). The axioms are among the rules:",
         );
-        for (&symbol, axioms) in &theory.0 {
+        for (&symbol, axioms) in &theory.axioms {
             let laws = match axioms {
                 Axioms::Commutative => "commutative",
                 Axioms::AssociativeCommutative => "associative and commutative",
@@ -214,7 +214,7 @@ impl Page<'_> {
         };
         let text = match termination {
             AcTermination::Relative(proof) => proof.text(&self.trs(rules)),
-            AcTermination::PathOrder(PathOrder { precedence, unordered }) => {
+            AcTermination::PathOrder(AcRpo { precedence, unordered }) => {
                 let status = if unordered.is_empty() { "" } else { "\nand multiset status for " };
                 let (precedence, unordered) = (list(precedence, " > "), list(unordered, ", "));
                 format!(

@@ -1,9 +1,7 @@
 //! The checker must reject each proof in which a flaw has been planted, for the right reason.
 
-use lopper_confluence::{
-    AcTermination, Axioms, Diagram, Direction, Labelling, Separation, StepKind,
-};
-use lopper_symbolic::{Profile, Rule, Signature, Symbol};
+use lopper_confluence::{AcTermination, Diagram, Direction, Labelling, Separation, StepKind};
+use lopper_symbolic::{Axioms, Profile, Rule, Signature, Symbol};
 use lopper_termination::{Effort, Flaw, Options, prove_relative};
 
 use super::*;
@@ -162,7 +160,7 @@ fn a_proof_modulo_axioms_is_recomputed() {
     plant(MODULO, "is not a rule", |proof| {
         let Proof::Modulo(modulo) = proof else { panic!() };
         assert!(matches!(modulo.termination, AcTermination::PathOrder(_)));
-        modulo.theory.0.insert(Symbol(1), Axioms::Commutative);
+        modulo.theory.axioms.insert(Symbol(1), Axioms::Commutative);
     });
 }
 

@@ -6,9 +6,9 @@ mod methods;
 mod random;
 
 use lopper_confluence::{Counterexample, Proof, find_counterexample, find_proof};
+use lopper_limits::Allowance;
 use lopper_source::Source;
 use lopper_symbolic::Trs;
-use lopper_termination::Allowance;
 
 fn read(text: &str) -> Trs {
     lopper_symbolic::read(&Source::new("test", text).unwrap()).unwrap().trs

@@ -1,6 +1,5 @@
 use lopper_confluence::{Answer, Separation, prove};
-use lopper_limits::{Budget, Limit};
-use lopper_termination::Halt;
+use lopper_limits::{Budget, Halt, Limit};
 
 use super::*;
 

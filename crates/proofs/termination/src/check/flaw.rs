@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::allowance::Halt;
+use lopper_limits::Halt;
 
 /// Why a proof was not accepted.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ mod tests;
 mod values;
 
 use indexmap::{IndexMap, IndexSet};
+use lopper_limits::Allowance;
 use lopper_symbolic::{Rule, Signature, Symbol, Term, Trs};
 use petgraph::algo::toposort;
 use petgraph::graph::DiGraph;
@@ -16,7 +17,6 @@ use petgraph::graph::DiGraph;
 pub use self::flaw::Flaw;
 use self::flaw::{ensure, wrong};
 use self::orders::{Comparer, Decrease};
-use crate::allowance::Allowance;
 use crate::order::Order;
 use crate::pairs::{Problem, Strategy, System, dependency_pairs};
 use crate::proof::{Processor, Proof, RelativeProof, Removal, Simplification};

@@ -1,12 +1,11 @@
 //! The weighted path order, by its definition.
 
-use lopper_limits::deep;
+use lopper_limits::{Allowance, deep};
 use lopper_symbolic::{Rule, Symbol, Term, View};
 use rustc_hash::FxHashMap;
 
 use super::flaw::{Flaw, ensure, wrong};
 use super::values::Evaluator;
-use crate::allowance::Allowance;
 use crate::order::{Affine, Input, Order, PathOrder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,6 +1,7 @@
 //! A sound proof by each method, and then the same with a flaw planted in it.
 
 use indexmap::IndexMap;
+use lopper_limits::Allowance;
 use lopper_source::Source;
 use lopper_symbolic::{Position, Symbol, Term, Trs};
 
@@ -12,7 +13,7 @@ use crate::proof::{
     Disproof, Endless, Induction, Loop, Processor, Proof, Recurrence, RelativeProof, Removal,
     Simplification, Step,
 };
-use crate::{Allowance, Answer, Effort, Options, prove};
+use crate::{Answer, Effort, Options, prove};
 
 fn system(rules: &str) -> Trs {
     let source = Source::new("test", format!("(VAR x y z) (RULES {rules})")).unwrap();

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use lopper_limits::Allowance;
 use lopper_symbolic::{Term, Var, View};
 use rustc_hash::FxHashMap;
 
 use super::flaw::{Flaw, wrong};
-use crate::allowance::Allowance;
 use crate::order::{Affine, Algebra};
 
 /// A constant plus multiples of the components of variables.

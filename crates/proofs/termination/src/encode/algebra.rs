@@ -2,12 +2,12 @@
 
 use indexmap::IndexMap;
 use lopper_symbolic::Symbol;
+use lopper_symbolic::sat::{Arithmetic, Bit, Number};
 use rustc_hash::FxHashSet;
 
 use super::template::{Shape, Template};
 use super::{Monotony, Symbols};
 use crate::order::{Affine, Algebra, Input};
-use crate::sat::{Arithmetic, Bit, Number};
 
 /// A member of a maximum, which counts if its guard is true.
 pub(super) struct Piece {

@@ -9,6 +9,8 @@ mod values;
 use std::cell::Cell;
 
 use indexmap::IndexMap;
+use lopper_limits::Allowance;
+use lopper_symbolic::sat::{Arithmetic, Attempt, Bit, Bound, Circuit};
 use lopper_symbolic::{Rule, Symbol, Term, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,11 +19,9 @@ use self::path::OpenPath;
 pub(crate) use self::subterm::find_projection;
 pub(crate) use self::template::{Shape, Template};
 use self::values::Value;
-use crate::allowance::Allowance;
 use crate::order::Order;
 use crate::pairs::{Forecast, Problem, System};
 use crate::proof::{Processor, Removal};
-use crate::sat::{Arithmetic, Attempt, Bit, Bound, Circuit};
 
 /// No formula gets more clauses than this, whatever the effort.
 const MAX_CLAUSES: u64 = 3_000_000;
@@ -157,7 +157,7 @@ impl Encoder {
         let (mut open, mut effort, mut best) = (goals.to_vec(), self.effort, None);
         loop {
             self.sat.circuit.require(open);
-            match (self.sat.circuit.solve(effort), best) {
+            match (self.sat.circuit.solve(&[], effort), best) {
                 (Attempt::Found(()), None) => {
                     effort = self.sat.circuit.propagations() / 2 + self.sat.circuit.size();
                 }

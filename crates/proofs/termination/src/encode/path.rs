@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use lopper_limits::deep;
+use lopper_symbolic::sat::{Arithmetic, Bit, Number};
 use lopper_symbolic::{Symbol, Term};
 
 use super::algebra::OpenAlgebra;
 use super::{Decrease, Encoder, Monotony, Symbols};
 use crate::order::{PathOrder, Rank};
-use crate::sat::{Arithmetic, Bit, Number};
 
 /// A symbol with more arguments than this has them compared from left to right.
 const MAX_PERMUTED: usize = 6;

@@ -1,12 +1,12 @@
 //! The subterm criterion of Hirokawa and Middeldorp, *Dependency Pairs Revisited*.
 
 use indexmap::IndexMap;
+use lopper_limits::Allowance;
+use lopper_symbolic::sat::{Attempt, Bit, Circuit};
 use lopper_symbolic::{Rule, Symbol, Term};
 
-use crate::allowance::Allowance;
 use crate::pairs::Problem;
 use crate::proof::Processor;
-use crate::sat::{Attempt, Bit, Circuit};
 
 /// In propagations. These formulas are easy.
 const EFFORT: u64 = 1_000_000;
@@ -36,7 +36,7 @@ pub(crate) fn find_projection(problem: &Problem, allowance: &Allowance) -> Optio
         circuit.require(weak);
     }
     circuit.require(strict);
-    (circuit.solve(EFFORT) == Attempt::Found(())).then_some(())?;
+    (circuit.solve(&[], EFFORT) == Attempt::Found(())).then_some(())?;
 
     let chosen = |bits: &[Bit]| bits.iter().position(|&bit| circuit.value(bit));
     let projection: IndexMap<_, _> =

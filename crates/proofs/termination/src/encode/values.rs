@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use lopper_symbolic::sat::{Arithmetic, Bit, Bound, Number};
 use lopper_symbolic::{Term, Var, View};
 use rustc_hash::FxBuildHasher;
 
 use super::algebra::Piece;
 use super::{Decrease, Encoder};
-use crate::sat::{Arithmetic, Bit, Bound, Number};
 
 /// Of the components of variables.
 type Coefficients = BTreeMap<(Var, usize), Number>;

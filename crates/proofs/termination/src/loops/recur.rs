@@ -6,13 +6,13 @@
 //! term of a family that it has passed.
 
 use indexmap::IndexSet;
+use lopper_limits::Allowance;
+use lopper_symbolic::sat::Attempt;
 use lopper_symbolic::{Rewriter, Rule, Term, Trs};
 
 use super::families::Vocabulary;
-use crate::allowance::Allowance;
 use crate::iterated::{Exponent, IteratedContexts, Parameter};
 use crate::proof::{Induction, Recurrence, Rewrite, RuleUse};
-use crate::sat::Attempt;
 
 /// From one guess.
 const MAX_USES: usize = 60;

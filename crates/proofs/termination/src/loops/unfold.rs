@@ -9,14 +9,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use indexmap::IndexMap;
+use lopper_limits::Allowance;
+use lopper_symbolic::sat::Attempt;
 use lopper_symbolic::{Position, Rewriter, Rule, Signature, Term, may_unify, unify};
 use rustc_hash::FxBuildHasher;
 
 use super::semiunify::semiunify;
-use crate::allowance::Allowance;
 use crate::pairs::{Origin, Strategy, System};
 use crate::proof::{Loop, Rewrite};
-use crate::sat::Attempt;
 
 /// A sequence may be this much larger than the largest pair.
 const MAX_GROWTH: usize = 100;

@@ -4,11 +4,11 @@
 //! variable's term in a chain by its normal form. If no rule overlaps the left side of a pair, those
 //! sides are now normal, and the result is a chain again.
 
-use lopper_symbolic::{Position, Rule, Substitution, Term, may_unify, unify};
+use lopper_limits::{Allowance, Halt, Work};
+use lopper_symbolic::{Overlap, Overlaps, Term, Theory};
 
 use super::forecast::{Strategy, System};
 use super::problem::Problem;
-use crate::allowance::{Allowance, Halt};
 
 /// The subterms visited in normalising the two sides of a critical pair.
 const FUEL: usize = 500;
@@ -20,15 +20,10 @@ impl System<'_> {
         &'a self,
         term: &'a Term,
         offset: u32,
-    ) -> impl Iterator<Item = (Position, Rule, Substitution)> {
-        term.positions().flat_map(move |(position, subterm)| {
-            let candidates = self.rewriter.candidates(subterm.root());
-            candidates.filter(|(_, rule)| may_unify(subterm, &rule.lhs)).filter_map(
-                move |(_, rule)| {
-                    let rule = rule.shift(offset);
-                    unify(subterm, &rule.lhs).map(|unifier| (position.clone(), rule, unifier))
-                },
-            )
+    ) -> impl Iterator<Item = Overlap> {
+        let overlaps = Overlaps { theory: Theory::FREE, rules: &self.rewriter, term, offset };
+        overlaps.sites(|_, _| true).flat_map(move |site| {
+            overlaps.at(&[site], 0, &mut Work::counted(0)).expect("the free theory needs no work")
         })
     }
 
@@ -36,9 +31,9 @@ impl System<'_> {
     /// normal form.
     pub fn is_locally_confluent(&self, allowance: &Allowance) -> Result<bool, Halt> {
         for outer in self.rules() {
-            for (position, inner, unifier) in self.overlaps(&outer.lhs, outer.var_bound()) {
+            for Overlap { unifier, rewritten } in self.overlaps(&outer.lhs, outer.var_bound()) {
                 allowance.check()?;
-                let one = unifier.apply(&outer.lhs.replace(&position, inner.rhs));
+                let one = unifier.apply(&rewritten);
                 let (other, mut fuel) = (unifier.apply(&outer.rhs), FUEL);
                 let is_trivial = one.size() < u32::MAX as usize && one == other;
                 let mut normal = |term| self.rewriter.normalise(term, &mut fuel);

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use lopper_limits::{Allowance, Halt};
 use lopper_symbolic::{Rewriter, Rule, Substitution, Term, unify};
 
 use super::forecast::{Forecast, Strategy, System};
-use crate::allowance::{Allowance, Halt};
 
 /// A unifier can be exponentially large. Terms above this size are not looked into.
 pub(super) const MAX_SIZE: usize = 1000;

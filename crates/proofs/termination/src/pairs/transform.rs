@@ -1,7 +1,7 @@
 //! Replacing a pair by others that say more about its place in a chain.
 
 use indexmap::IndexSet;
-use lopper_symbolic::{Position, Rewriter, Rule, unify};
+use lopper_symbolic::{Overlap, Position, Rewriter, Rule, unify};
 
 use super::forecast::{Strategy, System};
 use super::problem::{MAX_SIZE, Problem};
@@ -62,8 +62,8 @@ impl Problem {
         };
         let is_sound = (self.strategy == Strategy::Innermost || pair.rhs.is_linear())
             && self.successors[index].iter().all(needs_step);
-        let narrowings = system.overlaps(part, offset).map(|(position, rule, unifier)| {
-            let rhs = pair.rhs.replace(&focus.join(&position), rule.rhs);
+        let narrowings = system.overlaps(part, offset).map(|Overlap { unifier, rewritten }| {
+            let rhs = pair.rhs.replace(focus, rewritten);
             Rule::new(unifier.apply(&pair.lhs), unifier.apply(&rhs))
         });
         is_sound.then(|| narrowings.collect())

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use indexmap::IndexSet;
+use lopper_limits::{Allowance, Halt};
 use lopper_symbolic::Rule;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -10,7 +11,6 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::race::race;
 use super::rules::Simplified;
 use super::stages::{STAGES, suits_transformed};
-use crate::allowance::{Allowance, Halt};
 use crate::encode::{Template, find_projection, find_reduction_pair};
 use crate::pairs::{Problem, Strategy, System, Transformation};
 use crate::proof::{Processor, Proof, Step};

@@ -11,13 +11,13 @@ mod stages;
 use std::cell::OnceCell;
 use std::fmt;
 
+use lopper_limits::{Allowance, Halt};
 use lopper_symbolic::{Rule, Trs};
 
 use self::framework::Framework;
 use self::race::race;
 use self::rules::{Simplified, remove_rules};
 use self::stages::{RELATIVE_REMOVALS, STAGES};
-use crate::allowance::{Allowance, Halt};
 use crate::loops::{Tactic, improper_loop, recur, unfold};
 use crate::proof::{Disproof, Endless, Proof, RelativeProof};
 

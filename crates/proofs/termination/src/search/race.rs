@@ -3,10 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use lopper_limits::Interrupt;
-
-use crate::allowance::Allowance;
-use crate::sat::Attempt;
+use lopper_limits::{Allowance, Interrupt};
+use lopper_symbolic::sat::Attempt;
 
 /// What the first of `methods` to succeed has found, or else those that were shown to be of no use.
 ///

@@ -1,11 +1,11 @@
 //! What is done to the rules before their dependency pairs are made.
 
 use indexmap::{IndexMap, IndexSet};
+use lopper_limits::{Allowance, Halt};
 use lopper_symbolic::{Rule, Signature, Symbol, Trs};
 
 use super::race::race;
 use super::stages::{REMOVAL, STAGES, Stage};
-use crate::allowance::{Allowance, Halt};
 use crate::encode::{Template, find_removal};
 use crate::pairs::{Origin, dependency_pairs};
 use crate::proof::{Removal, Simplification};

@@ -1,7 +1,7 @@
 //! Systems from the literature, and traps for each side condition.
 
-use lopper_limits::Interrupt;
-use lopper_termination::{Allowance, Answer, Doubt, Halt, Options, prove, prove_relative};
+use lopper_limits::{Allowance, Halt, Interrupt};
+use lopper_termination::{Answer, Doubt, Options, prove, prove_relative};
 
 use crate::{MODERATE, decide, system};
 

@@ -3,9 +3,10 @@
 mod known;
 mod random;
 
+use lopper_limits::Allowance;
 use lopper_source::Source;
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Answer, Effort, Options, prove};
+use lopper_termination::{Answer, Effort, Options, prove};
 
 /// A system in ARI, or only its rules in the `.trs` format, over the variables `x`, `y` and `z`.
 fn system(text: &str) -> Trs {

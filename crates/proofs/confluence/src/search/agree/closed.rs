@@ -1,11 +1,11 @@
 //! Critical pairs that are strongly, parallel or development closed.
 
+use lopper_limits::Work;
 use lopper_symbolic::{Rule, Term};
 
 use crate::conversion::Conversion;
 use crate::proof::{Diagram, Peak, Proof, StepKind};
 use crate::rewriting::{Reach, Relation, steps_of_kind};
-use crate::work::Work;
 
 /// Huet's criterion for linear systems.
 pub(super) fn strongly(

@@ -6,15 +6,15 @@
 
 use std::collections::BTreeSet;
 
-use batsat::Lit;
+use lopper_limits::{Allowance, Work};
 use lopper_symbolic::Rule;
+use lopper_symbolic::sat::Bit;
 
 use super::labels::{Demand, Labels, Slot};
 use super::valleys::Valleys;
 use crate::conversion::Conversion;
 use crate::proof::{Diagram, Labelling, Proof, StepKind, select};
 use crate::rewriting::{Relation, critical_peaks};
-use crate::work::Work;
 
 const HIGHEST_LABEL: usize = 12;
 /// The most subsystems tried as the base.
@@ -35,7 +35,7 @@ pub(super) fn find(
     let peaks = critical_peaks(rules, step_kind, work)?;
     let valleys =
         peaks.into_iter().map(|peak| Valleys::new(peak, &relation, step_kind, width, work));
-    let mut search = Search::new(rules, valleys.collect::<Option<_>>()?);
+    let mut search = Search::new(rules, valleys.collect::<Option<_>>()?, &work.allowance());
     let (alike, no_base) = (search.alike, search.no_base);
     let plain = search.refine(&[alike, no_base], work).or_else(|| search.refine(&[no_base], work));
     if let Some(labels) = plain {
@@ -48,7 +48,7 @@ pub(super) fn find(
         }
         let differs = (0..rules.len()).map(|rule| (search.zero(rule), labels[rule] == 0));
         let differs: Vec<_> = differs.map(|(zero, was)| if was { !zero } else { zero }).collect();
-        search.labels.clause(differs);
+        search.labels.sat.circuit.require(differs);
     }
     None
 }
@@ -59,30 +59,30 @@ struct Search<'r> {
     valleys: Vec<Valleys>,
     labels: Labels,
     /// Implies that the two labellings are one.
-    alike: Lit,
+    alike: Bit,
     /// Implies that no label is 0.
-    no_base: Lit,
+    no_base: Bit,
 }
 
 impl<'r> Search<'r> {
-    fn new(rules: &'r [Rule], valleys: Vec<Valleys>) -> Self {
+    fn new(rules: &'r [Rule], valleys: Vec<Valleys>, allowance: &Allowance) -> Self {
         let count = rules.len();
-        let mut labels = Labels::new(2 * count, HIGHEST_LABEL.min(2 * count));
-        let (alike, no_base) = (labels.fresh(), labels.fresh());
+        let mut labels = Labels::new(2 * count, HIGHEST_LABEL.min(2 * count), allowance);
+        let (alike, no_base) = (labels.sat.circuit.fresh(), labels.sat.circuit.fresh());
         for (a, b) in (0..count).flat_map(|rule| [(rule, rule + count), (rule + count, rule)]) {
             let demands = [Demand::Zero(a), Demand::Zero(b), Demand::AtMost(a, b)];
-            let [a_is_zero, b_is_zero, at_most] = demands.map(|demand| labels.literal(demand));
-            labels.clause([!a_is_zero, b_is_zero]);
-            labels.clause([!no_base, !a_is_zero]);
-            labels.clause([!alike, at_most]);
+            let [a_is_zero, b_is_zero, at_most] = demands.map(|demand| labels.bit(demand));
+            labels.sat.circuit.require([!a_is_zero, b_is_zero]);
+            labels.sat.circuit.require([!no_base, !a_is_zero]);
+            labels.sat.circuit.require([!alike, at_most]);
         }
-        let some_above: Vec<_> = (0..count).map(|it| !labels.literal(Demand::Zero(it))).collect();
-        labels.clause(some_above);
+        let some_above: Vec<_> = (0..count).map(|it| !labels.bit(Demand::Zero(it))).collect();
+        labels.sat.circuit.require(some_above);
         Self { rules, valleys, labels, alike, no_base }
     }
 
-    fn zero(&mut self, rule: usize) -> Lit {
-        self.labels.literal(Demand::Zero(rule))
+    fn zero(&mut self, rule: usize) -> Bit {
+        self.labels.bit(Demand::Zero(rule))
     }
 
     /// The two ways to draw a peak: the offsets of the slots for its inner rules and its outer.
@@ -90,7 +90,7 @@ impl<'r> Search<'r> {
         [[0, self.rules.len()], [self.rules.len(), 0]]
     }
 
-    fn refine(&mut self, assumptions: &[Lit], work: &mut Work) -> Option<Vec<usize>> {
+    fn refine(&mut self, assumptions: &[Bit], work: &mut Work) -> Option<Vec<usize>> {
         loop {
             let labels = self.labels.solve(assumptions, work)?;
             let (drawings, mut is_decreasing) = (self.drawings(), true);
@@ -100,8 +100,8 @@ impl<'r> Search<'r> {
                 for demands in drawings.iter().filter_map(|&it| valleys.close(it, &labels).err()) {
                     is_decreasing = false;
                     let demands = demands.into_iter().chain([Demand::Zero(rule)]);
-                    let clause: Vec<_> = demands.map(|it| self.labels.literal(it)).collect();
-                    self.labels.clause(clause);
+                    let clause: Vec<_> = demands.map(|it| self.labels.bit(it)).collect();
+                    self.labels.sat.circuit.require(clause);
                 }
             }
             if is_decreasing {

@@ -13,8 +13,9 @@ mod valleys;
 
 use std::collections::VecDeque;
 
+use lopper_limits::{Allowance, Work};
 use lopper_symbolic::{Rule, Signature, Trs};
-use lopper_termination::{Allowance, Effort};
+use lopper_termination::Effort;
 use rustc_hash::FxHashSet;
 
 use self::oracle::Oracle;
@@ -23,7 +24,6 @@ use crate::proof::{
     Component, Diagram, Peak, Proof, Redundancy, StepKind, Union, critical_pair_system, select,
 };
 use crate::rewriting::{Relation, critical_peaks, join};
-use crate::work::Work;
 
 /// How hard one round tries.
 #[derive(Clone, Copy)]

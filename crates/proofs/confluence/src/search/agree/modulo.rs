@@ -2,14 +2,15 @@
 
 use fastrand::Rng;
 use indexmap::IndexSet;
-use lopper_symbolic::{Rule, Symbol};
+use lopper_limits::Work;
+use lopper_symbolic::order::AcRpo;
+use lopper_symbolic::{Axioms, Rule, Symbol, Theory};
 use lopper_termination::Effort;
 
 use super::oracle::Oracle;
 use super::redundant::Draft;
-use crate::ac::{Axioms, PathOrder, Theory};
+use crate::modulo::join_critical_pairs;
 use crate::proof::{AcTermination, Modulo, Proof};
-use crate::work::Work;
 
 /// The most precedences tried.
 const MOST_ORDERS: usize = 2_000;
@@ -25,8 +26,8 @@ pub(super) fn find(
     let mut draft = Draft::new(rules, width);
     let binary = rules.iter().filter(|it| it.lhs.args().len() == 2).filter_map(|it| it.lhs.root());
     let axioms = |symbol| Some((symbol, derive_axioms(symbol, &mut draft, work)?));
-    let theory = Theory(binary.collect::<IndexSet<_>>().into_iter().filter_map(axioms).collect());
-    (!theory.0.is_empty()).then_some(())?;
+    let theory = Theory::new(binary.collect::<IndexSet<_>>().into_iter().filter_map(axioms));
+    (!theory.is_free()).then_some(())?;
     let oriented = theory.oriented(rules);
     let order = work.share(work.left() / 4, |work| path_order(&oriented, &theory, work));
     let termination = match order {
@@ -38,7 +39,7 @@ pub(super) fn find(
             work,
         )?),
     };
-    let pairs = theory.join_critical_pairs(&oriented, work)?;
+    let pairs = join_critical_pairs(&theory, &oriented, work)?;
     Some(draft.conclude(Proof::Modulo(Modulo { theory, termination, pairs })))
 }
 
@@ -51,11 +52,11 @@ fn derive_axioms(symbol: Symbol, draft: &mut Draft, work: &mut Work) -> Option<A
 }
 
 /// Local search: moves a symbol of some rule that does not decrease, unless that makes more fail.
-fn path_order(rules: &[Rule], theory: &Theory, work: &mut Work) -> Option<PathOrder> {
+fn path_order(rules: &[Rule], theory: &Theory, work: &mut Work) -> Option<AcRpo> {
     let symbols: IndexSet<_> = rules.iter().flat_map(Rule::symbols).collect();
     let mut order =
-        PathOrder { precedence: symbols.into_iter().rev().collect(), unordered: Vec::new() };
-    let failing = |order: &PathOrder, work: &mut Work| -> Vec<&Rule> {
+        AcRpo { precedence: symbols.into_iter().rev().collect(), unordered: Vec::new() };
+    let failing = |order: &AcRpo, work: &mut Work| -> Vec<&Rule> {
         rules.iter().filter(|rule| !order.orients(rule, theory, work)).collect()
     };
     let (mut rng, mut failures) = (Rng::with_seed(0), failing(&order, work));
@@ -66,8 +67,9 @@ fn path_order(rules: &[Rule], theory: &Theory, work: &mut Work) -> Option<PathOr
         next.precedence.retain(|&it| it != symbol);
         next.precedence.insert(rng.usize(..=next.precedence.len()), symbol);
         next.unordered.retain(|&it| it != symbol);
-        next.unordered
-            .extend(Some(symbol).filter(|it| !theory.0.contains_key(it) && rng.usize(..4) == 0));
+        next.unordered.extend(
+            Some(symbol).filter(|it| !theory.axioms.contains_key(it) && rng.usize(..4) == 0),
+        );
         let next_failures = failing(&next, work);
         if next_failures.len() <= failures.len() {
             (order, failures) = (next, next_failures);

@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
+use lopper_limits::{Allowance, Work};
 use lopper_symbolic::{Rule, Signature, Term, Trs, matches};
-use lopper_termination::{
-    Allowance, Answer, Effort, Options, Proof, RelativeProof, prove, prove_relative,
-};
+use lopper_termination::{Answer, Effort, Options, Proof, RelativeProof, prove, prove_relative};
 use rustc_hash::FxHashMap;
 
 use crate::rewriting::{Reach, Relation};
-use crate::work::Work;
 
 /// The work charged for a question, for each node of the rules.
 const COST: usize = 1_000;
@@ -72,7 +70,7 @@ impl<'a> Oracle<'a> {
         }
         work.spend(1)?;
         let allowance = match effort {
-            Effort::Quick => work.allowance().clone(),
+            Effort::Quick => work.allowance(),
             Effort::Moderate => work.allowance().within(MODERATE_TIME),
             Effort::Full => work.allowance().within(FULL_TIME),
         };

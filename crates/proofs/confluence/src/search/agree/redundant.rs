@@ -3,12 +3,12 @@
 
 use std::cmp::Reverse;
 
+use lopper_limits::Work;
 use lopper_symbolic::{Rule, Term};
 
 use crate::conversion::{Conversion, Direction};
 use crate::proof::{Proof, Redundancy, StepKind};
 use crate::rewriting::{Reach, Relation, connect, critical_peaks, derive, join};
-use crate::work::Work;
 
 /// Variations that change one rule each are made of systems no larger than this.
 const FEW_RULES: usize = 12;

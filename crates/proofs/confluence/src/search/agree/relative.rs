@@ -1,8 +1,7 @@
 //! Klein and Hirokawa's criterion, for systems that are neither left-linear nor terminating.
 
+use lopper_limits::Work;
 use lopper_symbolic::{Rule, Term, may_unify, unify};
-
-use crate::work::Work;
 
 /// For each rule, whether it must go into the terminating part: the rules that are not left-linear,
 /// and those that may overlap with that part. Gives nothing if the criterion cannot apply.

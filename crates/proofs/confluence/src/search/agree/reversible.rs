@@ -3,15 +3,15 @@
 //! Rules that can be undone become equations, and the others stay oriented. Where a critical pair
 //! does not close, a rule that follows by rewriting is added, which leaves confluence as it was.
 
-use lopper_symbolic::{Position, Rule, Term};
+use lopper_limits::Work;
+use lopper_symbolic::{Position, Redex, Rule, Term};
 use lopper_termination::Effort;
 
 use super::oracle::Oracle;
 use super::redundant::Draft;
-use crate::conversion::{Conversion, Direction, Redex};
+use crate::conversion::{Conversion, Direction};
 use crate::proof::{Diagram, Peak, Proof, Reversible, StepKind, Termination, select};
 use crate::rewriting::{Reach, Relation, connect, peaks_between};
-use crate::work::Work;
 
 /// How often all the peaks are closed, before giving up.
 const MOST_PASSES: usize = 8;

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use lopper_limits::Work;
 use lopper_symbolic::{Profile, Rule, Signature, Sort, Symbol, Term, View};
 use petgraph::graph::DiGraph;
 use petgraph::unionfind::UnionFind;
@@ -12,7 +13,6 @@ use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;
 
 use crate::proof::select;
-use crate::work::Work;
 
 /// A signature of more places than this, for arguments and results, is not decomposed.
 const MOST_PLACES: usize = 2_000;

@@ -1,13 +1,14 @@
 //! The decreasing valleys of one peak under given labels.
 
 use indexmap::{IndexMap, IndexSet};
+use lopper_limits::Work;
+use lopper_symbolic::Redex;
 use rustc_hash::FxBuildHasher;
 
 use super::labels::{Demand, Slot};
-use crate::conversion::{Link, Redex};
+use crate::conversion::Link;
 use crate::proof::{Peak, StepKind};
 use crate::rewriting::{Reach, Relation};
-use crate::work::Work;
 
 /// The most parallel steps from one term.
 const MOST_PARALLEL_STEPS: usize = 48;

@@ -2,11 +2,11 @@
 
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
+use lopper_limits::Work;
 use lopper_symbolic::Symbol;
 use rustc_hash::FxBuildHasher;
 
 use crate::counterexample::{Automaton, State, Transition};
-use crate::work::Work;
 
 /// The most states of an automaton.
 const MOST_STATES: usize = 1_024;

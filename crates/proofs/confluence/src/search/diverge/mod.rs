@@ -8,8 +8,8 @@ mod closure;
 mod seeds;
 
 use indexmap::{IndexMap, IndexSet};
+use lopper_limits::{Allowance, Work};
 use lopper_symbolic::{Rewriter, Rule, Term, Trs, may_unify};
-use lopper_termination::Allowance;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::automaton::Language;
@@ -17,8 +17,7 @@ use self::closure::{Precision, descendants};
 use crate::conversion::Conversion;
 use crate::counterexample::{Counterexample, Separation, freeze};
 use crate::proof::{Peak, StepKind};
-use crate::rewriting::{Overlaps, Reach, Relation};
-use crate::work::Work;
+use crate::rewriting::{PeakFinder, Reach, Relation};
 
 /// How hard one round tries.
 #[derive(Clone, Copy)]
@@ -82,11 +81,11 @@ impl Refuter<'_> {
     fn round(&mut self, both_ways: &Relation, work: &mut Work) -> Option<Counterexample> {
         let Round { fuel, width, .. } = self.round;
         let (mut peaks, rules) = (Vec::new(), &self.trs.rules);
-        let overlaps = Overlaps::new(rules, StepKind::Single);
+        let finder = PeakFinder::new(rules, StepKind::Single);
         work.share(4 * fuel, |work| {
             let mut proper = (0..rules.len()).filter(|&index| rules[index].is_proper());
             proper.try_for_each(|outer| {
-                overlaps.collect(outer, |inner| rules[inner].is_proper(), &mut peaks, work)
+                finder.collect(outer, |inner| rules[inner].is_proper(), &mut peaks, work)
             })
         });
         peaks.retain(|peak| !peak.is_mirror_image());

@@ -1,11 +1,11 @@
 //! Terms around which a counterexample is likely.
 
 use indexmap::IndexSet;
+use lopper_limits::Work;
 use lopper_symbolic::{Rule, Term, may_unify, unify};
 
 use crate::proof::Peak;
 use crate::rewriting::MAX_SIZE;
-use crate::work::Work;
 
 /// The sources of the critical peaks, the left sides, and at most `most` overlaps of any two sides.
 /// Without critical pairs, only a rule that is not left-linear or not proper can do harm.

@@ -3,20 +3,21 @@
 use std::ops::Not;
 
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, Var, lbool};
+use lopper_limits::Allowance;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-
-use crate::allowance::Allowance;
 
 /// The conflicts before the solver's work is first counted. Each later slice is half as long again.
 const FIRST_SLICE: u64 = 50;
 
 /// A literal: twice the number of its variable, plus one if it is negated. Variable 0 is true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Bit(u32);
+pub struct Bit(u32);
 
 impl Bit {
+    /// True in every model.
     pub const TRUE: Self = Self(0);
+    /// False in every model.
     pub const FALSE: Self = Self(1);
 
     fn literal(self) -> Lit {
@@ -60,14 +61,17 @@ impl Callbacks for Referee {
 
 /// What came of a search with bounded effort.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Attempt<T> {
+pub enum Attempt<T> {
+    /// It succeeded.
     Found(T),
     /// More effort would not help.
     Impossible,
+    /// The effort ran out.
     GaveUp,
 }
 
 impl<T> Attempt<T> {
+    /// The same, with the image of what was found.
     pub fn map<U>(self, image: impl FnOnce(T) -> U) -> Attempt<U> {
         match self {
             Self::Found(found) => Attempt::Found(image(found)),
@@ -79,15 +83,16 @@ impl<T> Attempt<T> {
 
 type Inputs = SmallVec<[Bit; 4]>;
 
-pub(crate) struct Circuit {
+/// Clauses, and the solver that holds them. More can be added after it has solved them.
+pub struct Circuit {
     solver: Solver<Referee>,
     conjunctions: FxHashMap<Inputs, Bit>,
     buffer: Vec<Lit>,
-    /// The clauses offered so far, trivial ones included.
     size: u64,
 }
 
 impl Circuit {
+    /// No clauses yet. The solver gives up when the allowance ends.
     pub fn new(allowance: &Allowance) -> Self {
         let referee = Referee { allowance: allowance.clone(), conflicts_left: 0, is_halted: false };
         let mut solver = Solver::new(SolverOpts::default(), referee);
@@ -96,6 +101,7 @@ impl Circuit {
         Self { solver, conjunctions: FxHashMap::default(), buffer: Vec::new(), size: 0 }
     }
 
+    /// The clauses offered so far, trivial ones included.
     pub fn size(&self) -> u64 {
         self.size
     }
@@ -105,10 +111,12 @@ impl Circuit {
         self.solver.num_propagations()
     }
 
+    /// Whether the allowance has ended.
     pub fn is_halted(&self) -> bool {
         self.solver.cb().allowance.check().is_err()
     }
 
+    /// A bit for the solver to choose.
     pub fn fresh(&mut self) -> Bit {
         Bit(2 * self.solver.new_var_default().idx())
     }
@@ -127,12 +135,14 @@ impl Circuit {
         self.solver.add_clause_reuse(&mut self.buffer);
     }
 
+    /// Demands that no two of `bits` be true.
     pub fn require_at_most_one(&mut self, bits: &[Bit]) {
         for (index, &one) in bits.iter().enumerate() {
             bits[..index].iter().for_each(|&other| self.require([!one, !other]));
         }
     }
 
+    /// Their conjunction.
     pub fn all(&mut self, bits: impl IntoIterator<Item = Bit>) -> Bit {
         let mut inputs: Inputs = bits.into_iter().filter(|&bit| bit != Bit::TRUE).collect();
         inputs.sort_unstable();
@@ -154,18 +164,22 @@ impl Circuit {
         output
     }
 
+    /// Their disjunction.
     pub fn any(&mut self, bits: impl IntoIterator<Item = Bit>) -> Bit {
         !self.all(bits.into_iter().map(Bit::not))
     }
 
-    /// Looks for a model, and gives up after about `propagations`. That count does not depend on
-    /// the machine or its load, as a time would.
-    pub fn solve(&mut self, propagations: u64) -> Attempt<()> {
+    /// Looks for a model in which the `assumptions` are true. They bind no later call.
+    ///
+    /// It gives up after about `propagations`. That count does not depend on the machine or its
+    /// load, as a time would.
+    pub fn solve(&mut self, assumptions: &[Bit], propagations: u64) -> Attempt<()> {
+        let assumptions: Vec<_> = assumptions.iter().map(|bit| bit.literal()).collect();
         let limit = self.solver.num_propagations().saturating_add(propagations);
         let mut slice = FIRST_SLICE;
         loop {
             self.solver.cb_mut().conflicts_left = slice;
-            let outcome = self.solver.solve_limited(&[]);
+            let outcome = self.solver.solve_limited(&assumptions);
             let is_spent = self.solver.cb().is_halted || self.solver.num_propagations() >= limit;
             if outcome == lbool::TRUE {
                 return Attempt::Found(());

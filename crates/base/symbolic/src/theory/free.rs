@@ -1,4 +1,4 @@
-//! Syntactic unification.
+//! The free theory, which has no axioms: syntactic unification.
 //!
 //! Bindings stay triangular until the end, and no pair of bound terms is compared twice. So the
 //! work is polynomial even where the unifier, written out, is exponential.

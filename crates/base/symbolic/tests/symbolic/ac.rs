@@ -1,9 +1,9 @@
-//! Unification and matching against brute force, and the laws of a reduction order.
+//! AC unification and matching against brute force, and the laws of the order for them.
 
 use fastrand::Rng;
-use lopper_termination::Allowance;
-
-use super::*;
+use lopper_limits::Work;
+use lopper_symbolic::order::AcRpo;
+use lopper_symbolic::{Axioms, Rule, Substitution, Symbol, Term, Theory, Var};
 
 /// Two constants, a unary symbol, two AC symbols and a commutative one.
 const ARITIES: [usize; 6] = [0, 0, 1, 2, 2, 2];
@@ -11,7 +11,7 @@ const VARIABLES: u32 = 3;
 
 fn theory() -> Theory {
     let both = Axioms::AssociativeCommutative;
-    Theory([(Symbol(3), both), (Symbol(4), both), (Symbol(5), Axioms::Commutative)].into())
+    Theory::new([(Symbol(3), both), (Symbol(4), both), (Symbol(5), Axioms::Commutative)])
 }
 
 fn term(rng: &mut Rng, depth: usize) -> Term {
@@ -34,22 +34,22 @@ fn values(substitution: &Substitution) -> Term {
 
 #[test]
 fn every_solution_is_an_instance_of_a_unifier() {
-    let (theory, allowance, mut rng) = (theory(), Allowance::default(), Rng::with_seed(1));
-    let (work, mut solutions) = (&mut Work::new(&allowance, usize::MAX), 0);
+    let (theory, mut rng) = (theory(), Rng::with_seed(1));
+    let (work, mut solutions) = (&mut Work::counted(usize::MAX), 0);
     let [a, b] = [0, 1].map(|symbol| Term::constant(Symbol(symbol)));
     let sum = |terms: &[&Term]| theory.app(Symbol(3), terms.iter().copied().cloned());
     let small =
         [sum(&[&a]), sum(&[&b]), sum(&[&a, &a]), sum(&[&a, &b]), Term::app(Symbol(2), [a.clone()])];
     for _ in 0..400 {
         let (left, right) = (term(&mut rng, 2), term(&mut rng, 2));
-        let unifiers = theory.unifiers(&left, &right, VARIABLES, work).unwrap();
+        let unifiers = theory.unifiers([(&left, &right)], VARIABLES, work).unwrap();
         let solves = |it: &Substitution| theory.instance(&left, it) == theory.instance(&right, it);
         assert!(unifiers.iter().all(solves));
         let candidate = |code: usize| {
             (0..VARIABLES).map(|it| (Var(it), small[code / 5usize.pow(it) % 5].clone())).collect()
         };
         for solution in (0..125).map(candidate).filter(solves) {
-            let covers = |it| theory.matcher(&values(it), &values(&solution), work).is_some();
+            let covers = |it| !theory.matchers(&values(it), &values(&solution), 1, work).is_empty();
             assert!(unifiers.iter().any(covers), "{left:?} = {right:?} by {solution:?}");
             solutions += 1;
         }
@@ -59,27 +59,24 @@ fn every_solution_is_an_instance_of_a_unifier() {
 
 #[test]
 fn a_pattern_matches_its_instances() {
-    let (theory, allowance, mut rng) = (theory(), Allowance::default(), Rng::with_seed(2));
+    let (theory, mut rng) = (theory(), Rng::with_seed(2));
     for _ in 0..500 {
         let pattern = term(&mut rng, 2);
         let instance = theory.instance(&pattern, &substitution(&mut rng, 1));
-        let matcher = theory.matcher(&pattern, &instance, &mut Work::new(&allowance, usize::MAX));
-        assert_eq!(theory.instance(&pattern, &matcher.unwrap()), instance);
+        let matchers = theory.matchers(&pattern, &instance, 8, &mut Work::counted(usize::MAX));
+        assert!((1..=8).contains(&matchers.len()));
+        assert!(matchers.iter().all(|it| theory.instance(&pattern, it) == instance));
     }
 }
 
 #[test]
 fn the_path_order_is_a_simplification_order() {
-    let (theory, allowance, mut rng) = (theory(), Allowance::default(), Rng::with_seed(3));
-    let mut order = PathOrder { precedence: (0..6).map(Symbol).collect(), unordered: Vec::new() };
+    let (theory, mut rng) = (theory(), Rng::with_seed(3));
+    let mut order = AcRpo { precedence: (0..6).map(Symbol).collect(), unordered: Vec::new() };
     for _ in 0..1_500 {
         rng.shuffle(&mut order.precedence);
         let greater = |s: &Term, t: &Term| {
-            order.orients(
-                &Rule::new(s.clone(), t.clone()),
-                &theory,
-                &mut Work::new(&allowance, usize::MAX),
-            )
+            order.orients(&Rule::new(s.clone(), t.clone()), &theory, &mut Work::counted(usize::MAX))
         };
         let [s, t, u] = [3, 2, 2].map(|depth| term(&mut rng, depth));
         assert!(!greater(&s, &s) && s.args().iter().all(|arg| greater(&s, arg)));

@@ -1,25 +1,25 @@
-//! Rubio's recursive path order for flat terms: "A fully syntactic AC-RPO".
+//! Rubio's recursive path order modulo AC: "A fully syntactic AC-RPO".
 
-use lopper_limits::deep;
-use lopper_symbolic::{Rule, Symbol, Term};
+use lopper_limits::{Work, deep};
 use rustc_hash::FxHashMap;
 
-use super::{Theory, cancel};
-use crate::work::Work;
+use crate::rule::Rule;
+use crate::term::{Symbol, Term};
+use crate::theory::{Kind, Theory, cancel};
 
-/// A reduction order that is compatible with a [`Theory`].
+/// A reduction order that is compatible with a [`Theory`] that has no sequences.
 #[derive(Clone, Debug)]
-pub struct PathOrder {
+pub struct AcRpo {
     /// The precedence, from the least symbol up. A symbol that is missing is below them all.
     pub precedence: Vec<Symbol>,
     /// The free symbols whose arguments are compared as multisets, and not from left to right.
     pub unordered: Vec<Symbol>,
 }
 
-impl PathOrder {
+impl AcRpo {
     /// Whether a rule decreases. Says no if the work runs out.
-    pub(crate) fn orients(&self, rule: &Rule, theory: &Theory, work: &mut Work) -> bool {
-        let Rule { lhs, rhs } = rule.map(|side| theory.flatten(side));
+    pub fn orients(&self, rule: &Rule, theory: &Theory, work: &mut Work) -> bool {
+        let Rule { lhs, rhs } = rule.map(|side| theory.normal_form(side));
         Comparison { order: self, theory, work, known: FxHashMap::default() }.greater(&lhs, &rhs)
     }
 
@@ -30,7 +30,7 @@ impl PathOrder {
 }
 
 struct Comparison<'a, 'w> {
-    order: &'a PathOrder,
+    order: &'a AcRpo,
     theory: &'a Theory,
     work: &'a mut Work<'w>,
     known: FxHashMap<(Term, Term), bool>,
@@ -54,10 +54,10 @@ impl Comparison<'_, '_> {
 
     fn wins_on_top(&mut self, s: &Term, t: &Term) -> bool {
         let Some((f, g)) = s.root().zip(t.root()) else { return false };
-        if f == g && self.theory.is_associative(f) {
+        if f == g && self.theory.kind(f) == Kind::Ac {
             return self.nest_is_greater(f, s, t);
         }
-        let is_unordered = self.theory.0.contains_key(&f) || self.order.unordered.contains(&f);
+        let is_unordered = self.theory.axioms.contains_key(&f) || self.order.unordered.contains(&f);
         let leads = if f != g {
             self.order.is_above(f, g)
         } else if is_unordered {

@@ -14,16 +14,18 @@ use super::circuit::{Bit, Circuit};
 
 /// An integer that the solver chooses or computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Number(usize);
+pub struct Number(usize);
 
 impl Number {
+    /// The constant 0.
     pub const ZERO: Self = Self(0);
+    /// The constant 1.
     pub const ONE: Self = Self(1);
 }
 
 /// The way in which a computed number may err.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Bound {
+pub enum Bound {
     /// Its bit "at least k" is true only if the value is at least k.
     Lower,
     /// Its bit "at least k" is true whenever the value is at least k.
@@ -37,7 +39,9 @@ struct Digits {
     bits: Box<[Bit]>,
 }
 
-pub(crate) struct Arithmetic {
+/// A circuit with numbers in it. Equal operations are built once.
+pub struct Arithmetic {
+    /// The clauses.
     pub circuit: Circuit,
     /// Computed numbers stay within this distance of zero.
     range: i32,
@@ -48,6 +52,7 @@ pub(crate) struct Arithmetic {
 }
 
 impl Arithmetic {
+    /// No numbers yet. Those that are computed will stay within `range` of zero.
     pub fn new(circuit: Circuit, range: i32) -> Self {
         Self {
             circuit,
@@ -71,6 +76,7 @@ impl Arithmetic {
         (*least, least + bits.len() as i32)
     }
 
+    /// The bit that says that a number is at least `value`.
     pub fn at_least(&self, number: Number, value: i32) -> Bit {
         let Digits { least, bits } = &self.numbers[number.0];
         match usize::try_from(value - least - 1) {
@@ -93,6 +99,7 @@ impl Arithmetic {
         self.intern(least, &bits)
     }
 
+    /// A bound on the sum.
     pub fn sum(&mut self, bound: Bound, one: Number, other: Number) -> Number {
         let (a, b) = (one.min(other), one.max(other));
         if a == Number::ZERO {
@@ -200,11 +207,11 @@ impl Arithmetic {
 
 #[cfg(test)]
 mod tests {
+    use lopper_limits::Allowance;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::allowance::Allowance;
     use crate::sat::Attempt;
 
     const RANGE: i32 = 6;
@@ -223,11 +230,29 @@ mod tests {
             Bound::Upper => sat.exceeds(limit, total, 0),
         };
         sat.circuit.require([goal]);
-        for (number, value) in [(factor, a), (x, b), (y, c), (z, d)] {
-            sat.circuit.require([sat.at_least(number, value)]);
-            sat.circuit.require([!sat.at_least(number, value + 1)]);
+        let inputs = [(factor, a), (x, b), (y, c), (z, d)].map(|(it, value)| is(&sat, it, value));
+        sat.circuit.solve(inputs.as_flattened(), u64::MAX) == Attempt::Found(())
+    }
+
+    fn is(sat: &Arithmetic, number: Number, value: i32) -> [Bit; 2] {
+        [sat.at_least(number, value), !sat.at_least(number, value + 1)]
+    }
+
+    #[test]
+    fn assumptions_bind_one_call() {
+        let mut sat = Arithmetic::new(Circuit::new(&Allowance::default()), RANGE);
+        let [x, y] = [(); 2].map(|()| sat.unknown(0..=3));
+        let is_greater = sat.exceeds(x, y, 1);
+        sat.circuit.require([is_greater]);
+        for (a, b) in (0..=4).flat_map(|a| (0..=4).map(move |b| (a, b))) {
+            let assumptions = [is(&sat, x, a), is(&sat, y, b)];
+            let attempt = sat.circuit.solve(assumptions.as_flattened(), u64::MAX);
+            if b < a && a <= 3 {
+                assert_eq!((attempt, sat.value(x), sat.value(y)), (Attempt::Found(()), a, b));
+            } else {
+                assert_eq!(attempt, Attempt::Impossible);
+            }
         }
-        sat.circuit.solve(u64::MAX) == Attempt::Found(())
     }
 
     proptest! {

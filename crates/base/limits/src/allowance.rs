@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use lopper_limits::{Budget, Interrupt, Limit};
+use crate::budget::{Budget, Interrupt, Limit};
 
 /// Why work stopped before its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,38 @@
+//! Overlaps against their definition.
+
+use lopper_limits::Work;
+use lopper_symbolic::{Overlap, Overlaps, Rewriter, Rule, Term, Theory, unify};
+use proptest::prelude::*;
+
+use crate::terms::{config, terms};
+
+proptest! {
+    #![proptest_config(config(300))]
+
+    /// With no list in a term, the general unifier must do as the free one does.
+    #[test]
+    fn each_rule_is_tried_at_each_position(
+        term in terms(), sides in prop::collection::vec((terms(), terms()), 1..4)
+    ) {
+        let rules: Vec<_> = sides.into_iter().map(|(lhs, rhs)| Rule::new(lhs, rhs)).collect();
+        let (index, offset) = (Rewriter::new(&rules), term.var_bound());
+        let step = |Overlap { unifier, rewritten }| {
+            Rule::new(unifier.apply(&term), unifier.apply(&rewritten)).canonical()
+        };
+        let mut expected = Vec::new();
+        for (position, part) in term.positions().filter(|(_, part)| !Term::is_var(part)) {
+            for Rule { lhs, rhs } in rules.iter().map(|rule| rule.shift(offset)) {
+                let rewritten = term.replace(&position, rhs);
+                expected.extend(unify(part, &lhs).map(|unifier| step(Overlap { unifier, rewritten })));
+            }
+        }
+        expected.sort();
+        for theory in [Theory::FREE, Theory::SEQUENCES] {
+            let overlaps = Overlaps { theory, rules: &index, term: &term, offset };
+            let at = |site| overlaps.at(&[site], 0, &mut Work::counted(usize::MAX)).unwrap();
+            let mut found: Vec<_> = overlaps.sites(|_, _| true).flat_map(at).map(step).collect();
+            found.sort();
+            prop_assert_eq!(&found, &expected);
+        }
+    }
+}
