@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use lopper_confluence::Incomplete;
-use lopper_limits::Limit;
+use lopper_limits::{Allowance, Halt, Limit};
 use lopper_source::Format;
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Flaw, Halt};
+use lopper_termination::Flaw;
 
 use super::prover::timed_budget;
 use crate::console::{Console, error_text};

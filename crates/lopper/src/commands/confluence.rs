@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lopper_confluence::{Answer, prove};
+use lopper_limits::Allowance;
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Flaw};
+use lopper_termination::Flaw;
 
 use super::prover::{Ending, decide};
 use crate::console::Console;

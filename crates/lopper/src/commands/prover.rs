@@ -9,10 +9,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use lopper_limits::{Budget, Limit, Limits};
+use lopper_limits::{Allowance, Budget, Limit, Limits};
 use lopper_source::{Diagnostic, Diagnostics, Format, Source};
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Flaw};
+use lopper_termination::Flaw;
 
 use crate::console::Console;
 use crate::exhaustion::nearby_ceiling;

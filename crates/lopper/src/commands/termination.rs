@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lopper_limits::Allowance;
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Answer, Effort, Flaw, Options, prove};
+use lopper_termination::{Answer, Effort, Flaw, Options, prove};
 
 use super::prover::{Ending, decide, threads};
 use crate::console::Console;
