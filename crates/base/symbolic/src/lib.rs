@@ -1,11 +1,13 @@
 //! Terms with variables, and what every prover does with them: matching, unification and overlaps
-//! modulo a [`Theory`], reduction orders, and SAT encodings. It also reads and writes plain systems.
+//! modulo a [`Theory`], reduction orders, SAT encodings and e-graphs. It also reads and writes
+//! plain systems.
 //!
 //! These are the systems of the literature: no rule order, no guards, no clogging. A rule may have
 //! a variable as its left side, or variables that occur only on its right.
 //!
 //! Internal to Lopper: the `lopper` crate is the public API.
 
+pub mod egraph;
 pub mod order;
 mod overlap;
 mod position;

@@ -11,6 +11,7 @@ mod oracle;
 mod program;
 mod rules;
 mod sharing;
+mod translation;
 
 pub use calls::CallGraph;
 pub use claims::{Binder, Claim, Demand, Formula, Property, Statement, SystemClaim};
@@ -19,3 +20,4 @@ pub use oracle::Oracle;
 pub use program::Program;
 pub use rules::{Caching, Clause, Function, Guard, Query, Rule, RuleId, System, SystemId};
 pub use sharing::{Sharing, Slot};
+pub use translation::{Alphabet, Head, Scope};

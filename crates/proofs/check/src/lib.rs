@@ -15,6 +15,8 @@ mod rules;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod typed;
+mod types;
 
 pub use checks::{Plan, check};
 pub use finding::{

@@ -1,32 +1,23 @@
-//! Terms with variables, whose lists are flat sequences of elements and segments.
+//! A program's patterns, expressions and values as terms with variables.
+//!
+//! Lists are those of [`lopper_symbolic::sequence`], and every term here is in normal form for that
+//! theory unless it says otherwise.
 
-use indexmap::IndexMap;
-use lopper_heap::{Symbol, Term, View};
-use lopper_program::{Clause, Expr, Literal, Pattern, Var};
-use lopper_signature::{
-    Builtin, CONS, NIL, Role, Signature, Type, TypeHead, TypeSymbol, as_cons, cons, nil,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 
-/// Larger clauses are only tested. This also bounds the recursion over open terms.
+use indexmap::IndexSet;
+use lopper_heap::{self as heap, Symbol};
+use lopper_limits::deep;
+use lopper_program::{Alphabet, Clause, Expr, Head, Literal, Pattern, Scope};
+use lopper_signature::{Builtin, CONS, NIL, Signature, as_cons, cons, nil};
+use lopper_symbolic::sequence::{self, LIST, SEGMENT, is_segment};
+use lopper_symbolic::{self as symbolic, Substitution, Term, Theory, Var, View};
+use rustc_hash::FxHashSet;
+
+/// Larger clauses are only tested. This also bounds the recursion over their terms.
 const MAX_SIZE: usize = 2000;
-
-/// A pattern, or an expression without `let`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Open {
-    Var(usize),
-    Literal(Literal),
-    /// A symbol passed by name.
-    Name(Symbol),
-    App(Symbol, Vec<Open>),
-    /// Never a lone splice, and none of its splices holds a `List`.
-    List(Vec<Open>),
-    /// `..xs`, only as an item of a list.
-    Splice(Box<Open>),
-}
-
-/// Terms for variables.
-pub(crate) type Bindings = FxHashMap<usize, Open>;
+/// The work allowed for unifying or matching one pair of terms.
+pub(crate) const MAX_WORK: usize = 8_000_000;
 
 /// Whether a clause is small enough to be reasoned about.
 pub(crate) fn is_small(clause: &Clause) -> bool {
@@ -34,275 +25,218 @@ pub(crate) fn is_small(clause: &Clause) -> bool {
         && clause.exprs().flat_map(Expr::descendants).nth(MAX_SIZE).is_none()
 }
 
-impl Open {
-    pub fn constant(symbol: Symbol) -> Self {
-        Self::App(symbol, Vec::new())
-    }
+/// What a symbol of a term stands for. The three kinds take the numbers in turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Root {
+    /// A symbol of the program, with all its arguments.
+    App(Symbol),
+    /// One that is passed by name.
+    Name(Symbol),
+    /// A literal, by its place in the [`Vocabulary`].
+    Literal(usize),
+    List,
+    Segment,
+}
 
-    pub fn spliced(self) -> Self {
-        Self::Splice(Box::new(self))
-    }
-
-    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
-        let mut flat = Vec::new();
-        for item in items {
-            match item {
-                Self::Splice(inner) => flat.extend(inner.into_items()),
-                element => flat.push(element),
-            }
-        }
-        match &flat[..] {
-            [Self::Splice(only)] => (**only).clone(),
-            _ => Self::List(flat),
-        }
-    }
-
-    /// The elements and segments of a term that is a list.
-    pub fn into_items(self) -> Vec<Self> {
-        match self {
-            Self::List(items) => items,
-            other => vec![other.spliced()],
-        }
-    }
-
-    fn applied(symbol: Symbol, args: Vec<Self>) -> Self {
-        let (is_cons, is_append) = (symbol == CONS.symbol(), symbol == Builtin::Append.symbol());
-        if !(is_cons || is_append || symbol == NIL) {
-            return Self::App(symbol, args);
-        }
-        let item =
-            |(index, arg): (_, Self)| if is_cons && index == 0 { arg } else { arg.spliced() };
-        Self::list(args.into_iter().enumerate().map(item))
-    }
-
-    /// Each `_` becomes the variable `next`, which is then raised.
-    pub fn of_pattern(pattern: &Pattern, next: &mut usize) -> Self {
-        let args = pattern.children().iter().map(|child| Self::of_pattern(child, next)).collect();
-        match pattern {
-            Pattern::Wildcard => Self::fresh(next),
-            Pattern::Var(var) => Self::Var(var.index()),
-            Pattern::Literal(literal) => Self::Literal(literal.clone()),
-            Pattern::Unapplied(symbol) => Self::Name(*symbol),
-            Pattern::App(symbol, _) => Self::applied(*symbol, args),
-            Pattern::Segment(_) => Self::applied(Builtin::Append.symbol(), args),
-        }
-    }
-
-    /// The left side of a clause, with its wildcards numbered from `next` on.
-    pub fn of_patterns(clause: &Clause, next: &mut usize) -> Vec<Self> {
-        clause.patterns.iter().map(|pattern| Self::of_pattern(pattern, next)).collect()
-    }
-
-    pub fn fresh(next: &mut usize) -> Self {
-        *next += 1;
-        Self::Var(*next - 1)
-    }
-
-    /// With each variable of `lets` replaced. `None` if that makes it too large.
-    pub fn of_expr(expr: &Expr, lets: &mut Bindings) -> Option<Self> {
-        let open = match expr {
-            Expr::Var(var) => lets.get(&var.index()).cloned().unwrap_or(Self::Var(var.index())),
-            Expr::Unknown(_) => return None,
-            Expr::Literal(literal) => Self::Literal(literal.clone()),
-            Expr::Unapplied(symbol) => Self::Name(*symbol),
-            // What it holds is not evaluated, so it does not stand for the same as elsewhere.
-            Expr::App(symbol, _) if *symbol == Builtin::Verbatim.symbol() => return None,
-            Expr::App(symbol, args) => {
-                let args = args.iter().map(|arg| Self::of_expr(arg, lets));
-                Self::applied(*symbol, args.collect::<Option<_>>()?)
-            }
-            Expr::Let(var, parts) => {
-                let value = Self::of_expr(&parts[0], lets)?;
-                lets.insert(var.index(), value);
-                Self::of_expr(&parts[1], lets)?
-            }
+impl Root {
+    pub fn symbol(self) -> symbolic::Symbol {
+        let number = match self {
+            Self::App(symbol) => 3 * symbol.index(),
+            Self::Name(symbol) => 3 * symbol.index() + 1,
+            Self::Literal(index) => 3 * index + 2,
+            Self::List => return LIST,
+            Self::Segment => return SEGMENT,
         };
-        let fits = open.parts().nth(MAX_SIZE).is_none();
-        fits.then_some(open)
+        symbolic::Symbol(number as u32)
     }
 
-    /// A value, unless it is too large or is none.
-    pub fn of_value(value: &Term, signature: &Signature) -> Option<Self> {
-        size_up_to(value, MAX_SIZE)?;
-        Some(match value.view() {
-            View::Int(number) => Self::Literal(Literal::Int(number.into())),
-            View::BigInt(number) => Self::Literal(Literal::Int(number.clone())),
-            View::Str(text) => Self::Literal(Literal::Str(text.into())),
-            View::App(_) if value.is_opaque() || signature.as_unapplied(value).is_some() => {
-                return None;
-            }
-            View::App(head) => {
-                let args =
-                    value.args().map(|it| lopper_limits::deep(|| Self::of_value(&it, signature)));
-                Self::applied(head.symbol(), args.collect::<Option<_>>()?)
-            }
-        })
+    /// That of a term, unless it is a variable.
+    pub fn of(term: &Term) -> Option<Self> {
+        term.root().map(Self::from)
     }
+}
 
-    pub fn to_expr(&self) -> Expr {
-        match self {
-            Self::Var(var) => Expr::Var(Var(*var as u32)),
-            Self::Literal(literal) => Expr::Literal(literal.clone()),
-            Self::Name(symbol) => Expr::Unapplied(*symbol),
-            Self::App(symbol, args) => Expr::App(*symbol, args.iter().map(Self::to_expr).collect()),
-            Self::Splice(inner) => inner.to_expr(),
-            Self::List(items) => items.iter().rfold(Expr::App(NIL, [].into()), |rest, item| {
-                let symbol =
-                    if item.is_splice() { Builtin::Append.symbol() } else { CONS.symbol() };
-                Expr::App(symbol, [item.to_expr(), rest].into())
-            }),
+impl From<symbolic::Symbol> for Root {
+    fn from(symbol: symbolic::Symbol) -> Self {
+        match (symbol, symbol.index() / 3, symbol.index() % 3) {
+            (LIST, ..) => Self::List,
+            (SEGMENT, ..) => Self::Segment,
+            (_, index, 0) => Self::App(Symbol::new(index)),
+            (_, index, 1) => Self::Name(Symbol::new(index)),
+            (_, index, _) => Self::Literal(index),
         }
     }
+}
 
-    pub fn children(&self) -> &[Self] {
-        match self {
-            Self::App(_, children) | Self::List(children) => children,
-            Self::Splice(inner) => std::slice::from_ref(inner),
-            Self::Var(_) | Self::Literal(_) | Self::Name(_) => &[],
-        }
-    }
+pub(crate) fn variable(number: u32) -> Term {
+    Term::var(Var(number))
+}
 
-    /// This term and all under it, in pre-order.
-    pub fn parts(&self) -> impl Iterator<Item = &Self> {
-        let mut pending = vec![self];
-        std::iter::from_fn(move || {
-            pending.pop().inspect(|part| pending.extend(part.children().iter().rev()))
-        })
+/// A symbol of the program over its arguments. Those that build lists become one.
+pub(crate) fn app(symbol: Symbol, args: impl IntoIterator<Item = Term>) -> Term {
+    let is_cons = symbol == CONS.symbol();
+    if !(is_cons || symbol == Builtin::Append.symbol() || symbol == NIL) {
+        return Term::app(Root::App(symbol).symbol(), args);
     }
+    let item = |(index, arg)| if is_cons && index == 0 { arg } else { sequence::segment(arg) };
+    sequence::list(args.into_iter().enumerate().map(item))
+}
 
-    pub fn variables(&self) -> impl Iterator<Item = usize> {
-        self.parts().filter_map(|part| if let Self::Var(var) = part { Some(*var) } else { None })
-    }
+pub(crate) fn constant(symbol: Symbol) -> Term {
+    app(symbol, [])
+}
 
-    pub fn is_splice(&self) -> bool {
-        matches!(self, Self::Splice(_))
-    }
+/// The symbol of the program that a term applies, if it applies one.
+pub(crate) fn applied(term: &Term) -> Option<Symbol> {
+    if let Root::App(symbol) = Root::of(term)? { Some(symbol) } else { None }
+}
 
-    /// Whether its root is a function or an operator.
-    pub fn is_call(&self, signature: &Signature) -> bool {
-        matches!(self, Self::App(symbol, _) if signature[*symbol].role != Role::Constructor)
-    }
+pub(crate) fn is_list(term: &Term) -> bool {
+    term.root() == Some(LIST)
+}
 
-    /// With each variable replaced, from left to right.
-    pub fn map_variables(&self, replace: &mut impl FnMut(usize) -> Self) -> Self {
-        let mut each = |terms: &[Self]| terms.iter().map(|it| it.map_variables(replace)).collect();
-        match self {
-            Self::App(symbol, args) => Self::App(*symbol, each(args)),
-            Self::List(items) => Self::list(each(items)),
-            Self::Splice(inner) => inner.map_variables(replace).spliced(),
-            Self::Var(var) => replace(*var),
-            leaf => leaf.clone(),
-        }
-    }
-
-    pub fn substitute(&self, bindings: &Bindings) -> Self {
-        self.map_variables(&mut |var| bindings.get(&var).cloned().unwrap_or(Self::Var(var)))
-    }
-
-    /// With one child replaced.
-    pub fn with_child(&self, index: usize, child: Self) -> Self {
-        let mut children = self.children().to_vec();
-        children[index] = child;
-        match self {
-            Self::App(symbol, _) => Self::App(*symbol, children),
-            Self::List(_) => Self::list(children),
-            _ => children.remove(0).spliced(),
-        }
-    }
-
-    /// The children of a constructor or a list of type `ty`, with their types.
-    pub fn typed_children(&self, ty: &Type, signature: &Signature) -> Vec<(&Self, Type)> {
-        let types = match self {
-            Self::App(symbol, _) => argument_types(signature, *symbol, ty),
-            Self::List(items) => {
-                let of = |item: &Self| if item.is_splice() { ty } else { &ty.args()[0] }.clone();
-                items.iter().map(of).collect()
-            }
-            _ => vec![ty.clone()],
-        };
-        self.children().iter().zip(types).collect()
-    }
-
-    /// Whether `ty` gives a type to each of its constructors, as a type variable does not.
-    pub fn is_typed(&self, ty: &Type, signature: &Signature) -> bool {
-        let head = match self {
-            Self::App(symbol, _) if !self.is_call(signature) => signature[*symbol].result.symbol(),
-            Self::List(_) => Some(TypeSymbol::LIST),
-            _ => return true,
-        };
-        head == ty.symbol()
-            && self.typed_children(ty, signature).iter().all(|(it, ty)| it.is_typed(ty, signature))
-    }
-
-    /// Adds the types of the variables of a pattern.
-    pub fn type_variables(
-        &self,
-        ty: &Type,
-        signature: &Signature,
-        types: &mut IndexMap<usize, Type>,
-    ) {
-        if let Self::Var(var) = self {
-            types.insert(*var, ty.clone());
-        }
-        for (child, ty) in self.typed_children(ty, signature) {
-            child.type_variables(&ty, signature, types);
-        }
-    }
-
-    /// Whether a pattern has the type `ty`.
-    pub fn fits(&self, ty: &Type, signature: &Signature) -> bool {
-        let head = match self {
-            Self::Var(_) | Self::Splice(_) => return true,
-            Self::Name(symbol) => return ty.is_instance_of(&type_of_name(signature, *symbol)),
-            Self::Literal(Literal::Int(_)) => TypeHead::Data(TypeSymbol::INT),
-            Self::Literal(Literal::Str(_)) => TypeHead::Data(TypeSymbol::STRING),
-            Self::List(_) => TypeHead::Data(TypeSymbol::LIST),
-            Self::App(symbol, _) => signature[*symbol].result.head(),
-        };
-        head == ty.head()
-            && self.typed_children(ty, signature).iter().all(|(it, ty)| it.fits(ty, signature))
-    }
-
-    /// The instance of a pattern.
-    pub fn to_term(&self, signature: &Signature, value: &impl Fn(usize) -> Term) -> Term {
-        match self {
-            Self::Var(var) => value(*var),
-            Self::Literal(literal) => literal.to_term(),
-            Self::Name(symbol) => signature.unapplied(*symbol),
-            Self::App(symbol, args) => {
-                signature.app(*symbol, args.iter().map(|arg| arg.to_term(signature, value)))
-            }
-            Self::Splice(inner) => inner.to_term(signature, value),
-            Self::List(items) => items.iter().rfold(nil(), |rest, item| {
-                let term = item.to_term(signature, value);
-                match item.is_splice() {
-                    true => lopper_signature::list(elements(&term).into_iter(), rest),
-                    false => cons(term, rest),
-                }
-            }),
-        }
-    }
+pub(crate) fn instance(term: &Term, substitution: &Substitution) -> Term {
+    Theory::SEQUENCES.instance(term, substitution)
 }
 
 /// With each later occurrence of a variable renamed. `copies` gets each old and new name.
 pub(crate) fn linear(
-    patterns: &[Open],
-    next: &mut usize,
-    copies: &mut Vec<(usize, usize)>,
-) -> Vec<Open> {
+    terms: &[Term],
+    scope: &mut Scope,
+    copies: &mut Vec<(Term, Term)>,
+) -> Vec<Term> {
     let mut seen = FxHashSet::default();
     let mut rename = |var| {
         if seen.insert(var) {
-            return Open::Var(var);
+            return Term::var(var);
         }
-        copies.push((var, *next));
-        Open::fresh(next)
+        let copy = scope.fresh();
+        copies.push((Term::var(var), copy.clone()));
+        copy
     };
-    patterns.iter().map(|pattern| pattern.map_variables(&mut rename)).collect()
+    terms.iter().map(|term| term.map_vars(&mut rename)).collect()
+}
+
+/// Translates between a program and terms. It numbers the literals as it meets them, so terms can
+/// be compared only if they come from the same one.
+pub(crate) struct Vocabulary<'p> {
+    pub signature: &'p Signature,
+    literals: RefCell<IndexSet<Literal>>,
+}
+
+/// A head, and the most nodes that a term with it may have.
+pub(crate) struct Letter(Root, usize);
+
+impl Alphabet for &Vocabulary<'_> {
+    type Letter = Letter;
+    type Obstacle = ();
+
+    fn letter(&self, head: Head<'_>) -> Result<Letter, ()> {
+        Ok(match head {
+            Head::Literal(literal) => Letter(self.intern(literal.clone()), 1),
+            Head::Unapplied(symbol) => Letter(Root::Name(symbol), 1),
+            Head::Matched(symbol) => Letter(Root::App(symbol), usize::MAX),
+            Head::Segment => Letter(Root::App(Builtin::Append.symbol()), usize::MAX),
+            // What it holds is not evaluated, so it does not stand for the same as elsewhere.
+            Head::Applied(symbol, _) if symbol == Builtin::Verbatim.symbol() => return Err(()),
+            Head::Applied(symbol, _) => Letter(Root::App(symbol), MAX_SIZE),
+            Head::Unknown => return Err(()),
+        })
+    }
+
+    fn apply(&mut self, Letter(root, most): Letter, args: Vec<Term>) -> Result<Term, ()> {
+        let term = match root {
+            Root::App(symbol) => app(symbol, args),
+            leaf => Term::constant(leaf.symbol()),
+        };
+        if term.size() <= most { Ok(term) } else { Err(()) }
+    }
+}
+
+impl<'p> Vocabulary<'p> {
+    pub fn new(signature: &'p Signature) -> Self {
+        Self { signature, literals: RefCell::default() }
+    }
+
+    fn intern(&self, literal: Literal) -> Root {
+        Root::Literal(self.literals.borrow_mut().insert_full(literal).0)
+    }
+
+    pub fn literal(&self, index: usize) -> Literal {
+        self.literals.borrow()[index].clone()
+    }
+
+    pub fn pattern(mut self: &Self, pattern: &Pattern, scope: &mut Scope) -> Term {
+        scope.pattern(pattern, &mut self).expect("only an expression is ever refused")
+    }
+
+    pub fn left_side(&self, clause: &Clause, scope: &mut Scope) -> Vec<Term> {
+        clause.patterns.iter().map(|pattern| self.pattern(pattern, scope)).collect()
+    }
+
+    /// `None` if it holds a verbatim, or its `let`s make it too large.
+    pub fn expr(mut self: &Self, expr: &Expr, scope: &mut Scope) -> Option<Term> {
+        scope.expr(expr, &mut self).ok()
+    }
+
+    /// `None` if it is too large, or is no value.
+    pub fn value(&self, value: &heap::Term) -> Option<Term> {
+        size_up_to(value, MAX_SIZE)?;
+        let literal = match value.view() {
+            heap::View::Int(number) => Literal::Int(number.into()),
+            heap::View::BigInt(number) => Literal::Int(number.clone()),
+            heap::View::Str(text) => Literal::Str(text.into()),
+            _ if value.is_opaque() || self.signature.as_unapplied(value).is_some() => return None,
+            heap::View::App(head) => {
+                let args = value.args().map(|it| deep(|| self.value(&it)));
+                return Some(app(head.symbol(), args.collect::<Option<Vec<_>>>()?));
+            }
+        };
+        Some(Term::constant(self.intern(literal).symbol()))
+    }
+
+    pub fn to_expr(&self, term: &Term) -> Expr {
+        let (root, args) = match term.view() {
+            View::Var(var) => return Expr::Var(lopper_program::Var(var.0)),
+            View::App(symbol, args) => (Root::from(symbol), args),
+        };
+        term.descend(|| match root {
+            Root::Literal(index) => Expr::Literal(self.literal(index)),
+            Root::Name(symbol) => Expr::Unapplied(symbol),
+            Root::App(symbol) => {
+                Expr::App(symbol, args.iter().map(|it| self.to_expr(it)).collect())
+            }
+            Root::Segment => self.to_expr(&args[0]),
+            Root::List => args.iter().rfold(Expr::App(NIL, [].into()), |rest, item| {
+                let symbol =
+                    if is_segment(item) { Builtin::Append.symbol() } else { CONS.symbol() };
+                Expr::App(symbol, [self.to_expr(item), rest].into())
+            }),
+        })
+    }
+
+    /// The instance of a pattern, with a value for each variable.
+    pub fn to_value(&self, term: &Term, values: &[heap::Term]) -> heap::Term {
+        let (root, args) = match term.view() {
+            View::Var(var) => return values[var.index()].clone(),
+            View::App(symbol, args) => (Root::from(symbol), args),
+        };
+        let value = |arg| self.to_value(arg, values);
+        term.descend(|| match root {
+            Root::Literal(index) => self.literals.borrow()[index].to_term(),
+            Root::Name(symbol) => self.signature.unapplied(symbol),
+            Root::App(symbol) => self.signature.app(symbol, args.iter().map(value)),
+            Root::Segment => value(&args[0]),
+            Root::List => args.iter().rfold(nil(), |rest, item| match is_segment(item) {
+                true => lopper_signature::list(elements(&value(item)).into_iter(), rest),
+                false => cons(value(item), rest),
+            }),
+        })
+    }
 }
 
 /// The nodes of a term written out, unless they are more than `most`.
-pub fn size_up_to(term: &Term, most: usize) -> Option<usize> {
+pub fn size_up_to(term: &heap::Term, most: usize) -> Option<usize> {
     let (mut size, mut pending) = (0, vec![term.borrowed()]);
     while let Some(term) = pending.pop() {
         size += 1 + term.literal_bytes() / 8;
@@ -315,46 +249,7 @@ pub fn size_up_to(term: &Term, most: usize) -> Option<usize> {
 }
 
 /// The elements of a list, as far as it is known.
-pub(crate) fn elements(list: &Term) -> Vec<Term> {
+pub(crate) fn elements(list: &heap::Term) -> Vec<heap::Term> {
     let cells = std::iter::successors(as_cons(list.borrowed()), |(_, rest)| as_cons(*rest));
     cells.map(|(first, _)| first.to_term()).collect()
-}
-
-/// The types of the arguments of a constructor that builds a `ty`.
-pub(crate) fn argument_types(signature: &Signature, symbol: Symbol, ty: &Type) -> Vec<Type> {
-    signature[symbol].params.iter().map(|param| param.instantiate(ty.args())).collect()
-}
-
-pub(crate) fn type_of_name(signature: &Signature, symbol: Symbol) -> Type {
-    Type::function(signature[symbol].params.iter().cloned(), signature[symbol].result.clone())
-}
-
-pub(crate) fn mentions(ty: &Type, wanted: impl Fn(TypeHead) -> bool + Copy) -> bool {
-    wanted(ty.head()) || ty.args().iter().any(|arg| lopper_limits::deep(|| mentions(arg, wanted)))
-}
-
-/// With `Int` for each variable.
-pub(crate) fn grounded(ty: &Type) -> Type {
-    match ty.head() {
-        _ if ty.is_ground() => ty.clone(),
-        TypeHead::Var(_) => Type::constant(TypeSymbol::INT),
-        head => lopper_limits::deep(|| Type::new(head, ty.args().iter().map(grounded))),
-    }
-}
-
-/// Whether a term of type `ty` can have a part, itself included, whose type is `wanted`.
-pub(crate) fn can_hold(signature: &Signature, ty: &Type, wanted: impl Fn(&Type) -> bool) -> bool {
-    // Polymorphic recursion can put endlessly many types inside one.
-    const MAX_TYPES: usize = 256;
-    let (mut pending, mut seen) = (vec![ty.clone()], FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        if wanted(&ty) || seen.len() > MAX_TYPES {
-            return true;
-        }
-        for &symbol in ty.symbol().iter().flat_map(|&data| &signature[data].constructors) {
-            let inside = argument_types(signature, symbol, &ty);
-            pending.extend(inside.into_iter().filter(|ty| seen.insert(ty.clone())));
-        }
-    }
-    false
 }

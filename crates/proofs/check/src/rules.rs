@@ -1,74 +1,80 @@
 //! The rules of a system as open terms, and their critical pairs.
 
 use indexmap::{IndexMap, IndexSet};
-use lopper_program::{Clause, Guard, Pattern, Program, Rule, RuleId, SystemId};
+use lopper_program::{Clause, Guard, Pattern, Program, Rule, RuleId, Scope, SystemId};
 use lopper_signature::{Signature, TRUE, Type, TypeHead, TypeSymbol, mgu};
+use lopper_symbolic::sequence::as_segment;
+use lopper_symbolic::{Term, Var};
 
-use crate::open::{Bindings, Open, can_hold, is_small, linear};
+use crate::open::{Vocabulary, constant, is_small, linear};
+use crate::typed::{is_call, type_variables};
+use crate::types::can_hold;
 
 /// `left => right when conditions`, where no variable repeats on the left.
 #[derive(Clone)]
 pub(crate) struct OpenRule {
     pub id: RuleId,
     pub ty: Type,
-    pub left: Open,
-    pub right: Open,
+    pub left: Term,
+    pub right: Term,
     /// Pairs of terms that must be equal.
-    pub conditions: Vec<(Open, Open)>,
+    pub conditions: Vec<(Term, Term)>,
     /// Those of the variables on the left. A condition may bind others.
-    pub types: IndexMap<usize, Type>,
+    pub types: IndexMap<Var, Type>,
     /// Its variables are numbered below this.
-    pub variables: usize,
+    pub variables: u32,
 }
 
-/// The guards as equations. A `let` of one variable goes into `lets` instead.
+/// The guards as equations. A `let` of one variable goes into the scope instead.
 pub(crate) fn conditions(
     clause: &Clause,
-    lets: &mut Bindings,
-    next: &mut usize,
-) -> Option<Vec<(Open, Open)>> {
+    vocabulary: &Vocabulary<'_>,
+    scope: &mut Scope,
+) -> Option<Vec<(Term, Term)>> {
     let mut conditions = Vec::new();
     for guard in &clause.guards {
-        let value = Open::of_expr(guard.expr(), lets)?;
+        let value = vocabulary.expr(guard.expr(), scope)?;
         match guard {
-            Guard::Test(_) => conditions.push((value, Open::constant(TRUE))),
+            Guard::Test(_) => conditions.push((value, constant(TRUE))),
             Guard::Let(Pattern::Var(var), _) => {
                 // It is still a call that the rule makes.
                 conditions.push((value.clone(), value.clone()));
-                lets.insert(var.index(), value);
+                scope.lets.bind(Var(var.0), value);
             }
-            Guard::Let(pattern, _) => conditions.push((value, Open::of_pattern(pattern, next))),
+            Guard::Let(pattern, _) => conditions.push((value, vocabulary.pattern(pattern, scope))),
         }
     }
     Some(conditions)
 }
 
 impl OpenRule {
-    fn new(program: &Program, id: RuleId) -> Option<Self> {
+    fn new(program: &Program, vocabulary: &Vocabulary<'_>, id: RuleId) -> Option<Self> {
         let Rule { ty, clause, at_root, .. } = &program[id];
         (is_small(clause) && !at_root).then_some(())?;
-        let (mut next, mut copies, mut lets) =
-            (clause.variables.len(), Vec::new(), Bindings::default());
-        let left = linear(&Open::of_patterns(clause, &mut next), &mut next, &mut copies).pop()?;
-        let mut conditions = conditions(clause, &mut lets, &mut next)?;
-        conditions.extend(copies.into_iter().map(|(old, new)| (Open::Var(old), Open::Var(new))));
-        let (right, mut types) = (Open::of_expr(&clause.body, &mut lets)?, IndexMap::new());
-        left.type_variables(ty, program.signature(), &mut types);
-        Some(Self { id, ty: ty.clone(), left, right, conditions, types, variables: next })
+        let (scope, mut copies) = (&mut Scope::new(clause), Vec::new());
+        let left = linear(&vocabulary.left_side(clause, scope), scope, &mut copies).pop()?;
+        let mut conditions = conditions(clause, vocabulary, scope)?;
+        conditions.append(&mut copies);
+        let (right, mut types) = (vocabulary.expr(&clause.body, scope)?, IndexMap::new());
+        type_variables(&left, ty, program.signature(), &mut types);
+        Some(Self { id, ty: ty.clone(), left, right, conditions, types, variables: scope.next })
     }
 
     /// A term of another rule, with variables that this rule does not have.
-    pub fn apart(&self, term: &Open) -> Open {
-        term.map_variables(&mut |var| Open::Var(var + self.variables))
+    pub fn apart(&self, term: &Term) -> Term {
+        term.shift(self.variables)
     }
 
-    pub fn condition_variables(&self) -> impl Iterator<Item = usize> {
-        self.conditions.iter().flat_map(|(one, other)| one.variables().chain(other.variables()))
+    pub fn condition_variables(&self) -> impl Iterator<Item = Var> {
+        self.conditions
+            .iter()
+            .flat_map(|(one, other)| one.var_occurrences().chain(other.var_occurrences()))
     }
 }
 
 pub(crate) struct OpenSystem<'p> {
     pub signature: &'p Signature,
+    pub vocabulary: &'p Vocabulary<'p>,
     pub rules: Vec<OpenRule>,
 }
 
@@ -79,9 +85,18 @@ pub(crate) fn may_meet(one: &Type, other: &Type) -> bool {
 
 impl<'p> OpenSystem<'p> {
     /// `None` if a rule is too large, holds a verbatim, or applies only at the root.
-    pub fn new(program: &'p Program, system: SystemId) -> Option<Self> {
-        let rules = program.rules_of(system).into_iter().map(|id| OpenRule::new(program, id));
-        Some(Self { signature: program.signature(), rules: rules.collect::<Option<_>>()? })
+    pub fn new(
+        program: &Program,
+        vocabulary: &'p Vocabulary<'p>,
+        system: SystemId,
+    ) -> Option<Self> {
+        let rules =
+            program.rules_of(system).into_iter().map(|id| OpenRule::new(program, vocabulary, id));
+        Some(Self {
+            signature: vocabulary.signature,
+            vocabulary,
+            rules: rules.collect::<Option<_>>()?,
+        })
     }
 
     /// Whether a term of this type can hold a redex.
@@ -101,21 +116,17 @@ impl<'p> OpenSystem<'p> {
     /// So it does if the rule neither looks at the variable, nor passes it to a function, nor
     /// makes a whole list into a part of one.
     pub fn is_parametric(&self, rule: &OpenRule) -> bool {
-        let is_active = |var: usize| rule.types.get(&var).is_some_and(|ty| self.is_active(ty));
-        let calls = rule.right.parts().filter(|part| part.is_call(self.signature));
-        let segments = |term: &Open| {
-            let segments = term.parts().filter(|part| part.is_splice()).flat_map(Open::children);
-            segments
-                .filter(|it| matches!(it, Open::Var(_)))
-                .flat_map(Open::variables)
-                .collect::<Vec<_>>()
+        let is_active = |var: Var| rule.types.get(&var).is_some_and(|ty| self.is_active(ty));
+        let calls = rule.right.subterms().filter(|part| is_call(part, self.signature));
+        let segments = |term: &Term| -> Vec<_> {
+            term.subterms().filter_map(as_segment).filter_map(Term::as_var).collect()
         };
         let (before, after) = (segments(&rule.left), segments(&rule.right));
         let spliced =
             after.into_iter().filter(|var| self.rewrites_lists() && !before.contains(var));
         !rule
             .condition_variables()
-            .chain(calls.flat_map(Open::variables))
+            .chain(calls.flat_map(Term::var_occurrences))
             .chain(spliced)
             .any(is_active)
     }
@@ -125,10 +136,10 @@ impl<'p> OpenSystem<'p> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Pair {
     pub ty: Type,
-    pub peak: Open,
-    pub sides: [Open; 2],
+    pub peak: Term,
+    pub sides: [Term; 2],
     /// The guards of both rules.
-    pub conditions: Vec<(Open, Open)>,
+    pub conditions: Vec<(Term, Term)>,
     /// Its variables are numbered below this, in the order in which they occur.
     pub variables: usize,
 }
@@ -139,12 +150,11 @@ impl Pair {
     pub fn new(
         [outer, inner]: [&OpenRule; 2],
         is_at_root: bool,
-        rewritten: &Open,
-        unify: impl Fn(&Open) -> Open,
+        rewritten: &Term,
+        unify: impl Fn(&Term) -> Term,
     ) -> Self {
         let mut names = IndexSet::new();
-        let mut instance =
-            |term: &Open| unify(term).map_variables(&mut |var| Open::Var(names.insert_full(var).0));
+        let mut instance = |term: &Term| unify(term).renumber(&mut names);
         let (peak, sides) = (instance(&outer.left), [instance(&outer.right), instance(rewritten)]);
         let inner_conditions =
             inner.conditions.iter().map(|(a, b)| (outer.apart(a), outer.apart(b)));

@@ -1,24 +1,25 @@
-//! Each checker in `replay` rejects a proof with a flaw in it.
+//! Each checker in `replay` rejects a proof with a flaw in it, and agrees with the search.
 
-use indexmap::IndexMap;
+use fastrand::Rng;
+use indexmap::{IndexMap, IndexSet};
 use lopper_facts::{Effort, Prover};
 use lopper_formats::Document;
 use lopper_limits::{Budget, Limits};
 use lopper_program::CallGraph;
 
-use crate::open::Open;
+use crate::open::{Vocabulary, variable};
 use crate::proofs::critical::Joiner;
 use crate::proofs::orders::find_order;
 use crate::proofs::size_change::closure;
-use crate::replay::{Descent, Join, Joins, Order, calls};
+use crate::replay::{Descent, Join, Joins, Order, calls, overlaps};
 use crate::rules::OpenSystem;
 
 fn load(text: &str) -> Document {
     lopper_formats::load_text("test.lop", text, &Default::default()).unwrap()
 }
 
-fn system<'d>(document: &'d Document, name: &str) -> OpenSystem<'d> {
-    OpenSystem::new(document.program(), document.system(name).unwrap()).unwrap()
+fn system<'d>(document: &Document, vocabulary: &'d Vocabulary<'d>, name: &str) -> OpenSystem<'d> {
+    OpenSystem::new(document.program(), vocabulary, document.system(name).unwrap()).unwrap()
 }
 
 #[test]
@@ -28,7 +29,8 @@ fn orders() {
          system right | add: Add(S(x), y) => Add(x, S(y)) | twice: Twice(x) => Add(x, x)
          system wrong extends right | back: Add(x, x) => Twice(x)",
     );
-    let [right, wrong] = ["right", "wrong"].map(|name| system(&document, name));
+    let vocabulary = &Vocabulary::new(document.program().signature());
+    let [right, wrong] = ["right", "wrong"].map(|name| system(&document, vocabulary, name));
     let order = find_order(&right).unwrap();
     assert!(!order.proves(&wrong) && find_order(&wrong).is_none());
     let Order::Path { ranks, is_reversed } = order else { panic!("a rule copies a part") };
@@ -80,9 +82,11 @@ fn critical_pairs() {
     );
     let (program, budget) = (&**document.program(), &Budget::start(Limits::default()));
     let prover = &Prover::new(program, &|_| true, budget, Effort::THOROUGH);
-    let [right, more, partial] = ["right", "more", "partial"].map(|name| system(&document, name));
+    let vocabulary = &Vocabulary::new(program.signature());
+    let [right, more, partial] =
+        ["right", "more", "partial"].map(|name| system(&document, vocabulary, name));
     let joins = |system| {
-        Joiner { program, system, prover, laws: &[], budget }.overlaps().unwrap().unwrap().joins
+        Joiner { program, system, prover, laws: &[], budget }.survey().unwrap().unwrap().joins
     };
     let found = joins(&right);
     assert!(found.proves(program, &right, prover));
@@ -109,10 +113,9 @@ fn critical_pairs() {
         |steps| steps.iter_mut().for_each(|it| it.rule = 0),
         |steps| steps.iter_mut().for_each(|it| it.path.push(0)),
         |steps| {
-            steps
-                .iter_mut()
-                .flat_map(|it| it.bindings.values_mut())
-                .for_each(|it| *it = Open::Var(9))
+            for step in steps {
+                step.bindings = step.bindings.iter().map(|(var, _)| (var, variable(9))).collect();
+            }
         },
     ];
     for flaw in flaws {
@@ -120,4 +123,46 @@ fn critical_pairs() {
         valley.0.iter_mut().for_each(flaw);
         assert!(is_rejected(&|it| it.pairs[at] = Join::Valley(valley.clone(), proof.clone())));
     }
+}
+
+/// A pattern of type `T`, each of whose variables is new.
+fn pattern(rng: &mut Rng, depth: usize, next: &mut usize) -> String {
+    *next += 1;
+    match rng.usize(..if depth == 0 { 3 } else { 8 }) {
+        0 => format!("x{next}"),
+        1 => format!("N({})", rng.u8(..2)),
+        2 => "A".into(),
+        3 => format!("F({}, {})", pattern(rng, depth - 1, next), pattern(rng, depth - 1, next)),
+        _ => {
+            let items = (0..rng.usize(..4)).map(|_| {
+                *next += 1;
+                if rng.bool() { format!("..x{next}") } else { pattern(rng, depth - 1, next) }
+            });
+            format!("Row([{}])", items.collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+#[test]
+fn the_search_and_the_checker_list_the_same_critical_pairs() {
+    let (mut rng, mut text) =
+        (Rng::with_seed(1), "data T = A | N(Int) | F(T, T) | Row(List(T))".to_owned());
+    for number in 0..60 {
+        text += &format!("\nsystem s{number}");
+        for rule in 0..3 {
+            let left = pattern(&mut rng, 2, &mut 0);
+            text += &format!(" | r{rule}: {left} => F(N({rule}), y) when let [y] = [{left}]");
+        }
+    }
+    let document = load(&text);
+    let (program, budget, mut count) = (&**document.program(), &Budget::default(), 0);
+    let prover = &Prover::new(program, &|_| true, budget, Effort::QUICK);
+    let vocabulary = &Vocabulary::new(program.signature());
+    for number in 0..60 {
+        let system = &system(&document, vocabulary, &format!("s{number}"));
+        let found = Joiner { program, system, prover, laws: &[], budget }.pairs().unwrap().unwrap();
+        count += found.len();
+        assert!(found == IndexSet::<_>::from_iter(overlaps::critical_pairs(system)), "s{number}");
+    }
+    assert!(count > 300, "{count}");
 }

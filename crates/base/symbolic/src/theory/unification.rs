@@ -29,7 +29,20 @@ impl Problem {
 
 /// Whether two terms unify in the free theory once each occurrence of a variable is made a new one.
 pub fn may_unify(left: &Term, right: &Term) -> bool {
-    Theory::FREE.may_unify(left, right)
+    may_unify_but_for(left, right, |_| false)
+}
+
+/// The same, without looking under the symbols that `has_axioms`.
+fn may_unify_but_for(
+    left: &Term,
+    right: &Term,
+    has_axioms: impl Fn(Symbol) -> bool + Copy,
+) -> bool {
+    let Some((f, g)) = left.root().zip(right.root()) else { return true };
+    let mut pairs = left.args().iter().zip(right.args());
+    f == g
+        && (has_axioms(f)
+            || left.descend(|| pairs.all(|(s, t)| may_unify_but_for(s, t, has_axioms))))
 }
 
 impl Theory {
@@ -58,7 +71,9 @@ impl Theory {
             };
             let [left, right] = [left, right].map(|it| self.update(it, &problem.unifier));
             (left.size() + right.size() <= MAX_SIZE).then_some(())?;
-            work.spend(20 + 4 * (left.size() + right.size()))?;
+            // Binding a variable visits all that is bound already.
+            let bound: usize = problem.unifier.iter().map(|(_, value)| value.size()).sum();
+            work.spend(20 + 4 * (left.size() + right.size()) + bound)?;
             match (left.view(), right.view()) {
                 _ if left == right => pending.push(problem),
                 (View::Var(var), _) => pending.extend(self.bind(var, &right, problem)),
@@ -75,11 +90,7 @@ impl Theory {
 
     /// A quick test that terms in normal form pass if they unify.
     pub fn may_unify(&self, left: &Term, right: &Term) -> bool {
-        let Some((f, g)) = left.root().zip(right.root()) else { return true };
-        let mut pairs = left.args().iter().zip(right.args());
-        f == g
-            && (self.kind(f) != Kind::Free
-                || left.descend(|| pairs.all(|(s, t)| self.may_unify(s, t))))
+        may_unify_but_for(left, right, |symbol| self.kind(symbol) != Kind::Free)
     }
 
     /// The instance of a term in normal form, which is not built again if it is the same.

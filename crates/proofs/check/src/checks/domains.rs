@@ -1,11 +1,13 @@
 //! The first terms from which a question about a system is asked.
 
 use indexmap::IndexSet;
-use lopper_program::{Clause, Demand, Pattern, RuleId, SystemClaim};
+use lopper_program::{Clause, Demand, Pattern, RuleId, Scope, SystemClaim};
 use lopper_signature::{FirstOrder, Type, TypeSymbol};
+use lopper_symbolic::Term;
 
 use super::Checker;
-use crate::open::{Open, grounded, is_small};
+use crate::open::{app, is_small, variable};
+use crate::types::grounded;
 
 /// The most instances of one type with parameters that are tried.
 const MAX_INSTANCES: usize = 16;
@@ -14,7 +16,7 @@ const MAX_INSTANCES: usize = 16;
 #[derive(Clone, PartialEq)]
 pub(super) struct Domain<'p> {
     pub ty: Type,
-    pub shape: Open,
+    pub shape: Term,
     pub guards: Option<&'p Clause>,
     /// Whether they are a game's positions.
     pub is_game: bool,
@@ -59,7 +61,7 @@ fn instances<'p>(ty: &Type, rewritten: &IndexSet<&Type>) -> Vec<Domain<'p>> {
     let types: IndexSet<_> = (0..count).map(instance).collect();
     types
         .into_iter()
-        .map(|ty| Domain { ty, shape: Open::Var(0), guards: None, is_game: false, is_instance })
+        .map(|ty| Domain { ty, shape: variable(0), guards: None, is_game: false, is_instance })
         .collect()
 }
 
@@ -88,7 +90,7 @@ impl<'p> Checker<'_, '_, 'p> {
             |pos: &_| roots.any(|part| matches!(part, Pattern::App(symbol, _) if symbol == pos));
         let game = self.plan.conventions.game.map(|it| it.pos).filter(expands).map(|pos| Domain {
             ty: grounded(&program.signature()[pos].result),
-            shape: Open::App(pos, vec![Open::Var(0)]),
+            shape: app(pos, [variable(0)]),
             guards: None,
             is_game: true,
             is_instance: false,
@@ -114,8 +116,8 @@ impl<'p> Checker<'_, '_, 'p> {
         }
         let Some(clause) = &claim.domain else { return domains };
         let shape = match is_small(clause) {
-            true => Open::of_patterns(clause, &mut clause.variables.len()).remove(0),
-            false => Open::Var(0),
+            true => self.lab.vocabulary.left_side(clause, &mut Scope::new(clause)).remove(0),
+            false => variable(0),
         };
         let narrow =
             |it| Domain { shape: shape.clone(), guards: Some(clause), is_game: false, ..it };

@@ -2,18 +2,19 @@
 
 use lopper_facts::{Condition, Goal, Outcome, Predicate};
 use lopper_heap::{Symbol, Term};
-use lopper_limits::Limit;
-use lopper_program::{Clause, Expr};
+use lopper_limits::{Limit, Work};
+use lopper_program::{Clause, Expr, Scope};
 use lopper_rewrite::{Probe, Valuation};
 use lopper_signature::{Role, TRUE, Type, TypeHead};
+use lopper_symbolic::{self as symbolic, Theory};
 
 use super::Checker;
 use crate::finding::{Counterexample, Exhibit, Extent, Finding, Replay, Verdict, Weight};
-use crate::open::{Open, grounded, is_small, linear, mentions};
+use crate::open::{MAX_WORK, instance, is_small, linear, variable};
 use crate::proofs::coverage::{TooHard, uncovered};
-use crate::proofs::unify::unifiers;
 use crate::replay::clash;
 use crate::testing::{Effort, Generator, Judgement, Template, Trial, within_limits};
+use crate::types::{grounded, mentions};
 
 /// A function gets this fraction of the cases of a system.
 const THRIFT: u64 = 4;
@@ -43,15 +44,17 @@ impl Checker<'_, '_, '_> {
         if !equations.iter().all(is_small) {
             return shapes;
         }
-        let next = &mut equations.iter().map(|it| it.variables.len()).max().unwrap_or(0);
-        let aim = |row: Vec<Open>| Template::new(row, types, signature);
-        let apart = |row: &[Open], next: &mut usize| -> Vec<Open> {
-            row.iter().map(|it| it.map_variables(&mut |_| Open::fresh(next))).collect()
+        let widest = equations.iter().max_by_key(|it| it.variables.len());
+        let scope = &mut Scope::new(widest.expect("it has an equation"));
+        let aim = |row: Vec<symbolic::Term>| Template::new(row, types, signature);
+        let apart = |row: &[symbolic::Term], scope: &mut Scope| -> Vec<_> {
+            row.iter().map(|it| it.map_vars(&mut |_| scope.fresh())).collect()
         };
-        let (mut sure, mut rows) = (Vec::new(), Vec::<Vec<Open>>::new());
+        let (mut sure, mut rows) = (Vec::new(), Vec::<Vec<_>>::new());
         for (index, equation) in equations.iter().enumerate() {
-            let (written, mut copies) = (Open::of_patterns(equation, next), Vec::new());
-            let row = apart(&linear(&written, next, &mut copies), next);
+            let (written, mut copies) =
+                (self.lab.vocabulary.left_side(equation, scope), Vec::new());
+            let row = apart(&linear(&written, scope, &mut copies), scope);
             shapes.aims.push(aim(written));
             if index >= MAX_COMPARED {
                 continue;
@@ -63,20 +66,19 @@ impl Checker<'_, '_, '_> {
                 shapes.dead.push(index);
             }
             for earlier in &rows {
-                let found = unifiers(earlier, &row, next);
-                let common = found
-                    .iter()
-                    .flatten()
-                    .take(2)
-                    .map(|it| row.iter().map(|p| it.apply(p)).collect());
+                let work = &mut Work::counted(MAX_WORK);
+                let found = Theory::SEQUENCES.unifiers(earlier.iter().zip(&row), scope.next, work);
+                let common = found.iter().flatten().take(2);
+                let common =
+                    common.map(|unifier| row.iter().map(|it| instance(it, unifier)).collect());
                 shapes.aims.extend(common.map(aim));
             }
             sure.extend((equation.guards.is_empty() && copies.is_empty()).then(|| row.clone()));
             rows.push(row);
         }
-        match uncovered(signature, &sure, &vec![Open::Var(0); types.len()]) {
+        match uncovered(signature, &sure, &vec![variable(0); types.len()]) {
             Ok(None) => shapes.is_exhaustive = true,
-            Ok(Some(gap)) => shapes.aims.insert(0, aim(apart(&gap, next))),
+            Ok(Some(gap)) => shapes.aims.insert(0, aim(apart(&gap, scope))),
             Err(TooHard) => {}
         }
         shapes

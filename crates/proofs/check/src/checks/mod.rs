@@ -134,7 +134,7 @@ pub fn check<'p>(
     for &(name, formula) in &formulas {
         let finding = checker.formula(name, formula, checker.share(formulas.len()))?;
         if formula.is_law && finding.verdict >= Verdict::Tested {
-            checker.laws.extend(Law::new(name, formula));
+            checker.laws.extend(Law::new(name, formula, &lab.vocabulary));
         }
         findings.push(finding);
     }

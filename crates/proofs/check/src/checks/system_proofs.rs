@@ -3,9 +3,9 @@
 use lopper_limits::Limit;
 use lopper_program::{Expr, RuleId, SystemId};
 use lopper_signature::Builtin;
+use lopper_symbolic::Term;
 
 use super::Checker;
-use crate::open::Open;
 use crate::proofs::critical::Joiner;
 use crate::proofs::orders::find_order;
 use crate::proofs::provers::{rules_are_confluent, rules_terminate};
@@ -21,7 +21,7 @@ pub(super) struct Proofs {
     /// What came of the critical pairs, where that is short of a proof.
     pub remark: Option<String>,
     /// Terms for the tests to aim at.
-    pub suspects: Vec<Open>,
+    pub suspects: Vec<Term>,
 }
 
 impl Checker<'_, '_, '_> {
@@ -38,7 +38,7 @@ impl Checker<'_, '_, '_> {
             !matches!(Builtin::of(it), Some(Builtin::Apply | Builtin::Decode))
                 && (program.function(it).is_none() || is_terminating(it))
         });
-        let open = OpenSystem::new(program, system);
+        let open = OpenSystem::new(program, &self.lab.vocabulary, system);
         proofs.termination = match open.as_ref().and_then(find_order) {
             _ if !returns => None,
             Some(order) => Some(order.reason()),
@@ -66,19 +66,19 @@ impl Checker<'_, '_, '_> {
         let (program, budget, prover) = (self.lab.program, self.lab.budget, &self.prover);
         prover.renew(lopper_facts::Effort::QUICK);
         let joiner = Joiner { program, system, prover, laws: &self.laws, budget };
-        let Some(overlaps) = joiner.overlaps()? else { return Ok(()) };
-        let (count, joined) = (overlaps.proper, overlaps.proper - overlaps.open);
+        let Some(survey) = joiner.survey()? else { return Ok(()) };
+        let (count, joined) = (survey.proper, survey.proper - survey.open);
         let mut summary = match count {
             0 => "it has no critical pairs but trivial ones".into(),
             _ => format!("critical pairs joined: {joined} of {count}"),
         };
-        if !overlaps.laws.is_empty() {
-            let laws: Vec<_> = overlaps.laws.iter().map(|it| &**it).collect();
+        if !survey.laws.is_empty() {
+            let laws: Vec<_> = survey.laws.iter().map(|it| &**it).collect();
             summary += &format!(", given {}", laws.join(" and "));
         }
-        if returns && joined == count && overlaps.joins.proves(program, system, prover) {
+        if returns && joined == count && survey.joins.proves(program, system, prover) {
             proofs.local_confluence = Some(summary);
-            proofs.confluence = match overlaps.joins.pairs.values().all(Join::is_trivial) {
+            proofs.confluence = match survey.joins.pairs.values().all(Join::is_trivial) {
                 true => Some("it is weakly orthogonal".into()),
                 false => {
                     proofs.termination.map(|_| "it terminates, and its critical pairs join".into())
@@ -87,7 +87,7 @@ impl Checker<'_, '_, '_> {
         } else {
             proofs.remark = Some(summary).filter(|_| count > 0);
         }
-        proofs.suspects = overlaps.suspects;
+        proofs.suspects = survey.suspects;
         Ok(())
     }
 }

@@ -12,7 +12,6 @@ use super::Checker;
 use super::domains::Domain;
 use super::system_proofs::Proofs;
 use crate::finding::{Counterexample, Extent, Finding, Replay, Section, Subject, Verdict, Weight};
-use crate::open::Open;
 use crate::testing::{
     Bounds, Effort, Graph, Judge, Judgement, Question, Template, Trial, within_limits,
 };
@@ -179,11 +178,7 @@ impl<'p> Checker<'_, '_, 'p> {
             if domain.is_game { self.carriers.clone() } else { self.carriers.unambiguous(lab) };
         let mut generator = self.generator(carriers, &clauses);
         generator.aim_at(proofs.suspects.iter().cloned());
-        let aims = if matches!(domain.shape, Open::Var(_)) {
-            generator.aims(ty).to_vec()
-        } else {
-            Vec::new()
-        };
+        let aims = if domain.shape.is_var() { generator.aims(ty).to_vec() } else { Vec::new() };
 
         let mut failures: Vec<Option<(Vec<Term>, Counterexample)>> = vec![None; inquiries.len()];
         let mut test = |values: &[Term], term: &Term| {
@@ -211,7 +206,7 @@ impl<'p> Checker<'_, '_, 'p> {
                 false => Trial::Enough,
             })
         };
-        let instance = |values: &[Term]| template.fill(signature, values).remove(0);
+        let instance = |values: &[Term]| template.fill(&lab.vocabulary, values).remove(0);
         let extent = match self.plan.case {
             None => generator
                 .search(&template.holes, &aims, effort, |values| test(values, &instance(values)))?,

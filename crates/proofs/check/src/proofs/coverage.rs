@@ -5,13 +5,19 @@
 
 use std::iter::repeat_n;
 
+use lopper_limits::{Work, deep};
 use lopper_signature::{Role, Signature};
+use lopper_symbolic::Term;
+use lopper_symbolic::sequence::{self, is_segment};
 
-use crate::open::Open;
+use crate::open::{Root, applied, is_list, variable};
 
 const MAX_WORK: usize = 50_000;
-/// All variables are alike here.
-const ANY: Open = Open::Var(0);
+
+/// So many variables, which are all alike here.
+fn any(count: usize) -> impl Iterator<Item = Term> {
+    repeat_n(variable(0), count)
+}
 
 /// The search ran over its limit.
 pub(crate) struct TooHard;
@@ -21,95 +27,71 @@ pub(crate) struct TooHard;
 /// The rows must be linear. A variable in the answer can stand for other literals than theirs.
 pub(crate) fn uncovered(
     signature: &Signature,
-    rows: &[Vec<Open>],
-    row: &[Open],
-) -> Result<Option<Vec<Open>>, TooHard> {
-    Search { signature, work: 0 }.useful(rows.to_vec(), row)
+    rows: &[Vec<Term>],
+    row: &[Term],
+) -> Result<Option<Vec<Term>>, TooHard> {
+    Search { signature, work: Work::counted(MAX_WORK) }.useful(rows.to_vec(), row)
 }
 
 struct Search<'s> {
     signature: &'s Signature,
-    work: usize,
+    work: Work<'s>,
 }
 
 /// The arguments of `pattern` where it faces a term with the root of `shape`.
-fn specialise(pattern: &Open, shape: &Open) -> Option<Vec<Open>> {
-    let arity = shape.children().len();
-    match (pattern, shape) {
-        (Open::Var(_), _) => Some(vec![ANY; arity]),
-        (Open::App(f, args), Open::App(g, _)) => (f == g).then(|| args.clone()),
-        (Open::List(items), Open::List(_)) => match items.iter().position(Open::is_splice) {
-            None => (items.len() == arity).then(|| items.clone()),
-            Some(at) => {
-                let gap = repeat_n(ANY, (arity + 1).checked_sub(items.len())?);
-                Some(
-                    items[..at]
-                        .iter()
-                        .cloned()
-                        .chain(gap)
-                        .chain(items[at + 1..].iter().cloned())
-                        .collect(),
-                )
-            }
-        },
-        _ => (pattern == shape).then(Vec::new),
+fn specialise(pattern: &Term, shape: &Term) -> Option<Vec<Term>> {
+    let arity = shape.args().len();
+    let args = pattern.args();
+    if pattern.is_var() {
+        return Some(any(arity).collect());
     }
+    (pattern.root() == shape.root()).then_some(())?;
+    let Some(at) = args.iter().position(is_segment) else {
+        return (args.len() == arity).then(|| args.to_vec());
+    };
+    let gap = any((arity + 1).checked_sub(args.len())?);
+    Some(args[..at].iter().cloned().chain(gap).chain(args[at + 1..].iter().cloned()).collect())
 }
 
 impl Search<'_> {
     /// The roots to try in a column, and whether every value has one of them.
-    fn shapes(&self, first: &Open, column: &[&Open]) -> (Vec<Open>, bool) {
+    fn shapes(&self, first: &Term, column: &[&Term]) -> (Vec<Term>, bool) {
         let all = || column.iter().copied().chain([first]);
-        if all().any(|it| matches!(it, Open::List(_))) {
-            let ends = |list: &Open| {
-                let (items, at) =
-                    (list.children(), list.children().iter().position(Open::is_splice));
+        if all().any(is_list) {
+            let ends = |list: &Term| {
+                let (items, at) = (list.args(), list.args().iter().position(is_segment));
                 at.map_or((items.len() + 1, 0), |at| (at, items.len() - at - 1))
             };
             let (front, back) = all().map(ends).fold((0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
-            return (
-                (0..=front + back).map(|length| Open::List(vec![ANY; length])).collect(),
-                true,
-            );
-        } else if !matches!(first, Open::Var(_)) {
+            return ((0..=front + back).map(|length| sequence::list(any(length))).collect(), true);
+        } else if !first.is_var() {
             return (vec![first.clone()], true);
         }
-        let data = column.iter().find_map(|it| match it {
-            Open::App(symbol, _) if self.signature[*symbol].role == Role::Constructor => {
-                self.signature[*symbol].result.symbol()
-            }
-            _ => None,
-        });
+        let mut roots = column.iter().filter_map(|it| Some(&self.signature[applied(it)?]));
+        let data = roots.find(|it| it.role == Role::Constructor).and_then(|it| it.result.symbol());
         let constructors = data.iter().flat_map(|&data| &self.signature[data].constructors);
-        let shape = |&it| Open::App(it, vec![ANY; self.signature[it].params.len()]);
+        let shape = |&it| Term::app(Root::App(it).symbol(), any(self.signature[it].params.len()));
         (constructors.map(shape).collect(), data.is_some())
     }
 
-    fn useful(&mut self, rows: Vec<Vec<Open>>, row: &[Open]) -> Result<Option<Vec<Open>>, TooHard> {
-        self.work += 1 + rows.len() / 8;
-        if self.work > MAX_WORK {
-            return Err(TooHard);
-        }
+    fn useful(&mut self, rows: Vec<Vec<Term>>, row: &[Term]) -> Result<Option<Vec<Term>>, TooHard> {
+        self.work.spend(1 + rows.len() / 8).ok_or(TooHard)?;
         let Some((first, rest)) = row.split_first().filter(|_| !rows.is_empty()) else {
             return Ok(rows.is_empty().then(|| row.to_vec()));
         };
         let (mut shapes, is_whole) =
             self.shapes(first, &rows.iter().map(|row| &row[0]).collect::<Vec<_>>());
         // Only a variable matches this.
-        shapes.extend((!is_whole).then_some(ANY));
+        shapes.extend((!is_whole).then_some(variable(0)));
         for shape in shapes {
-            let narrow = |first: &Open, rest: &[Open]| {
+            let narrow = |first: &Term, rest: &[Term]| {
                 Some([&specialise(first, &shape)?[..], rest].concat())
             };
             let Some(row) = narrow(first, rest) else { continue };
             let rows = rows.iter().filter_map(|row| narrow(&row[0], &row[1..])).collect();
-            if let Some(mut found) = lopper_limits::deep(|| self.useful(rows, &row))? {
-                let args = found.drain(..shape.children().len()).collect();
-                let root = match shape {
-                    Open::App(symbol, _) => Open::App(symbol, args),
-                    Open::List(_) => Open::List(args),
-                    leaf => leaf,
-                };
+            if let Some(mut found) = deep(|| self.useful(rows, &row))? {
+                let args = found.drain(..shape.args().len()).collect::<Vec<_>>();
+                let root = shape.root().map_or(variable(0), |root| Term::app(root, args));
                 found.insert(0, root);
                 return Ok(Some(found));
             }

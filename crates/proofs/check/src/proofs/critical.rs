@@ -5,17 +5,21 @@
 
 use indexmap::{IndexMap, IndexSet};
 use lopper_facts::{Goal, Outcome, Prover};
-use lopper_limits::{Budget, Limit};
+use lopper_limits::{Budget, Limit, Work};
 use lopper_program::Program;
 use lopper_signature::Type;
+use lopper_symbolic::sequence::is_segment;
+use lopper_symbolic::{Overlap, Overlaps, Position, Redex, Rewriter, Rule, Term, Theory, Var};
 
 use super::equality::{Facts, Law};
-use super::unify::{matches, unifiers};
-use crate::open::{Bindings, Open};
+use crate::open::{MAX_WORK, applied, instance, is_list, variable};
 use crate::replay::{Join, Joins, Rewrite, Valley, consequence, impossibility, totality};
 use crate::rules::{OpenSystem, Pair, may_meet};
+use crate::typed::{is_call, is_typed, typed_args};
 
 const MAX_PAIRS: usize = 1000;
+/// The most ways in which one rule is matched at one place.
+const MAX_MATCHES: usize = 64;
 /// How many reducts of each side are compared, and how large each may be.
 const MAX_REDUCTS: usize = 24;
 const MAX_REDUCT_SIZE: usize = 200;
@@ -25,23 +29,20 @@ const MAX_FAILURES: usize = 12;
 
 /// What came of a system's critical pairs. Those whose guards contradict each other don't count.
 #[derive(Default)]
-pub(crate) struct Overlaps {
+pub(crate) struct Survey {
     /// Those whose sides are different terms, and how many of those were not joined.
     pub proper: usize,
     pub open: usize,
     /// Terms on which the system may go wrong: peaks that were not joined, and values for them.
-    pub suspects: Vec<Open>,
+    pub suspects: Vec<Term>,
     /// The laws that joining the others needed.
     pub laws: IndexSet<Box<str>>,
     /// What the prover has shown. It is for the checker to say whether that is enough.
     pub joins: Joins,
 }
 
-/// Puts a term where a part of another was.
-type Surround<'a> = &'a dyn Fn(Open) -> Open;
-
 /// The terms that a side reduces to, each with the steps.
-type Reducts = IndexMap<Open, Vec<Rewrite>>;
+type Reducts = IndexMap<Term, Vec<Rewrite>>;
 
 pub(crate) struct Joiner<'a> {
     pub program: &'a Program,
@@ -52,59 +53,82 @@ pub(crate) struct Joiner<'a> {
 }
 
 impl Joiner<'_> {
-    /// Visits each subterm that is no variable and lies in no call, with the path to it.
-    fn each_subterm(
-        &self,
-        (term, ty): (&Open, &Type),
-        path: &[usize],
-        around: Surround<'_>,
-        visit: &mut impl FnMut(&Open, &Type, &[usize], Surround<'_>),
-    ) {
-        let signature = self.system.signature;
-        let is_variable = matches!(term, Open::Var(_)) && !path.is_empty();
-        if is_variable || term.is_splice() || term.is_call(signature) {
-            return;
+    /// Each subterm that lies in no call and no segment, in preorder, with its type. Only the whole
+    /// term may be a variable.
+    fn places<'t>(&self, term: &'t Term, ty: &Type) -> IndexMap<Position, (&'t Term, Type)> {
+        let (signature, mut places) = (self.system.signature, IndexMap::new());
+        let mut pending = vec![(Position::root(), term, ty.clone())];
+        while let Some((position, part, ty)) = pending.pop() {
+            if !(is_segment(part) || is_call(part, signature)) {
+                let args = typed_args(part, &ty, signature).into_iter().enumerate().rev();
+                let args = args.filter(|(_, (arg, _))| !arg.is_var());
+                pending.extend(args.map(|(index, (arg, ty))| (position.child(index), arg, ty)));
+                places.insert(position, (part, ty));
+            }
         }
-        visit(term, ty, path, around);
-        for (index, (child, ty)) in term.typed_children(ty, signature).into_iter().enumerate() {
-            let around = &|new| around(term.with_child(index, new));
-            self.each_subterm((child, &ty), &[path, &[index]].concat(), around, visit);
-        }
+        places
     }
 
     /// `None` if there are too many.
-    fn pairs(&self) -> Result<Option<IndexSet<Pair>>, Limit> {
-        let (mut pairs, mut is_whole) = (IndexSet::new(), true);
-        for (first, outer) in self.system.rules.iter().enumerate() {
+    pub fn pairs(&self) -> Result<Option<IndexSet<Pair>>, Limit> {
+        let (rules, mut pairs) = (&self.system.rules, IndexSet::new());
+        let sides: Vec<_> =
+            rules.iter().map(|it| Rule::new(it.left.clone(), it.right.clone())).collect();
+        let (index, theory) = (&Rewriter::new(&sides), Theory::SEQUENCES);
+        for (first, outer) in rules.iter().enumerate() {
             self.budget.check()?;
-            for (second, inner) in self.system.rules.iter().enumerate() {
-                self.each_subterm(
-                    (&outer.left, &outer.ty),
-                    &[],
-                    &|new| new,
-                    &mut |part, ty, path, around| {
-                        // An overlap at the root is found from both rules.
-                        if !may_meet(ty, &inner.ty) || (path.is_empty() && first > second) {
-                            return;
-                        }
-                        let next = &mut (outer.variables + inner.variables);
-                        let found =
-                            unifiers(std::slice::from_ref(part), &[outer.apart(&inner.left)], next);
-                        is_whole &= found.is_some();
-                        pairs.extend(found.iter().flatten().map(|unifier| {
-                            let rewritten = around(outer.apart(&inner.right));
-                            Pair::new([outer, inner], path.is_empty(), &rewritten, |it| {
-                                unifier.apply(it)
-                            })
-                        }));
-                    },
-                );
-                if !is_whole || pairs.len() > MAX_PAIRS {
+            let overlaps =
+                Overlaps { theory, rules: index, term: &outer.left, offset: outer.variables };
+            let places = self.places(&outer.left, &outer.ty);
+            // An overlap at the root is found from both rules.
+            let admits = |position: &Position, second: usize| {
+                places.get(position).is_some_and(|(_, ty)| may_meet(ty, &rules[second].ty))
+                    && (!position.is_root() || first <= second)
+            };
+            let mut sites: Vec<_> = overlaps.sites(admits).collect();
+            if outer.left.is_var() {
+                let at_root =
+                    (0..rules.len()).map(|rule| Redex { rule, position: Position::root() });
+                sites.extend(at_root.filter(|it| admits(&it.position, it.rule)));
+            }
+            sites.sort_by_key(|site| site.rule);
+            for site in sites {
+                self.budget.check()?;
+                let (inner, is_at_root) = (&rules[site.rule], site.position.is_root());
+                // The guards may have variables that neither side has.
+                let (fresh, work) =
+                    (outer.variables + inner.variables, &mut Work::counted(MAX_WORK));
+                let Some(found) = overlaps.at(&[site], fresh, work) else { return Ok(None) };
+                pairs.extend(found.iter().map(|Overlap { unifier, rewritten }| {
+                    Pair::new([outer, inner], is_at_root, rewritten, |it| instance(it, unifier))
+                }));
+                if pairs.len() > MAX_PAIRS {
                     return Ok(None);
                 }
             }
         }
         Ok(Some(pairs))
+    }
+
+    /// The steps from a term if guards are ignored, each with its result.
+    fn steps(&self, term: &Term, ty: &Type) -> Vec<(Rewrite, Term)> {
+        let mut steps = Vec::new();
+        for (position, (part, ty)) in self.places(term, ty) {
+            for (index, rule) in self.system.rules.iter().enumerate() {
+                // Only the left side binds variables here.
+                let is_bound = rule.condition_variables().all(|it| rule.types.contains_key(&it));
+                if !is_bound || !ty.is_instance_of(&rule.ty) {
+                    continue;
+                }
+                let work = &mut Work::counted(MAX_WORK);
+                for bindings in Theory::SEQUENCES.matchers(&rule.left, part, MAX_MATCHES, work) {
+                    let reduct = term.replace(&position, instance(&rule.right, &bindings));
+                    let path = position.indices().collect();
+                    steps.push((Rewrite { rule: index, path, bindings }, reduct));
+                }
+            }
+        }
+        steps
     }
 
     /// Some terms that every instance of a side reduces to. With `asks`, the prover has a say.
@@ -114,37 +138,21 @@ impl Joiner<'_> {
         {
             let (term, steps) = (term.clone(), steps.clone());
             done += 1;
-            if !term.is_typed(&pair.ty, self.system.signature) {
+            if !is_typed(&term, &pair.ty, self.system.signature) {
                 continue;
             }
-            self.each_subterm((&term, &pair.ty), &[], &|new| new, &mut |part, ty, path, around| {
-                for (index, rule) in self.system.rules.iter().enumerate() {
-                    // Only the left side binds variables here.
-                    let is_bound =
-                        rule.condition_variables().all(|var| rule.types.contains_key(&var));
-                    let fits = is_bound && ty.is_instance_of(&rule.ty);
-                    for bindings in if fits { matches(&rule.left, part) } else { Vec::new() } {
-                        let reduct = around(rule.right.substitute(&bindings));
-                        let instance = |(a, b): &(Open, Open)| {
-                            (a.substitute(&bindings), b.substitute(&bindings))
-                        };
-                        let guards: Vec<_> = rule.conditions.iter().map(instance).collect();
-                        if !found.contains_key(&reduct)
-                            && reduct.parts().nth(MAX_REDUCT_SIZE).is_none()
-                            && (guards.iter().all(|(a, b)| facts.meet([a], [b]))
-                                || (asks
-                                    && self.prover.proves(&consequence(
-                                        self.system,
-                                        pair,
-                                        &guards,
-                                    ))))
-                        {
-                            let step = Rewrite { rule: index, path: path.into(), bindings };
-                            found.insert(reduct, [&steps[..], &[step]].concat());
-                        }
-                    }
+            for (step, reduct) in self.steps(&term, &pair.ty) {
+                let guard = |(a, b): &_| (instance(a, &step.bindings), instance(b, &step.bindings));
+                let guards: Vec<_> =
+                    self.system.rules[step.rule].conditions.iter().map(guard).collect();
+                let is_proved = || self.prover.proves(&consequence(self.system, pair, &guards));
+                if !found.contains_key(&reduct)
+                    && reduct.size() <= MAX_REDUCT_SIZE
+                    && (guards.iter().all(|(a, b)| facts.meet([a], [b])) || (asks && is_proved()))
+                {
+                    found.insert(reduct, [&steps[..], &[step]].concat());
                 }
-            });
+            }
         }
         found
     }
@@ -153,23 +161,22 @@ impl Joiner<'_> {
     fn decide(
         &self,
         goal: &Goal,
-        term: &Open,
-        suspects: &mut Vec<Open>,
+        term: &Term,
+        suspects: &mut Vec<Term>,
     ) -> Option<lopper_facts::Proof> {
         match self.prover.decide(goal, |_| true) {
             Outcome::Proved(proof) => return Some(proof),
             Outcome::Refuted(values) => {
-                let values = values.iter().map(|it| Open::of_value(it, self.system.signature));
-                let bindings: Bindings =
-                    values.enumerate().filter_map(|(var, it)| Some((var, it?))).collect();
-                suspects.push(term.substitute(&bindings));
+                let values = values.iter().map(|it| self.system.vocabulary.value(it));
+                let bindings = values.zip(0..).filter_map(|(it, var)| Some((Var(var), it?)));
+                suspects.push(instance(term, &bindings.collect()));
             }
             Outcome::Open => {}
         }
         None
     }
 
-    fn join(&self, pair: &Pair, facts: &mut Facts<'_>, suspects: &mut Vec<Open>) -> Option<Join> {
+    fn join(&self, pair: &Pair, facts: &mut Facts<'_>, suspects: &mut Vec<Term>) -> Option<Join> {
         if let Some(proof) = self.prover.prove(&impossibility(self.system, pair)) {
             return Some(Join::Impossible(proof));
         }
@@ -192,14 +199,13 @@ impl Joiner<'_> {
     }
 
     /// Whether no two constructors clash.
-    fn may_be_equal(&self, one: &Open, other: &Open) -> bool {
-        let is_fixed = |it: &Open| match it {
-            Open::App(..) => !it.is_call(self.system.signature),
-            Open::List(items) => !items.iter().any(Open::is_splice),
-            _ => false,
+    fn may_be_equal(&self, one: &Term, other: &Term) -> bool {
+        let is_fixed = |it: &Term| match applied(it) {
+            Some(_) => !is_call(it, self.system.signature),
+            None => is_list(it) && !it.args().iter().any(is_segment),
         };
-        let is_other_root = matches!((one, other), (Open::App(f, _), Open::App(g, _)) if f != g);
-        let (left, right) = (one.children(), other.children());
+        let is_other_root = applied(one).zip(applied(other)).is_some_and(|(f, g)| f != g);
+        let (left, right) = (one.args(), other.args());
         !(is_fixed(one) && is_fixed(other))
             || (!is_other_root
                 && left.len() == right.len()
@@ -207,20 +213,20 @@ impl Joiner<'_> {
     }
 
     /// `None` if there are too many pairs.
-    pub fn overlaps(&self) -> Result<Option<Overlaps>, Limit> {
+    pub fn survey(&self) -> Result<Option<Survey>, Limit> {
         let Some(mut pairs) = self.pairs()? else { return Ok(None) };
         pairs.retain(|pair| pair.sides[0] != pair.sides[1]);
-        let mut found = Overlaps::default();
+        let mut found = Survey::default();
         for rule in &self.system.rules {
             self.budget.check()?;
             let proof =
-                self.decide(&totality(self.program, rule), &Open::Var(0), &mut found.suspects);
+                self.decide(&totality(self.program, rule), &variable(0), &mut found.suspects);
             found.joins.totality.extend(proof);
         }
         let mut failures = 0;
         for pair in pairs {
             self.budget.check()?;
-            let mut facts = Facts::assuming(self.system.signature, &pair.conditions);
+            let mut facts = Facts::assuming(self.system.vocabulary, &pair.conditions);
             let asks = failures < MAX_FAILURES;
             if let Some(join) =
                 asks.then(|| self.join(&pair, &mut facts, &mut found.suspects)).flatten()

@@ -9,6 +9,5 @@ pub(crate) mod provers;
 pub(crate) mod recursion;
 mod simulation;
 pub(crate) mod size_change;
-pub(crate) mod unify;
 
 pub(crate) use equality::Law;

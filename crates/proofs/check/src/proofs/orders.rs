@@ -5,7 +5,7 @@ use lopper_heap::Symbol;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use crate::open::Open;
+use crate::open::applied;
 use crate::replay::Order;
 use crate::rules::OpenSystem;
 
@@ -17,11 +17,10 @@ pub(crate) fn find_order(system: &OpenSystem<'_>) -> Option<Order> {
 
 /// A symbol is above those that its rules lead to, unless they lead back to it.
 fn ranks(system: &OpenSystem<'_>) -> IndexMap<Symbol, usize> {
-    let root = |term: &Open| if let Open::App(symbol, _) = term { Some(*symbol) } else { None };
     let mut uses = DiGraphMap::<Symbol, ()>::new();
     for rule in &system.rules {
-        let built = rule.right.parts().filter_map(root);
-        uses.extend(built.filter_map(|to| Some((root(&rule.left)?, to))));
+        let built = rule.right.subterms().filter_map(applied);
+        uses.extend(built.filter_map(|to| Some((applied(&rule.left)?, to))));
     }
     // The components come with the last in a chain first.
     let components = kosaraju_scc(&uses).into_iter().zip(1..);

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::provers::functions_terminate;
 use super::size_change::descends;
-use crate::open::mentions;
+use crate::types::mentions;
 
 /// Among `roots` and all that they call, the functions that return on all values, given that the
 /// functions passed to them do. Each comes with the reason. With no budget, the termination prover

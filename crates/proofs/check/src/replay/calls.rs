@@ -7,11 +7,15 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use lopper_heap::Symbol;
-use lopper_program::{CallGraph, Clause, Expr, Literal, Program};
+use lopper_program::{CallGraph, Clause, Expr, Literal, Program, Scope};
 use lopper_signature::{Builtin, FALSE, TRUE, Type, TypeHead};
+use lopper_symbolic::sequence::{as_segment, is_segment};
+use lopper_symbolic::{Substitution, Term, Var};
 
-use crate::open::{Bindings, Open, is_small, mentions};
+use crate::open::{Root, Vocabulary, applied, constant, is_list, is_small};
 use crate::rules::conditions;
+use crate::typed::is_call;
+use crate::types::mentions;
 
 /// Gaps are followed only among this many parameters.
 const MAX_GAPS: usize = 6;
@@ -56,29 +60,30 @@ pub(crate) fn calls(
     graph: &CallGraph,
     component: &[Symbol],
 ) -> Option<IndexSet<Call>> {
-    let mut found = IndexSet::new();
+    let (mut found, vocabulary) = (IndexSet::new(), &Vocabulary::new(program.signature()));
     for &from in component {
         let equations = &program.function(from)?.equations;
         equations.iter().all(is_small).then_some(())?;
         for (index, clause) in equations.iter().enumerate() {
-            let (next, lets) = (&mut clause.variables.len(), &mut Bindings::default());
-            let params = Open::of_patterns(clause, next);
+            let scope = &mut Scope::new(clause);
+            let params = vocabulary.left_side(clause, scope);
             // A call that looks like a part of such a pattern may evaluate to anything.
-            if params.iter().flat_map(Open::parts).any(|part| part.is_call(program.signature())) {
+            if params.iter().flat_map(Term::subterms).any(|part| is_call(part, program.signature()))
+            {
                 return None;
             }
             let mut site =
-                Site { program, graph, from, params, bounds: Vec::new(), found: &mut found };
+                Site { vocabulary, graph, from, params, bounds: Vec::new(), found: &mut found };
             equations[..index].iter().for_each(|earlier| site.assume_passed(earlier));
-            let guards = conditions(clause, lets, next)?;
-            let body = Open::of_expr(&clause.body, lets)?;
+            let guards = conditions(clause, vocabulary, scope)?;
+            let body = vocabulary.expr(&clause.body, scope)?;
             for ((value, wanted), guard) in guards.iter().zip(&clause.guards) {
-                site.visit_all(value, guard.expr(), lets);
-                if *wanted == Open::constant(TRUE) {
+                site.visit_all(value, guard.expr(), &scope.lets);
+                if *wanted == constant(TRUE) {
                     site.assume(value, true);
                 }
             }
-            site.visit_all(&body, &clause.body, lets);
+            site.visit_all(&body, &clause.body, &scope.lets);
         }
     }
     Some(found)
@@ -87,68 +92,68 @@ pub(crate) fn calls(
 /// `low <= high`, or `low < high`.
 #[derive(Clone)]
 struct Bound {
-    low: Open,
-    high: Open,
+    low: Term,
+    high: Term,
     is_strict: bool,
 }
 
 /// A place in an equation, and what is known there.
 struct Site<'a> {
-    program: &'a Program,
+    vocabulary: &'a Vocabulary<'a>,
     graph: &'a CallGraph,
     from: Symbol,
-    params: Vec<Open>,
+    params: Vec<Term>,
     bounds: Vec<Bound>,
     found: &'a mut IndexSet<Call>,
 }
 
-fn as_builtin(term: &Open) -> Option<(Builtin, &[Open])> {
-    if let Open::App(symbol, args) = term { Some((Builtin::of(*symbol)?, args)) } else { None }
-}
-
-fn is_at_least(term: &Open, least: i32) -> bool {
-    matches!(term, Open::Literal(Literal::Int(value)) if *value >= least.into())
+fn as_builtin(term: &Term) -> Option<(Builtin, &[Term])> {
+    Some((Builtin::of(applied(term)?)?, term.args()))
 }
 
 /// `Some` if `arg` is no larger than `pattern`, and then whether it is smaller.
-fn shrinks(arg: &Open, pattern: &Open) -> Option<bool> {
+fn shrinks(arg: &Term, pattern: &Term) -> Option<bool> {
     if arg == pattern {
         return Some(false);
-    } else if !pattern.is_splice()
-        && pattern.children().iter().any(|child| {
-            shrinks(arg, if child.is_splice() { &child.children()[0] } else { child }).is_some()
-        })
+    } else if !is_segment(pattern)
+        && pattern
+            .args()
+            .iter()
+            .any(|child| shrinks(arg, as_segment(child).unwrap_or(child)).is_some())
     {
         // A list in a function's pattern has an element beside its segment.
         return Some(true);
     }
-    match (arg, pattern) {
-        (Open::App(f, args), Open::App(g, patterns)) if f == g => args
-            .iter()
-            .zip(patterns)
-            .try_fold(false, |any, (arg, pattern)| Some(shrinks(arg, pattern)? || any)),
-        (Open::List(args), Open::List(items)) => {
-            let mut rest = items.iter();
-            let is_part = args.iter().all(|arg| rest.any(|item| item == arg));
-            let elements = |items: &[Open]| items.iter().filter(|it| !it.is_splice()).count();
-            is_part.then(|| elements(args) < elements(items))
-        }
-        _ => None,
+    let (args, parts) = (arg.args(), pattern.args());
+    if applied(arg).is_some() && arg.root() == pattern.root() {
+        args.iter().zip(parts).try_fold(false, |any, (arg, part)| Some(shrinks(arg, part)? || any))
+    } else if is_list(arg) && is_list(pattern) {
+        let mut rest = parts.iter();
+        let is_part = args.iter().all(|arg| rest.any(|item| item == arg));
+        let elements = |items: &[Term]| items.iter().filter(|it| !is_segment(it)).count();
+        is_part.then(|| elements(args) < elements(parts))
+    } else {
+        None
     }
 }
 
 impl Site<'_> {
-    fn assume(&mut self, test: &Open, holds: bool) {
+    fn is_at_least(&self, term: &Term, least: i32) -> bool {
+        let Some(Root::Literal(index)) = Root::of(term) else { return false };
+        matches!(self.vocabulary.literal(index), Literal::Int(value) if value >= least.into())
+    }
+
+    fn assume(&mut self, test: &Term, holds: bool) {
         let (low, high, is_strict) = match as_builtin(test) {
             Some((Builtin::Less, [a, b]) | (Builtin::Greater, [b, a])) => (a, b, true),
             Some((Builtin::LessOrEqual, [a, b]) | (Builtin::GreaterOrEqual, [b, a])) => {
                 (a, b, false)
             }
             Some((Builtin::Not, [inner])) => return self.assume(inner, !holds),
-            Some((Builtin::If, [a, b, no])) if holds && *no == Open::constant(FALSE) => {
+            Some((Builtin::If, [a, b, no])) if holds && *no == constant(FALSE) => {
                 return [a, b].into_iter().for_each(|it| self.assume(it, true));
             }
-            Some((Builtin::If, [a, yes, b])) if !holds && *yes == Open::constant(TRUE) => {
+            Some((Builtin::If, [a, yes, b])) if !holds && *yes == constant(TRUE) => {
                 return [a, b].into_iter().for_each(|it| self.assume(it, false));
             }
             _ => return,
@@ -164,33 +169,31 @@ impl Site<'_> {
     /// An earlier equation that matches everything can only have failed by its guard.
     fn assume_passed(&mut self, earlier: &Clause) {
         let [lopper_program::Guard::Test(test)] = &earlier.guards[..] else { return };
-        let mut bindings = Bindings::default();
-        for (pattern, param) in
-            Open::of_patterns(earlier, &mut earlier.variables.len()).iter().zip(&self.params)
-        {
-            if !matches!(pattern, Open::Var(var) if bindings.insert(*var, param.clone()).is_none())
-            {
+        let scope = &mut Scope::new(earlier);
+        for (pattern, param) in self.vocabulary.left_side(earlier, scope).iter().zip(&self.params) {
+            let Some(var) = pattern.as_var().filter(|&var| scope.lets.get(var).is_none()) else {
                 return;
-            }
+            };
+            scope.lets.bind(var, param.clone());
         }
-        if let Some(test) = Open::of_expr(test, &mut bindings) {
+        if let Some(test) = self.vocabulary.expr(test, scope) {
             self.assume(&test, false);
         }
     }
 
     /// `term` is `expr` with its `let`s put in. But those are evaluated whether or not they are used.
-    fn visit_all(&mut self, term: &Open, expr: &Expr, lets: &Bindings) {
+    fn visit_all(&mut self, term: &Term, expr: &Expr, lets: &Substitution) {
         self.visit(term);
         for part in expr.descendants() {
             if let Expr::Let(var, _) = part {
-                self.visit(&lets[&var.index()]);
+                self.visit(lets.get(Var(var.0)).expect("it was written out"));
             }
         }
     }
 
-    fn visit(&mut self, term: &Open) {
-        match term {
-            Open::App(symbol, parts) if *symbol == Builtin::If.symbol() => {
+    fn visit(&mut self, term: &Term) {
+        match (Root::of(term), term.args()) {
+            (Some(Root::App(symbol)), parts) if symbol == Builtin::If.symbol() => {
                 self.visit(&parts[0]);
                 for (branch, holds) in [(&parts[1], true), (&parts[2], false)] {
                     let known = self.bounds.len();
@@ -200,32 +203,33 @@ impl Site<'_> {
                 }
                 return;
             }
-            Open::App(symbol, args) => {
-                if self.graph.are_mutual(self.from, *symbol) {
-                    self.record(*symbol, self.arcs(*symbol, args));
-                } else if let [Open::Name(to), list] = &args[..]
-                    && self.graph.are_mutual(self.from, *to)
-                    && self.is_traversal(*symbol)
+            (Some(Root::App(symbol)), args) => {
+                if self.graph.are_mutual(self.from, symbol) {
+                    self.record(symbol, self.arcs(symbol, args));
+                } else if let [mapper, list] = args
+                    && let Some(Root::Name(to)) = Root::of(mapper)
+                    && self.graph.are_mutual(self.from, to)
+                    && self.is_traversal(symbol)
                 {
                     let smaller = (0..self.params.len())
                         .filter(|&at| shrinks(list, &self.params[at]).is_some());
                     let arcs =
                         smaller.map(|at| ((Quantity::Parameter(at), Quantity::Parameter(0)), true));
-                    self.record(*to, arcs.collect());
+                    self.record(to, arcs.collect());
                     return self.visit(list);
                 }
             }
-            Open::Name(to) if self.graph.are_mutual(self.from, *to) => {
-                self.record(*to, BTreeMap::new())
+            (Some(Root::Name(to)), _) if self.graph.are_mutual(self.from, to) => {
+                self.record(to, BTreeMap::new())
             }
             _ => {}
         }
-        term.children().iter().for_each(|child| self.visit(child));
+        term.args().iter().for_each(|child| self.visit(child));
     }
 
     /// Whether its type leaves it nothing to apply its first argument to, but its second's elements.
     fn is_traversal(&self, function: Symbol) -> bool {
-        let info = &self.program.signature()[function];
+        let info = &self.vocabulary.signature[function];
         let [mapper, list] = &info.params[..] else { return false };
         let (TypeHead::Function, [element, result]) = (mapper.head(), mapper.args()) else {
             return false;
@@ -240,7 +244,7 @@ impl Site<'_> {
         self.found.insert(Call { from: self.from, to, arcs });
     }
 
-    fn arcs(&self, to: Symbol, args: &[Open]) -> BTreeMap<(Quantity, Quantity), bool> {
+    fn arcs(&self, to: Symbol, args: &[Term]) -> BTreeMap<(Quantity, Quantity), bool> {
         let mut arcs = BTreeMap::new();
         for (at, param) in self.params.iter().enumerate() {
             for (place, arg) in args.iter().enumerate() {
@@ -255,7 +259,7 @@ impl Site<'_> {
         let count = if to == self.from { args.len().min(MAX_GAPS) } else { 0 };
         for (low, high) in (0..count).flat_map(|low| (0..count).map(move |high| (low, high))) {
             let (start, end) = (&self.params[low], &self.params[high]);
-            let rises = matches!(as_builtin(&args[low]), Some((Builtin::Add, [n, by])) if n == start && is_at_least(by, 1));
+            let rises = matches!(as_builtin(&args[low]), Some((Builtin::Add, [n, by])) if n == start && self.is_at_least(by, 1));
             let is_bounded = self.bounds.iter().any(|it| it.low == *start && it.high == *end);
             if low != high && args[high] == *end && (args[low] == *start || (rises && is_bounded)) {
                 arcs.insert((Quantity::Gap(low, high), Quantity::Gap(low, high)), rises);
@@ -265,17 +269,19 @@ impl Site<'_> {
     }
 
     /// Whether `arg` is an integer below `param`, which a literal bounds from below.
-    fn falls(&self, arg: &Open, param: &Open) -> bool {
-        let mut bounds =
-            self.bounds.iter().filter(|it| it.high == *param && matches!(it.low, Open::Literal(_)));
+    fn falls(&self, arg: &Term, param: &Term) -> bool {
+        let mut bounds = self
+            .bounds
+            .iter()
+            .filter(|it| it.high == *param && matches!(Root::of(&it.low), Some(Root::Literal(_))));
         match as_builtin(arg) {
             Some((Builtin::Subtract, [n, by])) => {
-                n == param && is_at_least(by, 1) && bounds.next().is_some()
+                n == param && self.is_at_least(by, 1) && bounds.next().is_some()
             }
             Some((Builtin::Divide, [n, by])) => {
                 n == param
-                    && is_at_least(by, 2)
-                    && bounds.any(|it| is_at_least(&it.low, i32::from(!it.is_strict)))
+                    && self.is_at_least(by, 2)
+                    && bounds.any(|it| self.is_at_least(&it.low, i32::from(!it.is_strict)))
             }
             _ => false,
         }

@@ -2,7 +2,7 @@
 
 mod calls;
 mod order;
-mod overlaps;
+pub(crate) mod overlaps;
 mod valleys;
 
 use indexmap::IndexSet;

@@ -6,10 +6,13 @@
 use indexmap::IndexMap;
 use lopper_heap::Symbol;
 use lopper_signature::Type;
+use lopper_symbolic::Term;
+use lopper_symbolic::sequence::{self, is_segment};
 use rustc_hash::FxHashSet;
 
-use crate::open::Open;
+use crate::open::{Root, applied, is_list};
 use crate::rules::{OpenRule, OpenSystem};
+use crate::typed::{is_call, typed_args};
 
 /// The path order takes time exponential in the size of the sides.
 const MAX_WORK: usize = 100_000;
@@ -32,12 +35,12 @@ impl Order {
             let skeleton = |side| system.skeleton(side, &rule.ty);
             rule.ty.is_ground().then(|| skeleton(&rule.left).zip(skeleton(&rule.right)))?
         };
-        let has_list = |part: &Open| matches!(part, Open::List(items) if !items.is_empty());
+        let has_list = |part: &Term| is_list(part) && !part.args().is_empty();
         system.rules.iter().map(sides).all(|sides| match (self, sides) {
             (_, None) => false,
             (Self::Size, Some((left, right))) => is_smaller(&left, &right),
             (Self::Path { ranks, is_reversed }, Some((left, right))) => {
-                !left.parts().chain(right.parts()).any(has_list)
+                !left.subterms().chain(right.subterms()).any(has_list)
                     && PathOrder { ranks, is_reversed: *is_reversed, work: &mut work }
                         .greater(&left, &right)
             }
@@ -54,36 +57,30 @@ impl Order {
 
 impl OpenSystem<'_> {
     /// `term` with `[]` for each part in which no redex can be. `None` if one can be in a call.
-    fn skeleton(&self, term: &Open, ty: &Type) -> Option<Open> {
+    fn skeleton(&self, term: &Term, ty: &Type) -> Option<Term> {
         if !self.is_active(ty) {
-            return Some(Open::List(Vec::new()));
-        } else if term.is_call(self.signature) {
+            return Some(sequence::list([]));
+        } else if is_call(term, self.signature) {
             return None;
         }
-        let children = term.typed_children(ty, self.signature).into_iter();
-        let mut children: Vec<_> =
-            children.map(|(it, ty)| self.skeleton(it, &ty)).collect::<Option<_>>()?;
-        Some(match term {
-            Open::App(symbol, _) => Open::App(*symbol, children),
-            Open::List(_) => Open::List(children),
-            Open::Splice(_) => children.remove(0).spliced(),
-            leaf => leaf.clone(),
-        })
+        let args = typed_args(term, ty, self.signature).into_iter();
+        let args: Vec<_> = args.map(|(it, ty)| self.skeleton(it, &ty)).collect::<Option<_>>()?;
+        Some(term.root().map_or(term.clone(), |root| Term::app(root, args)))
     }
 }
 
 /// Counts constructors, literals and the cells of lists, so that a segment is just its elements.
-fn is_smaller(left: &Open, right: &Open) -> bool {
-    let size = |term: &Open| -> usize {
-        let own = |part: &Open| match part {
-            Open::Var(_) | Open::Splice(_) => 0,
-            Open::List(items) => items.iter().filter(|item| !item.is_splice()).count(),
+fn is_smaller(left: &Term, right: &Term) -> bool {
+    let size = |term: &Term| -> usize {
+        let own = |part: &Term| match Root::of(part) {
+            None | Some(Root::Segment) => 0,
+            Some(Root::List) => part.args().iter().filter(|item| !is_segment(item)).count(),
             _ => 1,
         };
-        term.parts().map(own).sum()
+        term.subterms().map(own).sum()
     };
-    let mut unused: FxHashSet<_> = left.variables().collect();
-    size(right) < size(left) && right.variables().all(|var| unused.remove(&var))
+    let mut unused: FxHashSet<_> = left.var_occurrences().collect();
+    size(right) < size(left) && right.var_occurrences().all(|var| unused.remove(&var))
 }
 
 /// A part that is left out is below every symbol.
@@ -94,20 +91,20 @@ struct PathOrder<'a> {
 }
 
 impl PathOrder<'_> {
-    fn greater(&mut self, left: &Open, right: &Open) -> bool {
+    fn greater(&mut self, left: &Term, right: &Term) -> bool {
         *self.work += 1;
-        let Open::App(f, args) = left else { return false };
+        let (Some(f), args) = (applied(left), left.args()) else { return false };
         if *self.work > MAX_WORK {
             return false;
         } else if args.iter().any(|arg| arg == right || self.greater(arg, right)) {
             return true;
         }
-        let Open::App(g, others) = right else { return matches!(right, Open::List(_)) };
+        let (Some(g), others) = (applied(right), right.args()) else { return is_list(right) };
         let mut differences = args.iter().zip(others).filter(|(arg, other)| arg != other);
         let first = if self.is_reversed { differences.next_back() } else { differences.next() };
         let leads = match f == g {
             true => first.is_some_and(|(arg, other)| self.greater(arg, other)),
-            false => self.ranks.get(f) > self.ranks.get(g),
+            false => self.ranks.get(&f) > self.ranks.get(&g),
         };
         leads && others.iter().all(|other| self.greater(left, other))
     }

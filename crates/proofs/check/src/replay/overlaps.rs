@@ -3,19 +3,22 @@
 //! Left sides are linear, so a unifier binds each variable once, to a part of the other side.
 
 use lopper_signature::Type;
+use lopper_symbolic::sequence::{as_segment, is_segment, list, segment};
+use lopper_symbolic::{Substitution, Term, Theory, View};
 
-use crate::open::{Bindings, Open};
+use crate::open::variable;
 use crate::rules::{OpenRule, OpenSystem, Pair, may_meet};
+use crate::typed::typed_args;
 
 /// Every critical pair. Of the two at the root of two rules, it has that of the earlier rule.
-pub(super) fn critical_pairs(system: &OpenSystem<'_>) -> Vec<Pair> {
+pub(crate) fn critical_pairs(system: &OpenSystem<'_>) -> Vec<Pair> {
     let mut pairs = Vec::new();
     for (first, outer) in system.rules.iter().enumerate() {
         for (second, inner) in system.rules.iter().enumerate() {
             let (left, right) = (outer.apart(&inner.left), outer.apart(&inner.right));
             for (part, ty, rewritten) in places(system, &outer.left, &outer.ty, &right) {
                 let is_at_root = std::ptr::eq(part, &outer.left);
-                let is_inside_variable = !is_at_root && matches!(part, Open::Var(_));
+                let is_inside_variable = !is_at_root && part.is_var();
                 if may_meet(&ty, &inner.ty)
                     && !is_inside_variable
                     && (!is_at_root || first <= second)
@@ -31,15 +34,15 @@ pub(super) fn critical_pairs(system: &OpenSystem<'_>) -> Vec<Pair> {
 /// Each subterm with its type, and the whole term with `new` in its place.
 fn places<'t>(
     system: &OpenSystem<'_>,
-    term: &'t Open,
+    term: &'t Term,
     ty: &Type,
-    new: &Open,
-) -> Vec<(&'t Open, Type, Open)> {
+    new: &Term,
+) -> Vec<(&'t Term, Type, Term)> {
     let mut found = vec![(term, ty.clone(), new.clone())];
-    let children = term.typed_children(ty, system.signature).into_iter().enumerate();
-    for (index, (child, ty)) in children.filter(|it| !it.1.0.is_splice()) {
+    let children = typed_args(term, ty, system.signature).into_iter().enumerate();
+    for (index, (child, ty)) in children.filter(|it| !is_segment(it.1.0)) {
         let inside = places(system, child, &ty, new).into_iter();
-        found.extend(inside.map(|(part, ty, new)| (part, ty, term.with_child(index, new))));
+        found.extend(inside.map(|(part, ty, new)| (part, ty, term.with_arg(index, new))));
     }
     found
 }
@@ -47,8 +50,8 @@ fn places<'t>(
 fn overlaps(
     rules: [&OpenRule; 2],
     is_at_root: bool,
-    [one, other]: [&Open; 2],
-    rewritten: &Open,
+    [one, other]: [&Term; 2],
+    rewritten: &Term,
 ) -> Vec<Pair> {
     let unifiers = unify(one, other, &mut (rules[0].variables + rules[1].variables));
     unifiers
@@ -57,38 +60,36 @@ fn overlaps(
         .collect()
 }
 
-fn resolve(term: &Open, bindings: &Bindings) -> Open {
-    term.map_variables(&mut |var| {
-        bindings.get(&var).map_or(Open::Var(var), |it| resolve(it, bindings))
-    })
+fn resolve(term: &Term, bindings: &Substitution) -> Term {
+    let mut image = |var| bindings.get(var).map_or(Term::var(var), |it| resolve(it, bindings));
+    Theory::SEQUENCES.normal_form(&term.map_vars(&mut image))
 }
 
-fn unify(one: &Open, other: &Open, next: &mut usize) -> Vec<Bindings> {
-    match (one, other) {
-        (Open::Var(var), term) | (term, Open::Var(var)) => {
-            vec![[(*var, term.clone())].into_iter().collect()]
-        }
-        (Open::App(f, left), Open::App(g, right)) if f == g => unify_items(left, right, next),
-        (Open::List(left), Open::List(right)) => unify_items(left, right, next),
-        _ => Vec::from_iter((one == other).then(Bindings::default)),
+fn unify(one: &Term, other: &Term, next: &mut u32) -> Vec<Substitution> {
+    match (one.view(), other.view()) {
+        (View::Var(var), _) => vec![Substitution::from_iter([(var, other.clone())])],
+        (_, View::Var(var)) => vec![Substitution::from_iter([(var, one.clone())])],
+        (View::App(f, left), View::App(g, right)) if f == g => unify_items(left, right, next),
+        _ => Vec::new(),
     }
 }
 
 /// Each of `firsts` with each of `rests`.
-fn product(firsts: &[Bindings], rests: &[Bindings]) -> Vec<Bindings> {
-    let both =
-        |first: &Bindings, rest: &Bindings| first.clone().into_iter().chain(rest.clone()).collect();
+fn product(firsts: &[Substitution], rests: &[Substitution]) -> Vec<Substitution> {
+    let both = |first: &Substitution, rest: &Substitution| {
+        first.iter().chain(rest.iter()).map(|(var, term)| (var, term.clone())).collect()
+    };
     firsts.iter().flat_map(|first| rests.iter().map(move |rest| both(first, rest))).collect()
 }
 
 /// By Levi's lemma, a segment at the front of one list is empty, or begins as the other list does.
-fn unify_items(left: &[Open], right: &[Open], next: &mut usize) -> Vec<Bindings> {
+fn unify_items(left: &[Term], right: &[Term], next: &mut u32) -> Vec<Substitution> {
     match (left, right) {
-        ([], []) => return vec![Bindings::default()],
-        ([Open::Splice(only)], other) | (other, [Open::Splice(only)]) => {
-            return unify(only, &Open::list(other.to_vec()), next);
+        ([], []) => return vec![Substitution::new()],
+        ([only], other) | (other, [only]) if is_segment(only) => {
+            return unify(&only.args()[0], &list(other.to_vec()), next);
         }
-        ([a, left @ ..], [b, right @ ..]) if !a.is_splice() && !b.is_splice() => {
+        ([a, left @ ..], [b, right @ ..]) if !is_segment(a) && !is_segment(b) => {
             let firsts = unify(a, b, next);
             return if firsts.is_empty() {
                 firsts
@@ -100,17 +101,16 @@ fn unify_items(left: &[Open], right: &[Open], next: &mut usize) -> Vec<Bindings>
     }
     let mut found = Vec::new();
     for (own, other) in [(left, right), (right, left)] {
-        let [Open::Splice(segment), rest @ ..] = own else { continue };
+        let Some(held) = own.first().and_then(as_segment) else { continue };
+        let rest = &own[1..];
         // Facing another segment, the empty case is one in which that begins with this one.
-        if !other.first().is_some_and(Open::is_splice) {
-            found.extend(product(
-                &unify(segment, &Open::List(Vec::new()), next),
-                &unify_items(rest, other, next),
-            ));
+        if !other.first().is_some_and(is_segment) {
+            found.extend(product(&unify(held, &list([]), next), &unify_items(rest, other, next)));
         }
         if let [first, others @ ..] = other {
-            let more = Open::fresh(next).spliced();
-            let longer = unify(segment, &Open::list([first.clone(), more.clone()]), next);
+            let more = segment(variable(*next));
+            *next += 1;
+            let longer = unify(held, &list([first.clone(), more.clone()]), next);
             found.extend(product(&longer, &unify_items(&[&[more], rest].concat(), others, next)));
         }
     }

@@ -9,17 +9,20 @@ use indexmap::IndexMap;
 use lopper_facts::{Goal, Proof, Prover};
 use lopper_program::{Clause, Expr, Guard, Program};
 use lopper_signature::{Builtin, FALSE, TRUE, Type, TypeVar};
+use lopper_symbolic::sequence::is_segment;
+use lopper_symbolic::{Substitution, Term, Var};
 
 use super::overlaps::critical_pairs;
-use crate::open::{Bindings, Open};
+use crate::open::{constant, instance, is_list};
 use crate::rules::{OpenRule, OpenSystem, Pair};
+use crate::typed::{is_call, is_typed, type_variables, typed_args};
 
 /// One step, by the rule with this number, at the subterm that these children lead to.
 #[derive(Clone)]
 pub(crate) struct Rewrite {
     pub rule: usize,
     pub path: Vec<usize>,
-    pub bindings: Bindings,
+    pub bindings: Substitution,
 }
 
 /// A reduction from each side of a pair.
@@ -55,14 +58,15 @@ pub(crate) fn totality(program: &Program, rule: &OpenRule) -> Goal {
 
 /// Whether its right side has items after a segment. If that is stuck, no rule applies to them.
 fn may_freeze(rule: &OpenRule) -> bool {
-    let has_more = |items: &[Open]| items.iter().rev().skip(1).any(Open::is_splice);
-    rule.right.parts().any(|part| matches!(part, Open::List(items) if has_more(items)))
+    let has_more = |items: &[Term]| items.iter().rev().skip(1).any(is_segment);
+    rule.right.subterms().any(|part| is_list(part) && has_more(part.args()))
 }
 
-fn equation((one, other): &(Open, Open)) -> Expr {
-    match *other == Open::constant(TRUE) {
-        true => one.to_expr(),
-        false => Expr::App(Builtin::Equal.symbol(), [one.to_expr(), other.to_expr()].into()),
+fn equation(system: &OpenSystem<'_>, (one, other): &(Term, Term)) -> Expr {
+    let expr = |term| system.vocabulary.to_expr(term);
+    match *other == constant(TRUE) {
+        true => expr(one),
+        false => Expr::App(Builtin::Equal.symbol(), [expr(one), expr(other)].into()),
     }
 }
 
@@ -70,24 +74,24 @@ fn equation((one, other): &(Open, Open)) -> Expr {
 pub(crate) fn consequence(
     system: &OpenSystem<'_>,
     pair: &Pair,
-    conclusions: &[(Open, Open)],
+    conclusions: &[(Term, Term)],
 ) -> Goal {
     let mut known = IndexMap::new();
-    if pair.peak.is_typed(&pair.ty, system.signature) {
-        pair.peak.type_variables(&pair.ty, system.signature, &mut known);
+    if is_typed(&pair.peak, &pair.ty, system.signature) {
+        type_variables(&pair.peak, &pair.ty, system.signature, &mut known);
     }
-    let types =
-        (0..pair.variables).map(|var| known.get(&var).cloned().unwrap_or(Type::var(TypeVar(0))));
-    let constant = |symbol| Expr::App(symbol, [].into());
-    let all = conclusions.iter().rfold(constant(TRUE), |rest, it| {
-        Expr::App(Builtin::If.symbol(), [equation(it), rest, constant(FALSE)].into())
+    let types = (0..pair.variables)
+        .map(|var| known.get(&Var(var as u32)).cloned().unwrap_or(Type::var(TypeVar(0))));
+    let truth = |symbol| Expr::App(symbol, [].into());
+    let all = conclusions.iter().rfold(truth(TRUE), |rest, it| {
+        Expr::App(Builtin::If.symbol(), [equation(system, it), rest, truth(FALSE)].into())
     });
-    let guards = pair.conditions.iter().map(|it| Guard::Test(equation(it))).collect();
+    let guards = pair.conditions.iter().map(|it| Guard::Test(equation(system, it))).collect();
     Goal::holds(types.collect(), Clause { guards, ..Clause::over(pair.variables, all) })
 }
 
 pub(crate) fn impossibility(system: &OpenSystem<'_>, pair: &Pair) -> Goal {
-    consequence(system, pair, &[(Open::constant(FALSE), Open::constant(TRUE))])
+    consequence(system, pair, &[(constant(FALSE), constant(TRUE))])
 }
 
 impl Rewrite {
@@ -95,22 +99,22 @@ impl Rewrite {
     fn apply(
         &self,
         system: &OpenSystem<'_>,
-        (term, ty): (&Open, &Type),
+        (term, ty): (&Term, &Type),
         path: &[usize],
-        duties: &mut Vec<(Open, Open)>,
-    ) -> Option<Open> {
+        duties: &mut Vec<(Term, Term)>,
+    ) -> Option<Term> {
         let signature = system.signature;
-        (!term.is_splice() && !term.is_call(signature) && term.is_typed(ty, signature))
+        (!is_segment(term) && !is_call(term, signature) && is_typed(term, ty, signature))
             .then_some(())?;
         if let Some((&index, rest)) = path.split_first() {
-            let (child, ty) = term.typed_children(ty, signature).into_iter().nth(index)?;
-            return Some(term.with_child(index, self.apply(system, (child, &ty), rest, duties)?));
+            let (child, ty) = typed_args(term, ty, signature).into_iter().nth(index)?;
+            return Some(term.with_arg(index, self.apply(system, (child, &ty), rest, duties)?));
         }
         let (rule, instance) =
-            (system.rules.get(self.rule)?, |it: &Open| it.substitute(&self.bindings));
-        let mut variables = rule.left.variables().chain(rule.condition_variables());
+            (system.rules.get(self.rule)?, |it: &Term| instance(it, &self.bindings));
+        let mut variables = rule.left.var_occurrences().chain(rule.condition_variables());
         let fits = ty.is_instance_of(&rule.ty)
-            && variables.all(|var| self.bindings.contains_key(&var))
+            && variables.all(|var| self.bindings.get(var).is_some())
             && instance(&rule.left) == *term;
         duties.extend(rule.conditions.iter().map(|(one, other)| (instance(one), instance(other))));
         fits.then(|| instance(&rule.right))

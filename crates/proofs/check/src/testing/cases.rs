@@ -125,7 +125,7 @@ impl Generator<'_, '_, '_> {
         for aim in aims {
             let least: Option<Vec<_>> =
                 aim.holes.iter().map(|ty| self.smallest(ty, 1).pop()).collect();
-            let tuple = least.map(|values| aim.fill(self.lab.signature(), &values));
+            let tuple = least.map(|values| aim.fill(&self.lab.vocabulary, &values));
             let tuple = tuple.filter(|tuple| self.admits_all(types, tuple));
             self.offer(search, tuple)?;
         }

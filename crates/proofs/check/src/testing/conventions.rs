@@ -8,7 +8,8 @@ use lopper_heap::{Symbol, Term};
 use lopper_signature::{Type, as_bool};
 
 use super::lab::{Lab, Stop};
-use crate::open::{argument_types, can_hold, elements};
+use crate::open::elements;
+use crate::types::{argument_types, can_hold};
 
 /// A position with more than this many below it is no use as a test.
 const MAX_POSITIONS: usize = 48;

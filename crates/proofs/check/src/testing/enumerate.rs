@@ -8,7 +8,7 @@ use lopper_heap::Term;
 use lopper_signature::{CONS, Role, Type, TypeHead, TypeSymbol};
 
 use super::generate::{Generator, Tuples};
-use crate::open::{argument_types, type_of_name};
+use crate::types::{argument_types, type_of_name};
 
 /// Of each size, no more terms than this are listed.
 const MAX_OF_A_SIZE: usize = 2000;

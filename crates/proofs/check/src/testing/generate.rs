@@ -5,14 +5,18 @@ use std::rc::Rc;
 use fastrand::Rng;
 use indexmap::IndexSet;
 use lopper_heap::{Symbol, Term};
-use lopper_program::{Clause, Expr, Literal, Pattern};
+use lopper_program::{Clause, Expr, Literal, Pattern, Scope};
 use lopper_signature::{Type, TypeHead, TypeSymbol, list, nil};
+use lopper_symbolic as symbolic;
+use lopper_symbolic::sequence::is_segment;
 use rustc_hash::FxHashMap;
 
 use super::conventions::Carriers;
 use super::lab::Lab;
 use super::template::Template;
-use crate::open::{Open, argument_types, can_hold, is_small};
+use crate::open::is_small;
+use crate::typed::fits;
+use crate::types::{argument_types, can_hold};
 
 /// The integers that come first, before those near the program's own.
 const SMALL_INTEGERS: [i64; 6] = [0, 1, -1, 2, 3, -2];
@@ -54,7 +58,7 @@ pub(crate) struct Generator<'l, 'e, 'p> {
     /// Whether it also draws integers of every size, and lists longer than any literal.
     is_wide: bool,
     overruns: usize,
-    patterns: Vec<Open>,
+    patterns: Vec<symbolic::Term>,
     aims: FxHashMap<Type, Rc<[Template]>>,
     recipes: FxHashMap<Type, Rc<[Recipe]>>,
 }
@@ -93,8 +97,8 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
 
         let mut patterns = Vec::new();
         for clause in clauses.iter().filter(|clause| is_small(clause)) {
-            let mut next = clause.variables.len();
-            patterns.extend(clause.all_patterns().map(|it| Open::of_pattern(it, &mut next)));
+            let scope = &mut Scope::new(clause);
+            patterns.extend(clause.all_patterns().map(|it| lab.vocabulary.pattern(it, scope)));
         }
         Self {
             lab,
@@ -116,7 +120,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
     }
 
     /// Adds patterns to aim at, before any term is made.
-    pub fn aim_at(&mut self, patterns: impl IntoIterator<Item = Open>) {
+    pub fn aim_at(&mut self, patterns: impl IntoIterator<Item = symbolic::Term>) {
         self.patterns.extend(patterns);
     }
 
@@ -124,11 +128,11 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
     pub fn aims(&mut self, ty: &Type) -> Rc<[Template]> {
         let signature = self.lab.signature();
         let aims = self.aims.entry(ty.clone()).or_insert_with(|| {
-            let fits = |part: &&Open| {
-                !part.children().is_empty() && !part.is_splice() && part.fits(ty, signature)
+            let is_aim = |part: &&symbolic::Term| {
+                !part.args().is_empty() && !is_segment(part) && fits(part, ty, &self.lab.vocabulary)
             };
             let found: IndexSet<_> =
-                self.patterns.iter().filter_map(|it| it.parts().find(fits)).collect();
+                self.patterns.iter().filter_map(|it| it.subterms().find(is_aim)).collect();
             let types = std::slice::from_ref(ty);
             found.into_iter().map(|it| Template::new(vec![it.clone()], types, signature)).collect()
         });
@@ -327,7 +331,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
 
     /// Its literals and constructors have not been put to the carriers.
     pub(super) fn instance(&mut self, template: &Template, size: usize) -> Option<Vec<Term>> {
-        Some(template.fill(self.lab.signature(), &self.tuple(&template.holes, size)?))
+        Some(template.fill(&self.lab.vocabulary, &self.tuple(&template.holes, size)?))
     }
 
     /// `term` with about half of its integers drawn afresh.
@@ -373,7 +377,7 @@ impl<'l, 'e, 'p> Generator<'l, 'e, 'p> {
         let new = match self.rng.choice(&aims[..]).filter(|_| self.rng.bool()) {
             Some(aim) => {
                 let values: Option<Vec<_>> = aim.holes.iter().map(|ty| borrow(self, ty)).collect();
-                aim.fill(self.lab.signature(), &values?).pop()?
+                aim.fill(&self.lab.vocabulary, &values?).pop()?
             }
             None => borrow(self, &part.ty)?,
         };

@@ -10,7 +10,7 @@ use lopper_signature::{CONS, Type, as_bool};
 use super::graph::{Bounds, Graph};
 use super::lab::{Lab, Stop, within_limits};
 use crate::finding::{Counterexample, Exhibit, Finding, Replay};
-use crate::open::argument_types;
+use crate::types::argument_types;
 
 /// How many steps of a reduction that does not end are shown.
 const SHOWN: usize = 4;

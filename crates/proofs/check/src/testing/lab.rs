@@ -11,6 +11,8 @@ use lopper_signature::{Signature, Type};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
+use crate::open::Vocabulary;
+
 /// What one evaluation may use, unless the run has limits of its own.
 const CALLS: u64 = 1_000_000;
 const MEMORY: Mebibytes = Mebibytes(128);
@@ -39,6 +41,7 @@ pub struct Lab<'e, 'p> {
     pub program: &'p Program,
     /// That of the whole run.
     pub budget: &'e Budget,
+    pub(crate) vocabulary: Vocabulary<'p>,
     calls: u64,
     options: Options,
     /// A stopped engine stays stopped, so there is a new one after each overrun.
@@ -71,7 +74,8 @@ impl<'e, 'p> Lab<'e, 'p> {
         let options = Options { backend: options.backend, memo: Memo::Off, ..Options::default() };
         let (current, relations) = Default::default();
         let calls = budget.limits().max_steps.unwrap_or(CALLS);
-        Self { program, budget, calls, options, engines, current, relations }
+        let vocabulary = Vocabulary::new(program.signature());
+        Self { program, budget, vocabulary, calls, options, engines, current, relations }
     }
 
     /// The program's signature.

@@ -1,0 +1,73 @@
+//! The types of the parts of a term with variables, from the type of the whole.
+
+use indexmap::IndexMap;
+use lopper_program::Literal;
+use lopper_signature::{Role, Signature, Type, TypeHead, TypeSymbol};
+use lopper_symbolic::sequence::is_segment;
+use lopper_symbolic::{Term, Var};
+
+use crate::open::{Root, Vocabulary, applied};
+use crate::types::{argument_types, type_of_name};
+
+/// Whether its root is a function or an operator.
+pub(crate) fn is_call(term: &Term, signature: &Signature) -> bool {
+    applied(term).is_some_and(|symbol| signature[symbol].role != Role::Constructor)
+}
+
+/// The arguments of a constructor or the items of a list of type `ty`, with their types.
+pub(crate) fn typed_args<'t>(
+    term: &'t Term,
+    ty: &Type,
+    signature: &Signature,
+) -> Vec<(&'t Term, Type)> {
+    let types = match Root::of(term) {
+        Some(Root::App(symbol)) => argument_types(signature, symbol, ty),
+        Some(Root::List) => {
+            let of = |item| if is_segment(item) { ty } else { &ty.args()[0] }.clone();
+            term.args().iter().map(of).collect()
+        }
+        _ => vec![ty.clone()],
+    };
+    term.args().iter().zip(types).collect()
+}
+
+/// Whether `ty` gives a type to each of its constructors, as a type variable does not.
+pub(crate) fn is_typed(term: &Term, ty: &Type, signature: &Signature) -> bool {
+    let head = match Root::of(term) {
+        Some(Root::App(symbol)) if !is_call(term, signature) => signature[symbol].result.symbol(),
+        Some(Root::List) => Some(TypeSymbol::LIST),
+        _ => return true,
+    };
+    head == ty.symbol()
+        && typed_args(term, ty, signature).iter().all(|(it, ty)| is_typed(it, ty, signature))
+}
+
+/// Adds the types of the variables of a pattern.
+pub(crate) fn type_variables(
+    term: &Term,
+    ty: &Type,
+    signature: &Signature,
+    types: &mut IndexMap<Var, Type>,
+) {
+    types.extend(term.as_var().map(|var| (var, ty.clone())));
+    for (arg, ty) in typed_args(term, ty, signature) {
+        type_variables(arg, &ty, signature, types);
+    }
+}
+
+/// Whether a pattern has the type `ty`.
+pub(crate) fn fits(term: &Term, ty: &Type, vocabulary: &Vocabulary<'_>) -> bool {
+    let signature = vocabulary.signature;
+    let head = match Root::of(term) {
+        None | Some(Root::Segment) => return true,
+        Some(Root::Name(symbol)) => return ty.is_instance_of(&type_of_name(signature, symbol)),
+        Some(Root::Literal(index)) => TypeHead::Data(match vocabulary.literal(index) {
+            Literal::Int(_) => TypeSymbol::INT,
+            Literal::Str(_) => TypeSymbol::STRING,
+        }),
+        Some(Root::List) => TypeHead::Data(TypeSymbol::LIST),
+        Some(Root::App(symbol)) => signature[symbol].result.head(),
+    };
+    head == ty.head()
+        && typed_args(term, ty, signature).iter().all(|(it, ty)| fits(it, ty, vocabulary))
+}

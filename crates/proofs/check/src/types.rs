@@ -1,0 +1,44 @@
+//! Questions about types.
+
+use lopper_heap::Symbol;
+use lopper_signature::{Signature, Type, TypeHead, TypeSymbol};
+use rustc_hash::FxHashSet;
+
+/// The types of the arguments of a constructor that builds a `ty`.
+pub(crate) fn argument_types(signature: &Signature, symbol: Symbol, ty: &Type) -> Vec<Type> {
+    signature[symbol].params.iter().map(|param| param.instantiate(ty.args())).collect()
+}
+
+pub(crate) fn type_of_name(signature: &Signature, symbol: Symbol) -> Type {
+    Type::function(signature[symbol].params.iter().cloned(), signature[symbol].result.clone())
+}
+
+pub(crate) fn mentions(ty: &Type, wanted: impl Fn(TypeHead) -> bool + Copy) -> bool {
+    wanted(ty.head()) || ty.args().iter().any(|arg| lopper_limits::deep(|| mentions(arg, wanted)))
+}
+
+/// With `Int` for each variable.
+pub(crate) fn grounded(ty: &Type) -> Type {
+    match ty.head() {
+        _ if ty.is_ground() => ty.clone(),
+        TypeHead::Var(_) => Type::constant(TypeSymbol::INT),
+        head => lopper_limits::deep(|| Type::new(head, ty.args().iter().map(grounded))),
+    }
+}
+
+/// Whether a term of type `ty` can have a part, itself included, whose type is `wanted`.
+pub(crate) fn can_hold(signature: &Signature, ty: &Type, wanted: impl Fn(&Type) -> bool) -> bool {
+    // Polymorphic recursion can put endlessly many types inside one.
+    const MAX_TYPES: usize = 256;
+    let (mut pending, mut seen) = (vec![ty.clone()], FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        if wanted(&ty) || seen.len() > MAX_TYPES {
+            return true;
+        }
+        for &symbol in ty.symbol().iter().flat_map(|&data| &signature[data].constructors) {
+            let inside = argument_types(signature, symbol, &ty);
+            pending.extend(inside.into_iter().filter(|ty| seen.insert(ty.clone())));
+        }
+    }
+    false
+}
