@@ -2,8 +2,7 @@
 
 use indexmap::IndexSet;
 use lopper_heap::Symbol;
-use lopper_limits::deep;
-use lopper_program::{Clause, Expr, Function, Literal, Pattern, Statement, SystemId};
+use lopper_program::{Alphabet, Clause, Function, Head, Literal, Scope, Statement, SystemId};
 use lopper_signature::{Builtin, CONS, FALSE, NIL, TRUE, Type, TypeSymbol};
 use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Fallible};
@@ -30,7 +29,7 @@ pub struct Translation {
 
 /// What a symbol of the translation stands for.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Head {
+enum Letter {
     Symbol(Symbol),
     /// A symbol of a law, with the types of its arguments and then its own.
     Typed(Symbol, Vec<Type>),
@@ -40,13 +39,10 @@ enum Head {
 /// Why a clause is not first-order, as in "it has a guard".
 type Obstacle = String;
 
-/// The term for each variable of a clause, and then one for each wildcard.
-type Scope = Vec<Term>;
-
 struct Translator<'d> {
     document: &'d Document,
     /// By the symbols of the translation.
-    heads: IndexSet<Head>,
+    letters: IndexSet<Letter>,
     rules: Vec<Rule>,
     notes: Vec<String>,
     /// That of the law in hand.
@@ -56,7 +52,7 @@ struct Translator<'d> {
 pub(super) fn first_order_part(document: &Document, system: Option<SystemId>) -> Translation {
     let (program, mut translator) = (document.program(), Translator::new(document));
     for symbol in document.own_functions() {
-        translator.heads.insert(Head::Symbol(symbol));
+        translator.letters.insert(Letter::Symbol(symbol));
     }
     for rule in
         system.into_iter().flat_map(|system| program.rules_of(system)).map(|it| &program[it])
@@ -69,8 +65,8 @@ pub(super) fn first_order_part(document: &Document, system: Option<SystemId>) ->
         translator.rules.extend(made);
     }
     let mut next = 0;
-    while let Some(head) = translator.heads.get_index(next) {
-        if let &Head::Symbol(symbol) = head {
+    while let Some(letter) = translator.letters.get_index(next) {
+        if let &Letter::Symbol(symbol) = letter {
             translator.define(symbol);
         }
         next += 1;
@@ -103,24 +99,47 @@ pub(super) fn laws(document: &Document) -> Fallible<Trs> {
     Ok(translator.finish(true).trs)
 }
 
-fn scope(clause: &Clause) -> Scope {
-    (0..clause.variables.len() as u32).map(|number| Term::var(Var(number))).collect()
+impl Alphabet for Translator<'_> {
+    type Letter = Letter;
+    type Obstacle = Obstacle;
+
+    fn letter(&self, head: Head<'_>) -> Result<Letter, Obstacle> {
+        match head {
+            Head::Literal(Literal::Int(number)) => Ok(Letter::Number(number.to_string())),
+            Head::Literal(Literal::Str(_)) => Err("it has a string".into()),
+            Head::Matched(symbol) => Ok(Letter::Symbol(symbol)),
+            Head::Applied(symbol, expr) => match Builtin::of(symbol) {
+                None | Some(Builtin::If | Builtin::Not | Builtin::Append) => {
+                    let types = self.instance.get(&std::ptr::from_ref(expr)).cloned();
+                    Ok(types.map_or(Letter::Symbol(symbol), |it| Letter::Typed(symbol, it)))
+                }
+                Some(Builtin::Apply) => Err("it is higher-order".into()),
+                Some(other) => Err(format!("it uses the built-in {}", quote(other.name()))),
+            },
+            Head::Unapplied(_) | Head::Unknown => Err("it is higher-order".into()),
+            Head::Segment => Err("it matches a segment of a list".into()),
+        }
+    }
+
+    fn apply(&mut self, letter: Letter, args: Vec<Term>) -> Result<Term, Obstacle> {
+        Ok(self.app(letter, args))
+    }
 }
 
 impl<'d> Translator<'d> {
     fn new(document: &'d Document) -> Self {
-        let (heads, rules, notes, instance) = Default::default();
-        Self { document, heads, rules, notes, instance }
+        let (letters, rules, notes, instance) = Default::default();
+        Self { document, letters, rules, notes, instance }
     }
 
     /// The rule for a law, whose variables are numbered as its binders are.
     fn law(&mut self, clause: &Clause) -> Result<Rule, Obstacle> {
-        let sides = self.exprs(clause.body.children(), &mut scope(clause))?;
+        let sides = Scope::new(clause).exprs(clause.body.children(), self)?;
         Ok(Rule::new(sides[0].clone(), sides[1].clone()))
     }
 
-    fn app(&mut self, head: Head, args: impl IntoIterator<Item = Term>) -> Term {
-        Term::app(lopper_symbolic::Symbol(self.heads.insert_full(head).0 as u32), args)
+    fn app(&mut self, letter: Letter, args: impl IntoIterator<Item = Term>) -> Term {
+        Term::app(lopper_symbolic::Symbol(self.letters.insert_full(letter).0 as u32), args)
     }
 
     fn or_note(&mut self, made: Result<Rule, Obstacle>, what: &str) -> Option<Rule> {
@@ -146,8 +165,9 @@ impl<'d> Translator<'d> {
 
     fn define_builtin(&mut self, builtin: Builtin) {
         let [x, y, z] = [0, 1, 2].map(|number| Term::var(Var(number)));
-        let mut app =
-            |symbol, args: &[&Term]| self.app(Head::Symbol(symbol), args.iter().copied().cloned());
+        let mut app = |symbol, args: &[&Term]| {
+            self.app(Letter::Symbol(symbol), args.iter().copied().cloned())
+        };
         let own = builtin.symbol();
         let sides = if builtin == Builtin::Append {
             let (nil, list, rest) =
@@ -173,89 +193,34 @@ impl<'d> Translator<'d> {
 
     /// The rule for an equation of a function, or for a rule of a system.
     fn clause(&mut self, function: Option<Symbol>, clause: &Clause) -> Result<Rule, Obstacle> {
-        let known = self.heads.len();
-        self.sides(function, clause).inspect_err(|_| self.heads.truncate(known))
+        let known = self.letters.len();
+        self.sides(function, clause).inspect_err(|_| self.letters.truncate(known))
     }
 
     fn sides(&mut self, function: Option<Symbol>, clause: &Clause) -> Result<Rule, Obstacle> {
         if !clause.guards.is_empty() {
             return Err("it has a condition".into());
         }
-        let mut scope = scope(clause);
-        let mut patterns = self.patterns(&clause.patterns, &mut scope)?;
+        let mut scope = Scope::new(clause);
+        let mut patterns = scope.patterns(&clause.patterns, self)?;
         let lhs = match function {
-            Some(symbol) => self.app(Head::Symbol(symbol), patterns),
+            Some(symbol) => self.app(Letter::Symbol(symbol), patterns),
             None => patterns.remove(0),
         };
-        let rhs = self.expr(&clause.body, &mut scope)?;
+        let rhs = scope.expr(&clause.body, self)?;
         if rhs.size() > MAX_SIZE || lhs.depth().max(rhs.depth()) >= MAX_NESTING {
             return Err("it is too large".into());
         }
         Ok(Rule::new(lhs, rhs).canonical())
     }
 
-    fn literal(&mut self, literal: &Literal) -> Result<Term, Obstacle> {
-        match literal {
-            Literal::Int(number) => Ok(self.app(Head::Number(number.to_string()), [])),
-            Literal::Str(_) => Err("it has a string".into()),
-        }
-    }
-
-    fn patterns(&mut self, patterns: &[Pattern], scope: &mut Scope) -> Result<Vec<Term>, Obstacle> {
-        patterns.iter().map(|pattern| deep(|| self.pattern(pattern, scope))).collect()
-    }
-
-    fn pattern(&mut self, pattern: &Pattern, scope: &mut Scope) -> Result<Term, Obstacle> {
-        match pattern {
-            Pattern::Wildcard => {
-                let fresh = Term::var(Var(scope.len() as u32));
-                scope.push(fresh.clone());
-                Ok(fresh)
-            }
-            Pattern::Var(var) => Ok(scope[var.index()].clone()),
-            Pattern::Literal(literal) => self.literal(literal),
-            Pattern::App(symbol, args) => {
-                let args = self.patterns(args, scope)?;
-                Ok(self.app(Head::Symbol(*symbol), args))
-            }
-            Pattern::Unapplied(_) => Err("it is higher-order".into()),
-            Pattern::Segment(_) => Err("it matches a segment of a list".into()),
-        }
-    }
-
-    fn exprs(&mut self, exprs: &[Expr], scope: &mut Scope) -> Result<Vec<Term>, Obstacle> {
-        exprs.iter().map(|expr| deep(|| self.expr(expr, scope))).collect()
-    }
-
-    fn expr(&mut self, expr: &Expr, scope: &mut Scope) -> Result<Term, Obstacle> {
-        match expr {
-            Expr::Var(var) => Ok(scope[var.index()].clone()),
-            Expr::Literal(literal) => self.literal(literal),
-            Expr::Let(var, children) => {
-                scope[var.index()] = deep(|| self.expr(&children[0], scope))?;
-                deep(|| self.expr(&children[1], scope))
-            }
-            Expr::App(symbol, args) => match Builtin::of(*symbol) {
-                None | Some(Builtin::If | Builtin::Not | Builtin::Append) => {
-                    let args = self.exprs(args, scope)?;
-                    let types = self.instance.get(&std::ptr::from_ref(expr)).cloned();
-                    let head = types.map_or(Head::Symbol(*symbol), |it| Head::Typed(*symbol, it));
-                    Ok(self.app(head, args))
-                }
-                Some(Builtin::Apply) => Err("it is higher-order".into()),
-                Some(other) => Err(format!("it uses the built-in {}", quote(other.name()))),
-            },
-            Expr::Unapplied(_) | Expr::Unknown(_) => Err("it is higher-order".into()),
-        }
-    }
-
     /// The name of a symbol in the translation, the types of its arguments, and its own.
-    fn describe(&self, head: &Head) -> (String, Vec<Type>, Type) {
-        let symbol = match head {
-            Head::Number(digits) => {
+    fn describe(&self, letter: &Letter) -> (String, Vec<Type>, Type) {
+        let symbol = match letter {
+            Letter::Number(digits) => {
                 return (digits.clone(), Vec::new(), Type::constant(TypeSymbol::INT));
             }
-            Head::Symbol(symbol) | Head::Typed(symbol, _) => *symbol,
+            Letter::Symbol(symbol) | Letter::Typed(symbol, _) => *symbol,
         };
         let name = match Builtin::of(symbol) {
             Some(Builtin::If) => "if",
@@ -266,14 +231,14 @@ impl<'d> Translator<'d> {
             _ => self.document.printer().name(symbol),
         };
         let info = &self.document.program().signature()[symbol];
-        let typed = if let Head::Typed(_, types) = head { types.split_last() } else { None };
+        let typed = if let Letter::Typed(_, types) = letter { types.split_last() } else { None };
         let (result, params) = typed.unwrap_or((&info.result, &info.params));
         (name.replace('|', "bar"), params.to_vec(), result.clone())
     }
 
     /// If the symbols are `typed`, each has one type, and so there are always sorts.
     fn finish(mut self, typed: bool) -> Translation {
-        let symbols: Vec<_> = self.heads.iter().map(|head| self.describe(head)).collect();
+        let symbols: Vec<_> = self.letters.iter().map(|letter| self.describe(letter)).collect();
         let types = symbols.iter().flat_map(|(_, params, result)| params.iter().chain([result]));
         let is_named = |ty: &Type| ty.symbol().is_some() && ty.args().is_empty();
         // A rule between variables would have no sort.
