@@ -1,9 +1,9 @@
-//! The two sides of a rule: patterns, and terms with variables.
+//! The right side of a rule: a term with variables.
 
 use dashu_int::IBig;
 use lopper_heap::{Symbol, Term};
 use lopper_limits::Children;
-use lopper_signature::{Builtin, CONS, FALSE, NIL};
+use lopper_signature::{Builtin, FALSE};
 
 /// A variable of one clause or query. They are numbered from 0, and each `let` has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -107,71 +107,7 @@ impl Expr {
     }
 }
 
-/// What an argument or a subterm is matched against. A variable may occur more than once.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Pattern {
-    /// `_`
-    Wildcard,
-    /// A variable.
-    Var(Var),
-    /// A number or a string.
-    Literal(Literal),
-    /// A constructor that takes arguments, passed by name.
-    Unapplied(Symbol),
-    /// A constructor or an inert function with all its arguments. `[x, ..xs]` is `Cons(x, xs)`.
-    App(Symbol, Children<Pattern>),
-    /// A list segment that more of the list follows: `[..front, rest]`.
-    ///
-    /// Its two children are the front, a variable or a wildcard, and the pattern for the rest.
-    Segment(Children<Pattern>),
-}
-
-impl Pattern {
-    /// The patterns directly under this one.
-    pub fn children(&self) -> &[Pattern] {
-        match self {
-            Self::App(_, children) | Self::Segment(children) => children,
-            Self::Wildcard | Self::Var(_) | Self::Literal(_) | Self::Unapplied(_) => &[],
-        }
-    }
-
-    /// This pattern and all under it, in pre-order.
-    pub fn descendants(&self) -> impl Iterator<Item = &Pattern> {
-        pre_order(self, Self::children)
-    }
-
-    /// The variables that occur in it, with repeats.
-    pub fn variables(&self) -> impl Iterator<Item = Var> {
-        self.descendants().filter_map(|pattern| match pattern {
-            Self::Var(var) => Some(*var),
-            _ => None,
-        })
-    }
-
-    /// How many elements a list pattern spells out, and the pattern for what follows them.
-    pub fn spine(&self) -> (usize, &Pattern) {
-        let (mut length, mut rest) = (0, self);
-        while let Self::App(symbol, children) = rest
-            && *symbol == CONS.symbol()
-        {
-            (length, rest) = (length + 1, &children[1]);
-        }
-        (length, rest)
-    }
-
-    /// The length of every list that it matches, if they all have the same.
-    pub fn fixed_length(&self) -> Option<usize> {
-        let (length, rest) = self.spine();
-        matches!(rest, Self::App(NIL, _)).then_some(length)
-    }
-
-    /// Whether it is a segment that can end at more than one place in a list.
-    pub fn is_floating(&self) -> bool {
-        matches!(self, Self::Segment(children) if children[1].fixed_length().is_none())
-    }
-}
-
-fn pre_order<T>(root: &T, children: fn(&T) -> &[T]) -> impl Iterator<Item = &T> {
+pub(crate) fn pre_order<T>(root: &T, children: fn(&T) -> &[T]) -> impl Iterator<Item = &T> {
     let mut pending = vec![root];
     std::iter::from_fn(move || {
         let node = pending.pop()?;

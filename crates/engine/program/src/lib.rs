@@ -8,6 +8,7 @@ mod calls;
 mod claims;
 mod expr;
 mod oracle;
+mod pattern;
 mod program;
 mod rules;
 mod sharing;
@@ -15,8 +16,9 @@ mod translation;
 
 pub use calls::CallGraph;
 pub use claims::{Binder, Claim, Demand, Formula, Property, Statement, SystemClaim};
-pub use expr::{Expr, Literal, Pattern, Var};
+pub use expr::{Expr, Literal, Var};
 pub use oracle::Oracle;
+pub use pattern::Pattern;
 pub use program::Program;
 pub use rules::{Caching, Clause, Function, Guard, Query, Rule, RuleId, System, SystemId};
 pub use sharing::{Sharing, Slot};

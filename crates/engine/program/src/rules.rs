@@ -2,6 +2,7 @@
 
 use lopper_heap::Symbol;
 use lopper_signature::{Builtin, Type};
+use rustc_hash::FxHashSet;
 
 use crate::{Expr, Pattern, Var};
 
@@ -55,6 +56,14 @@ impl Clause {
             Guard::Let(pattern, _) => Some(pattern),
             Guard::Test(_) => None,
         }))
+    }
+
+    /// Whether it has no guard, and its patterns match whatever they are given.
+    pub fn takes_all(&self) -> bool {
+        let mut seen = FxHashSet::default();
+        self.guards.is_empty()
+            && self.patterns.iter().all(Pattern::matches_any_head)
+            && self.patterns.iter().filter_map(Pattern::as_var).all(|var| seen.insert(var))
     }
 
     /// The variables of its patterns that its right side applies to arguments.

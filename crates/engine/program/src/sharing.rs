@@ -137,9 +137,7 @@ impl<'p, F: Fn(Symbol) -> bool> Finder<'p, F> {
             let name = self.name(origin);
             deep(|| self.pattern(child, name));
         }
-        if let Pattern::Var(var) = pattern {
-            self.variables.insert(*var, name);
-        }
+        self.variables.extend(pattern.as_var().map(|var| (var, name)));
     }
 
     fn expr(&mut self, expr: &'p Expr) -> Option<Name> {

@@ -85,9 +85,8 @@ impl<'p> Checker<'_, '_, 'p> {
     pub(super) fn usual_domains(&self, rules: &[RuleId]) -> Vec<Domain<'p>> {
         let (program, types) = (self.lab.program, self.rewritten(rules));
         let patterns = rules.iter().flat_map(|&rule| program[rule].clause.all_patterns());
-        let mut roots = patterns.flat_map(Pattern::descendants);
-        let expands =
-            |pos: &_| roots.any(|part| matches!(part, Pattern::App(symbol, _) if symbol == pos));
+        let mut symbols = patterns.flat_map(Pattern::symbols);
+        let expands = |pos: &_| symbols.any(|symbol| symbol == *pos);
         let game = self.plan.conventions.game.map(|it| it.pos).filter(expands).map(|pos| Domain {
             ty: grounded(&program.signature()[pos].result),
             shape: app(pos, [variable(0)]),

@@ -12,7 +12,6 @@ use super::Checker;
 use crate::finding::{Counterexample, Exhibit, Extent, Finding, Replay, Verdict, Weight};
 use crate::open::{MAX_WORK, instance, is_small, linear, variable};
 use crate::proofs::coverage::{TooHard, uncovered};
-use crate::replay::clash;
 use crate::testing::{Effort, Generator, Judgement, Template, Trial, within_limits};
 use crate::types::{grounded, mentions};
 
@@ -173,7 +172,7 @@ impl Checker<'_, '_, '_> {
         let pairs = (0..equations.len())
             .flat_map(|at| equations[..at].iter().map(move |it| [it, &equations[at]]));
         let overlaps = |[one, other]: &[&Clause; 2]| {
-            !one.patterns.iter().zip(&other.patterns).any(|(a, b)| clash(a, b))
+            !one.patterns.iter().zip(&other.patterns).any(|(a, b)| a.clashes_with(b))
         };
         let differ = |args: &[Term]| matches!(self.agrees(subject, args), Ok(Judgement::Fails(_)));
         let mut proof = "no two patterns overlap";

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use lopper_heap::{Symbol, Term};
 use lopper_limits::{Limit, deep};
-use lopper_program::{Expr, Pattern};
+use lopper_program::Expr;
 use lopper_rewrite::{Probe, Valuation};
 use lopper_signature::{Builtin, as_bool};
 
@@ -58,11 +58,6 @@ impl Checker<'_, '_, '_> {
         else {
             return false;
         };
-        let mut seen = IndexSet::new();
-        let is_free = |pattern: &Pattern| {
-            *pattern == Pattern::Wildcard
-                || matches!(pattern, Pattern::Var(var) if seen.insert(*var))
-        };
         let mut pending = vec![&first.body];
         let mut evaluated = std::iter::from_fn(|| {
             pending.pop().inspect(|expr| match expr.as_builtin() {
@@ -71,9 +66,8 @@ impl Checker<'_, '_, '_> {
                 _ => pending.extend(expr.children()),
             })
         });
-        first.guards.is_empty()
+        first.takes_all()
             && first.applied_variables().is_empty()
-            && first.patterns.iter().all(is_free)
             && evaluated.any(|expr| matches!(expr, Expr::App(symbol, _) if *symbol == function))
     }
 

@@ -7,7 +7,7 @@ mod valleys;
 
 use indexmap::IndexSet;
 use lopper_heap::Symbol;
-use lopper_program::{CallGraph, Pattern, Program};
+use lopper_program::{CallGraph, Program};
 
 pub(crate) use self::calls::{Call, calls};
 pub(crate) use self::order::Order;
@@ -26,17 +26,5 @@ impl Descent {
             calls.iter().filter(|it| it.from == path.to).all(|it| self.0.contains(&path.then(it)))
         };
         calls.is_subset(&self.0) && self.0.iter().all(|path| is_closed(path) && !path.may_repeat())
-    }
-}
-
-/// Whether two patterns ask for different roots at some place, so that no term matches both.
-pub(crate) fn clash(one: &Pattern, other: &Pattern) -> bool {
-    match (one, other) {
-        (Pattern::Literal(a), Pattern::Literal(b)) => a != b,
-        (Pattern::Unapplied(f), Pattern::Unapplied(g)) => f != g,
-        (Pattern::App(f, left), Pattern::App(g, right)) => {
-            f != g || left.iter().zip(right).any(|(a, b)| lopper_limits::deep(|| clash(a, b)))
-        }
-        _ => false,
     }
 }

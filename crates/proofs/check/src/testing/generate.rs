@@ -402,11 +402,7 @@ fn literals<'a, 'p: 'a>(
         valid.into_iter().flat_map(equations).chain(clauses.iter().copied()).collect();
     let (mut found, mut called, mut next) = (IndexSet::new(), IndexSet::new(), 0);
     while let Some(&clause) = clauses.get(next).filter(|_| found.len() < most) {
-        for pattern in clause.all_patterns().flat_map(Pattern::descendants) {
-            if let Pattern::Literal(literal) = pattern {
-                found.insert(literal);
-            }
-        }
+        found.extend(clause.all_patterns().flat_map(Pattern::literals));
         for expr in clause.exprs().flat_map(Expr::descendants) {
             match expr {
                 Expr::Literal(literal) => drop(found.insert(literal)),

@@ -9,7 +9,7 @@ use std::cell::{Cell, OnceCell};
 
 use lopper_heap::{Symbol, Term};
 use lopper_limits::Budget;
-use lopper_program::{CallGraph, Pattern, Program};
+use lopper_program::{CallGraph, Program};
 
 use self::contracts::{qualities, strongest};
 use self::linear::Model;
@@ -241,11 +241,8 @@ impl Search<'_, '_> {
             !is_open(&store[value])
         };
         let equations = self.prover.program.function(function).map_or(&[][..], |it| &it.equations);
-        let is_inspected = |at: usize| {
-            equations
-                .iter()
-                .any(|it| !matches!(it.patterns[at], Pattern::Var(_) | Pattern::Wildcard))
-        };
+        let is_inspected =
+            |at: usize| equations.iter().any(|it| !it.patterns[at].matches_any_head());
         let mut inspected = (0..args.len()).filter(|&at| is_inspected(at)).map(|at| args[at]);
         inspected.any(has_root)
             || !args.iter().any(|&it| store.any_part(it, |_, node| is_open(node)))

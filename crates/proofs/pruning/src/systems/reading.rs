@@ -98,8 +98,7 @@ fn conjuncts(guard: &Guard) -> Vec<Guard> {
 impl Reader<'_> {
     fn finish(mut self, left: Form, core: &Core<'_>) -> Option<Reading> {
         let (mut guards, mut unguarded) = (Vec::new(), self.clause.clone());
-        let mut is_equational =
-            self.matched.iter().all(|it| matches!(it, Pattern::Var(_) | Pattern::Wildcard));
+        let mut is_equational = self.matched.iter().all(Pattern::matches_any_head);
         for guard in &core.guards.iter().flat_map(conjuncts).collect::<Vec<_>>() {
             if !self.is_about_values(guard) {
                 continue;
@@ -140,7 +139,7 @@ impl Reader<'_> {
 
     /// Makes the variables of a pattern known, unless it can match in several ways.
     fn reveal(&mut self, pattern: &Pattern) -> bool {
-        let is_determinate = !pattern.descendants().any(Pattern::is_floating);
+        let is_determinate = !pattern.is_ambiguous();
         for var in pattern.variables().filter(|_| is_determinate) {
             self.hidden.remove(&var);
         }
