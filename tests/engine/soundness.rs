@@ -113,7 +113,7 @@ fn a_word_of_another_type_finds_a_term_in_a_table() {
     let text = "data C = R | G | B
                 fun next(C) -> C | next(R) = G | next(G) = B | next(B) = R
                 fun twice(C) -> C | twice(c) = next(next(c))";
-    let document = lopper_syntax::load_text("case.lop", text, &Default::default()).unwrap();
+    let document = lopper_formats::load_text("case.lop", text, &Default::default()).unwrap();
     let engine = engine(document.program(), options(Eager, Memo::Off));
     for number in 0..8 {
         let result =
@@ -127,7 +127,7 @@ fn a_wrong_count_of_arguments_is_a_panic_that_can_be_caught() {
     let text = "fun both(Int, Int) -> Int | both(x, y) = x + y
                 fun on((Int) -> Int, Int) -> Int | on(f, x) = f(x)
                 fun first(List((Int) -> Int)) -> Int | first([f, .._]) = f(1)";
-    let document = lopper_syntax::load_text("case.lop", text, &Default::default()).unwrap();
+    let document = lopper_formats::load_text("case.lop", text, &Default::default()).unwrap();
     let [both, on, first] = ["both", "on", "first"].map(|name| document.function(name).unwrap());
     let name = document.program().signature().unapplied(both);
     let listed = lopper_signature::cons(name.clone(), lopper_signature::nil());

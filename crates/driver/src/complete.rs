@@ -1,10 +1,10 @@
 //! Completing equations into a convergent rewrite system.
 
 use lopper_confluence::Incomplete;
-use lopper_limits::Limit;
+use lopper_limits::{Allowance, Halt, Limit};
 use lopper_source::{Diagnostic, Format};
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Flaw, Halt};
+use lopper_termination::Flaw;
 
 use crate::provers::timed;
 use crate::{Call, Error, Workspace};

@@ -16,12 +16,12 @@ pub enum Error {
     /// What the request takes for granted is false: that a game has a value, say.
     Refuted(Box<Refutation>),
     /// A limit was reached.
-    Limit(Halt),
+    Limit(LimitReached),
 }
 
 /// A limit, and what was at work. It displays as one line.
 #[derive(Clone, Debug)]
-pub struct Halt {
+pub struct LimitReached {
     /// The limit.
     pub limit: Limit,
     /// As in "in function `f`".
@@ -66,7 +66,7 @@ impl<T> Partial<T> {
     }
 }
 
-impl fmt::Display for Halt {
+impl fmt::Display for LimitReached {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.limit.fmt(f)?;
         self.place.iter().try_for_each(|place| write!(f, " {place}"))
@@ -87,6 +87,6 @@ impl From<Diagnostic> for Error {
 
 impl From<Limit> for Error {
     fn from(limit: Limit) -> Self {
-        Self::Limit(Halt { limit, place: None })
+        Self::Limit(LimitReached { limit, place: None })
     }
 }

@@ -15,7 +15,7 @@ use lopper_source::Diagnostic;
 
 use crate::runner::Runner;
 use crate::{
-    Call, Error, Evaluation, Halt, Partial, Refutation, Spelling, Value, Witness, Workspace,
+    Call, Error, Evaluation, LimitReached, Partial, Refutation, Spelling, Value, Witness, Workspace,
 };
 
 /// How to draw less of a game.
@@ -150,7 +150,9 @@ fn explain(runner: Runner<'_, '_>, error: lopper_solve::Error) -> Error {
         Input(diagnostics) => return diagnostics.into(),
         Refusal(diagnostic) => return diagnostic.into(),
         Stopped(stopped) => return runner.stopped(stopped),
-        Limit(limit, place) => return Error::Limit(Halt { limit, place: place.map(Into::into) }),
+        Limit(limit, place) => {
+            return Error::Limit(LimitReached { limit, place: place.map(Into::into) });
+        }
         Unsound { method, breach, strongest } => {
             let [name, strongest] = [method, strongest].map(method_name);
             let counterexample = breach.text(runner.document.printer());

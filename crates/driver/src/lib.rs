@@ -40,7 +40,7 @@ mod work;
 mod workspace;
 
 pub use call::{Call, Observer};
-pub use error::{Error, Halt, Partial, Refutation, Witness};
+pub use error::{Error, LimitReached, Partial, Refutation, Witness};
 pub use lopper_check::Verdict;
 pub use lopper_pictures::Picture;
 pub use lopper_program::{RuleId, SystemId};

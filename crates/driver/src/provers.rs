@@ -8,10 +8,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use lopper_limits::{Budget, Limit, Limits, nearby_ceiling};
+use lopper_limits::{Allowance, Budget, Limit, Limits, nearby_ceiling};
 use lopper_source::{Diagnostic, Diagnostics, Format, Source};
 use lopper_symbolic::Trs;
-use lopper_termination::{Allowance, Effort, Flaw, Options};
+use lopper_termination::{Effort, Flaw, Options};
 
 use crate::{Call, Error, Workspace};
 

@@ -5,7 +5,7 @@ use lopper_heap::Term;
 use lopper_program::Query;
 use lopper_rewrite::{Engine, Relation, Stepper, Stopped};
 
-use crate::{Error, Halt};
+use crate::{Error, LimitReached};
 
 #[derive(Clone, Copy)]
 pub struct Runner<'r, 'p> {
@@ -19,7 +19,7 @@ impl Runner<'_, '_> {
         let (printer, program) = (self.document.printer(), self.document.program());
         let function = function.map(|it| format!("in function `{}`", printer.name(it)));
         let rule = rule.map(|rule| format!("at rule `{}`", program[rule].name));
-        Error::Limit(Halt { limit, place: function.or(rule) })
+        Error::Limit(LimitReached { limit, place: function.or(rule) })
     }
 
     /// The result of the engine's work, or what stopped it.

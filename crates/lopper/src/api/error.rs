@@ -32,7 +32,7 @@ impl Error {
             Input(diagnostics) => Self::new(ErrorKind::Input, diagnostics.to_string()),
             Refusal(refusal) => Self::new(ErrorKind::Input, refusal.cause()),
             Refuted(refutation) => Self::new(ErrorKind::Stuck, refutation.diagnostic.cause()),
-            Limit(halt) => Self::new(ErrorKind::Limit, halt.to_string()),
+            Limit(reached) => Self::new(ErrorKind::Limit, reached.to_string()),
         }
     }
 

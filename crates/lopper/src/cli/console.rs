@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 use std::rc::Rc;
 
-use lopper_driver::{Call, Error, Evaluation, Halt, Observer, Partial, Stats};
+use lopper_driver::{Call, Error, Evaluation, LimitReached, Observer, Partial, Stats};
 use lopper_limits::Budget;
 use lopper_source::{Diagnostic, Diagnostics};
 use serde_json::{Map, Value};
@@ -41,9 +41,9 @@ pub fn error_text(error: &Diagnostic) -> String {
 }
 
 /// The error of a run that a limit has stopped.
-pub fn limit_text(halt: &Halt) -> String {
-    let cure = cure(halt.limit).map(|cure| cure.to_string());
-    error_text(&Diagnostic::error(halt.to_string()).maybe_help(cure))
+pub fn limit_text(reached: &LimitReached) -> String {
+    let cure = cure(reached.limit).map(|cure| cure.to_string());
+    error_text(&Diagnostic::error(reached.to_string()).maybe_help(cure))
 }
 
 impl Observer for Streams {
@@ -113,12 +113,12 @@ impl Console {
     pub fn conclude(&self, outcome: Outcome) -> Status {
         self.streams.end_progress();
         let flushed = self.streams.flush();
-        let reached = *outcome.as_ref().unwrap_or(&Status::Done);
+        let so_far = *outcome.as_ref().unwrap_or(&Status::Done);
         let (text, status) = match outcome.and_then(|status| Ok(flushed.map(|()| status)?)) {
             Ok(status) => return status,
             // The reader has seen enough, as `head` does.
             Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return reached;
+                return so_far;
             }
             Err(Failure::Output(error)) => {
                 let error = Diagnostic::error(format!("cannot write the output: {error}"));
@@ -128,7 +128,7 @@ impl Console {
                 Error::Input(diagnostics) => (diagnostics.render(has_colour()), Status::BadInput),
                 Error::Refusal(refusal) => (error_text(&refusal), Status::BadInput),
                 Error::Refuted(it) => (error_text(&it.diagnostic), Status::Refuted),
-                Error::Limit(halt) => (limit_text(&halt), Status::Limited),
+                Error::Limit(reached) => (limit_text(&reached), Status::Limited),
             },
         };
         self.message(&text);

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::{fmt, io};
 
-use lopper_driver::{Error, Halt, Verdict};
+use lopper_driver::{Error, LimitReached, Verdict};
 use lopper_limits::{Ceiling, Limit};
 use lopper_source::{Diagnostic, Diagnostics};
 
@@ -52,8 +52,8 @@ impl Failure {
     }
 
     /// The limit that it is due to, if it is due to one.
-    pub fn halt(&self) -> Option<&Halt> {
-        if let Self::Command(Error::Limit(halt)) = self { Some(halt) } else { None }
+    pub fn limit(&self) -> Option<&LimitReached> {
+        if let Self::Command(Error::Limit(reached)) = self { Some(reached) } else { None }
     }
 }
 
@@ -79,7 +79,9 @@ impl From<io::Error> for Failure {
     /// A limit that is hit while printing comes back as a failed write.
     fn from(error: io::Error) -> Self {
         match error.downcast::<Limit>() {
-            Ok(limit) => Error::Limit(Halt { limit, place: Some("while printing".into()) }).into(),
+            Ok(limit) => {
+                Error::Limit(LimitReached { limit, place: Some("while printing".into()) }).into()
+            }
             Err(error) => Self::Output(error),
         }
     }

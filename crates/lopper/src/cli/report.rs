@@ -25,9 +25,9 @@ pub fn perform(
     let mut report = Report::new();
     let outcome = command(&mut report);
     if let Err(failure) = &outcome {
-        let Some(halt) = failure.halt() else { return outcome };
+        let Some(reached) = failure.limit() else { return outcome };
         console.budget().heed();
-        report.insert("stopped".into(), halt.to_string().into());
+        report.insert("stopped".into(), reached.to_string().into());
     }
     if settings.stats || settings.profile {
         let statistics = measure();

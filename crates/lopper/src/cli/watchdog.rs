@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use lopper_driver::Halt;
+use lopper_driver::LimitReached;
 use lopper_limits::{Budget, Interrupt, Limit};
 
 use crate::cli::console::limit_text;
@@ -51,7 +51,7 @@ fn watch(budget: &Budget, streams: &Streams) {
 
 fn give_up(limit: Limit, streams: &Streams) -> ! {
     streams.cut_short(&limit);
-    streams.interject(&limit_text(&Halt { limit, place: None }));
+    streams.interject(&limit_text(&LimitReached { limit, place: None }));
     std::process::exit(Status::Limited as i32);
 }
 

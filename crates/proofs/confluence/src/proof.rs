@@ -3,11 +3,11 @@
 //! A proof refers to rules by their indices in the system that it is about.
 
 use indexmap::IndexSet;
-use lopper_symbolic::{Position, Rule, Signature, Term};
+use lopper_symbolic::order::AcRpo;
+use lopper_symbolic::{Position, Redex, Rule, Signature, Term, Theory};
 use lopper_termination::RelativeProof;
 
-use crate::ac::{PathOrder, Theory};
-use crate::conversion::{Conversion, Redex};
+use crate::conversion::Conversion;
 
 /// A critical peak `left <- source -> right`, which is parallel if it has several inner redexes.
 /// Its variables are numbered by their first occurrences in the source.
@@ -62,7 +62,7 @@ pub struct Diagram {
 
 /// What counts as one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stride {
+pub enum StepKind {
     /// At most one redex.
     Single,
     /// Redexes at parallel positions.
@@ -81,9 +81,9 @@ pub enum Proof {
     /// It is linear, and each critical pair has a join with at most one step on the left, and a
     /// join with at most one on the right.
     StronglyClosed(Vec<Diagram>),
-    /// It is left-linear, and the left side of each critical pair reaches the right in one stride.
-    /// In an overlay, a reduct of the right side will do.
-    AlmostClosed(Stride, Vec<Diagram>),
+    /// It is left-linear, and the left side of each critical pair reaches the right in one step
+    /// of this kind. In an overlay, a reduct of the right side will do.
+    AlmostClosed(StepKind, Vec<Diagram>),
     /// It is left-linear, its critical pairs are joinable, and the steps of its critical peaks
     /// terminate relative to it.
     CriticalPairSystem(Box<RelativeProof>, Vec<Diagram>),
@@ -118,7 +118,7 @@ pub struct Union {
 #[derive(Clone, Debug)]
 pub struct Labelling {
     /// Single for a linear system and its critical peaks, or else parallel.
-    pub stride: Stride,
+    pub step_kind: StepKind,
     /// Each rule's label in steps to the left, and in steps to the right.
     pub labels: [Vec<usize>; 2],
     /// The valleys, for each way to draw each peak.
@@ -162,7 +162,7 @@ pub struct Modulo {
 #[derive(Clone, Debug)]
 pub enum AcTermination {
     /// They decrease in this order.
-    PathOrder(PathOrder),
+    PathOrder(AcRpo),
     /// They terminate relative to the axioms.
     Relative(Box<RelativeProof>),
 }

@@ -29,7 +29,7 @@ pub fn perft(job: &Job<'_>, args: &Perft) -> Outcome {
     job.perform(|report| {
         let found = job.workspace.perft(job.call(), args.from.as_deref(), args.depth as usize);
         let (counts, counted) = job.console.salvage(found);
-        if counted.as_ref().is_err_and(|failure| failure.halt().is_none()) {
+        if counted.as_ref().is_err_and(|failure| failure.limit().is_none()) {
             return counted.map(|()| Status::Done);
         }
         if job.settings.json {

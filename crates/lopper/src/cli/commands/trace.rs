@@ -66,9 +66,9 @@ pub fn trace(job: &Job<'_>, Trace { reduction: args, order, html }: &Trace) -> O
         Ok(Status::Done)
     });
     let Some((file, page)) = html.zip(page) else { return outcome };
-    let picture = page.finish(&match outcome.as_ref().map_err(Failure::halt) {
+    let picture = page.finish(&match outcome.as_ref().map_err(Failure::limit) {
         Ok(_) => if is_stuck { "stuck" } else { "normal form" }.into(),
-        Err(Some(halt)) => halt.limit.to_string(),
+        Err(Some(reached)) => reached.limit.to_string(),
         Err(None) => "cut short: the output was closed".into(),
     });
     let saved = file.save(job.console, &picture, "to see later steps, trace from a later term");

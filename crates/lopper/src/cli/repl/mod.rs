@@ -91,8 +91,10 @@ fn attempt(
         let status = with_deep_stack(budget.limits().max_memory, || work(&console))?;
         Ok({ &console }.flush().map(|()| status)?)
     });
-    let halt = outcome.as_ref().err().and_then(Failure::halt);
-    if halt.is_some_and(|halt| halt.limit == Limit::Interrupt) && io::stderr().is_terminal() {
+    let reached = outcome.as_ref().err().and_then(Failure::limit);
+    if reached.is_some_and(|reached| reached.limit == Limit::Interrupt)
+        && io::stderr().is_terminal()
+    {
         // The terminal has echoed `^C`.
         console.message("\n");
     }

@@ -117,7 +117,7 @@ impl Stepper {
             Err(_) => "note: the term that was being stepped does not carry over, and is dropped\n",
         });
         match started {
-            Err(failure) if failure.halt().is_some() => Err(failure),
+            Err(failure) if failure.limit().is_some() => Err(failure),
             _ => Ok(Status::Done),
         }
     }

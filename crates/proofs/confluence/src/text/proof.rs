@@ -1,11 +1,11 @@
 //! Why a system is confluent.
 
-use lopper_symbolic::{Rule, Signature, Symbol, Trs};
+use lopper_symbolic::order::AcRpo;
+use lopper_symbolic::{Axioms, Rule, Signature, Symbol, Trs};
 
 use super::Page;
-use crate::ac::{Axioms, PathOrder};
 use crate::proof::{
-    AcTermination, Component, Diagram, Labelling, Modulo, Proof, Redundancy, Reversible, Stride,
+    AcTermination, Component, Diagram, Labelling, Modulo, Proof, Redundancy, Reversible, StepKind,
     Termination, Union, select,
 };
 
@@ -16,7 +16,7 @@ impl Proof {
             Self::WeakOrthogonality => "weak orthogonality",
             Self::KnuthBendix(..) => "termination and joinable critical pairs",
             Self::StronglyClosed(_) => "strongly closed critical pairs",
-            Self::AlmostClosed(Stride::Multi, _) => "development closed critical pairs",
+            Self::AlmostClosed(StepKind::Multi, _) => "development closed critical pairs",
             Self::AlmostClosed(..) => "parallel closed critical pairs",
             Self::CriticalPairSystem(..) => "a critical pair system",
             Self::RelativeTermination(_) => "termination relative to a confluent part",
@@ -62,7 +62,9 @@ impl Page<'_> {
                 );
                 self.diagrams(rules, diagrams);
             }
-            Proof::AlmostClosed(stride, diagrams) => self.almost_closed(rules, *stride, diagrams),
+            Proof::AlmostClosed(step_kind, diagrams) => {
+                self.almost_closed(rules, *step_kind, diagrams)
+            }
             Proof::CriticalPairSystem(termination, diagrams) => {
                 self.explain(
                     "Critical pair system (Hirokawa and Middeldorp): the rules are left-linear, \
@@ -104,10 +106,10 @@ impl Page<'_> {
         }
     }
 
-    fn almost_closed(&mut self, rules: &[Rule], stride: Stride, diagrams: &[Diagram]) {
-        let (name, step) = match stride {
-            Stride::Multi => ("Almost development closed (van Oostrom)", "development"),
-            Stride::Single | Stride::Parallel => {
+    fn almost_closed(&mut self, rules: &[Rule], step_kind: StepKind, diagrams: &[Diagram]) {
+        let (name, step) = match step_kind {
+            StepKind::Multi => ("Almost development closed (van Oostrom)", "development"),
+            StepKind::Single | StepKind::Parallel => {
                 ("Almost parallel closed (Huet, Toyama)", "parallel step")
             }
         };
@@ -139,9 +141,9 @@ impl Page<'_> {
     }
 
     fn labelling(&mut self, rules: &[Rule], labelling: &Labelling) {
-        let Labelling { stride, labels: [first, second], diagrams, base } = labelling;
-        let (authors, linear, peak) = match stride {
-            Stride::Single => ("van Oostrom", "linear", "critical peak"),
+        let Labelling { step_kind, labels: [first, second], diagrams, base } = labelling;
+        let (authors, linear, peak) = match step_kind {
+            StepKind::Single => ("van Oostrom", "linear", "critical peak"),
             _ => ("Zankl, Felgenhauer and Middeldorp", "left-linear", "parallel critical peak"),
         };
         self.explain(&format!(
@@ -195,7 +197,7 @@ impl Page<'_> {
         self.say(
             "Convergence modulo axioms (Peterson and Stickel). The axioms are among the rules:",
         );
-        for (&symbol, axioms) in &theory.0 {
+        for (&symbol, axioms) in &theory.axioms {
             let laws = match axioms {
                 Axioms::Commutative => "commutative",
                 Axioms::AssociativeCommutative => "associative and commutative",
@@ -212,7 +214,7 @@ impl Page<'_> {
         };
         let text = match termination {
             AcTermination::Relative(proof) => proof.text(&self.trs(rules)),
-            AcTermination::PathOrder(PathOrder { precedence, unordered }) => {
+            AcTermination::PathOrder(AcRpo { precedence, unordered }) => {
                 let status = if unordered.is_empty() { "" } else { "\nand multiset status for " };
                 let (precedence, unordered) = (list(precedence, " > "), list(unordered, ", "));
                 format!(
