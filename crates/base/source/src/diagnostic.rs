@@ -11,12 +11,17 @@ pub type Fallible<T> = Result<T, Diagnostic>;
 
 /// Readers stop at this many errors, and keep no more warnings than this.
 const MAX_SHOWN: usize = 20;
+/// The same for [`Diagnostics::thorough`]. Some messages cost a search of all the names.
+const MAX_THOROUGH: usize = 1000;
 /// How many bytes of a long line are shown before a fault, and from it on.
 const CONTEXT: (usize, usize) = (50, 70);
 
+/// How much a message matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Severity {
+pub enum Severity {
+    /// The input is refused.
     Error,
+    /// It is valid, but looks like a mistake.
     Warning,
 }
 
@@ -75,6 +80,31 @@ impl Diagnostic {
         self
     }
 
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// What is wrong, in one line.
+    pub fn message(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// Where, unless the fault is in no text.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    /// The facts that bear on it.
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+
+    /// What could be done about it.
+    pub fn cures(&self) -> &[String] {
+        &self.0.cures
+    }
+
     fn place(&self) -> Option<(&str, usize)> {
         self.0.location.as_ref().map(|at| (at.source.name(), at.span.start()))
     }
@@ -131,9 +161,37 @@ fn visible(text: &str) -> String {
 pub struct Diagnostics {
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
+    is_thorough: bool,
 }
 
 impl Diagnostics {
+    /// A log for an editor. It takes many more messages, and has a reader go on after a phase that
+    /// failed, so the later ones may follow from the earlier.
+    pub fn thorough() -> Self {
+        Self { is_thorough: true, ..Self::default() }
+    }
+
+    /// Whether it was made by [`Self::thorough`].
+    pub fn is_thorough(&self) -> bool {
+        self.is_thorough
+    }
+
+    fn capacity(&self) -> usize {
+        if self.is_thorough { MAX_THOROUGH } else { MAX_SHOWN }
+    }
+
+    /// The messages, file by file and line by line.
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        let mut all: Vec<_> = self.errors.iter().chain(&self.warnings).collect();
+        all.sort_by_key(|diagnostic| diagnostic.place());
+        all.into_iter()
+    }
+
+    /// How many of them are errors.
+    pub fn error_count(&self) -> usize {
+        self.errors.len()
+    }
+
     /// Whether there is nothing to say.
     pub fn is_empty(&self) -> bool {
         self.errors.is_empty() && self.warnings.is_empty()
@@ -144,13 +202,12 @@ impl Diagnostics {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         // Long lines have been cut already.
         let renderer = renderer.term_width(8 * (CONTEXT.0 + CONTEXT.1));
-        let mut all: Vec<_> = self.errors.iter().chain(&self.warnings).collect();
-        all.sort_by_key(|diagnostic| diagnostic.place());
-        let mut texts: Vec<_> = all.iter().map(|diagnostic| diagnostic.render(&renderer)).collect();
+        let mut texts: Vec<_> =
+            self.iter().map(|diagnostic| diagnostic.render(&renderer)).collect();
         for (list, what) in [(&self.errors, "errors"), (&self.warnings, "warnings")] {
-            if list.len() == MAX_SHOWN {
+            if list.len() == self.capacity() {
                 let title = Level::NOTE
-                    .primary_title(format!("only the first {MAX_SHOWN} {what} are shown"));
+                    .primary_title(format!("only the first {} {what} are shown", list.len()));
                 texts.push(renderer.render(&[Group::with_title(title)]) + "\n");
             }
         }
@@ -179,11 +236,12 @@ impl Diagnostics {
 
     /// Keeps a message, unless there are enough of its kind.
     pub fn push(&mut self, diagnostic: Diagnostic) {
+        let capacity = self.capacity();
         let list = match diagnostic.0.severity {
             Severity::Error => &mut self.errors,
             Severity::Warning => &mut self.warnings,
         };
-        if list.len() < MAX_SHOWN {
+        if list.len() < capacity {
             list.push(diagnostic);
         }
     }
@@ -205,12 +263,21 @@ impl Diagnostics {
 
     /// Whether a reader should stop looking for errors.
     pub fn is_full(&self) -> bool {
-        self.errors.len() == MAX_SHOWN
+        self.errors.len() == self.capacity()
     }
 
-    /// Ends a phase: fails with all the messages if one is an error.
+    /// Ends a phase: fails with all the messages if one is an error, unless it is thorough.
     pub fn checkpoint(&mut self) -> Result<(), Self> {
-        if self.errors.is_empty() { Ok(()) } else { Err(std::mem::take(self)) }
+        if self.errors.is_empty() || self.is_thorough { Ok(()) } else { Err(std::mem::take(self)) }
+    }
+
+    /// Passes on an error that ends the reading, unless it is thorough: then it keeps it.
+    pub fn fatal<T>(&mut self, outcome: Fallible<T>) -> Fallible<Option<T>> {
+        if self.is_thorough {
+            Ok(outcome.map_err(|error| self.push(error)).ok())
+        } else {
+            outcome.map(Some)
+        }
     }
 }
 
@@ -219,6 +286,12 @@ impl From<Diagnostic> for Diagnostics {
         let mut all = Self::default();
         all.push(diagnostic);
         all
+    }
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
+        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
 }
 

@@ -15,7 +15,7 @@ mod source;
 pub mod wording;
 
 pub use comments::{Comments, line_comments, quotation};
-pub use diagnostic::{Diagnostic, Diagnostics, Fallible};
+pub use diagnostic::{Diagnostic, Diagnostics, Fallible, Severity};
 pub use format::Format;
 pub use read::MAX_BYTES;
 pub use source::{Location, Source, Span};
