@@ -62,6 +62,8 @@ pub enum Form<D = Infallible> {
     Let,
     /// Its children are the parameters and then the result.
     FunctionType,
+    /// What a broken text leaves out. Its span is empty.
+    Missing,
     /// Text in a user's notation, which is read once its types are known. The next two forms come
     /// only of reading it.
     Notation,

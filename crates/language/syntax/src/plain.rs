@@ -7,7 +7,7 @@ use lopper_source::{Source, Span};
 
 use crate::ast::Node;
 use crate::grammar::Rule;
-use crate::tree::Yard;
+use crate::yard::Yard;
 
 /// Each comes before its own prefixes.
 const INFIX: [&str; 13] = ["||", "&&", "==", "!=", "<=", ">=", "<", ">", "+", "-", "*", "/", "%"];

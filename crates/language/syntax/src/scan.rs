@@ -8,10 +8,14 @@ use crate::strings::{closed_length, string_length};
 /// How many quotes in notation a line may leave unclosed. Each costs a search to the line's end.
 const MAX_STRAY_QUOTES: usize = 100;
 
+#[inline]
+fn is_in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_'".contains(byte) || *byte > 127
+}
+
 /// The words and signs of `text` outside its strings and comments, with their offsets.
 pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
     let (bytes, mut next) = (text.as_bytes(), 0);
-    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_'".contains(byte) || *byte > 127;
     std::iter::from_fn(move || {
         loop {
             let (start, rest) = (next, bytes.get(next..).filter(|rest| !rest.is_empty())?);
@@ -20,13 +24,45 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
                 [b'"', ..] => string_length(rest),
                 [b'`', ..] => quoted_length(rest, |_| ()),
                 [b'<', b'|', ..] | [b'|' | b'-', b'>', ..] => 2,
-                _ => rest.iter().take_while(|byte| in_word(byte)).count().max(1),
+                _ => rest.iter().take_while(|byte| is_in_word(byte)).count().max(1),
             };
             if !rest.starts_with(b"//") && !rest[0].is_ascii_whitespace() {
                 return Some((start, &bytes[start..next]));
             }
         }
     })
+}
+
+/// The tokens of `span`, for a text that may be broken. `||` is one. A backtick is a token of its
+/// own if it has lost its partner, and would take that of a later member.
+pub(crate) fn words(source: &Source, span: Span) -> impl Iterator<Item = Span> {
+    let (text, mut next) = (&source.text()[..span.end()], span.start());
+    std::iter::from_fn(move || {
+        let mut rest = text[next..].trim_start();
+        while rest.starts_with("//") {
+            rest = rest[rest.find('\n')?..].trim_start();
+        }
+        // Unlike `tokens`, this knows the blanks outside ASCII.
+        let in_word =
+            |it: char| !it.is_whitespace() && is_in_word(&u8::try_from(it).unwrap_or(u8::MAX));
+        let length = match rest.len() - rest.trim_start_matches(in_word).len() {
+            0 if rest.starts_with("||") => 2,
+            0 => match rest.split_at(tokens(rest).next()?.1.len()) {
+                (quoted, after) if runs_away(quoted, after) => 1,
+                (token, _) => token.len(),
+            },
+            word => word,
+        };
+        let start = text.len() - rest.len();
+        next = start + length;
+        Some(Span::new(start, next))
+    })
+}
+
+/// Whether `quoted` runs into a later member, where its last backtick seems to open another text.
+fn runs_away(quoted: &str, after: &str) -> bool {
+    quoted.lines().skip(1).any(|line| line.trim_start().starts_with('|'))
+        && after.chars().take_while(|&it| it != '\n').filter(|&it| it == '`').count() % 2 == 1
 }
 
 /// The length of the notation that `bytes` starts with, or 1 if its backtick is never closed.

@@ -1,204 +1,284 @@
-//! Builds the tree of a term or a type from pest's tokens, by the shunting-yard algorithm.
+//! Parses a file that may be half written.
+//!
+//! A declaration that does not parse ends at the next line that starts like another. Its heading and
+//! each of its members are then parsed on their own, and repaired if they must be.
 
-use lopper_source::parsing::{MAX_NESTING, too_deep};
-use lopper_source::{Fallible, Source, Span};
-use pest::Token;
+use lopper_source::parsing::{Stop, first_token, with_stack_for};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
+use pest::Parser;
 use pest::iterators::Pair;
 
-use crate::ast::{Form, Node};
-use crate::grammar::Rule;
-use crate::operator::{Operator, Precedence};
+use crate::ast::File;
+use crate::grammar::{Grammar, Rule, starts_declaration};
+use crate::identifier::is_identifier;
+use crate::outline::{Declaration, DeclarationKind, Outline};
+use crate::parse::plain_command;
+use crate::placing::Placing;
+use crate::prompt::is_declaration;
+use crate::reader::Reader;
+use crate::repair::Repair;
+use crate::{scan, syntax_error};
 
-/// The tree of `pair`, which was parsed from the text at `base`.
-pub(crate) fn build(source: &Source, base: usize, pair: Pair<Rule>) -> Fallible<Node> {
-    let mut yard = Yard::new(source);
-    for token in pair.tokens() {
-        match token {
-            Token::Start { rule, pos } => yard.open(rule, base + pos.pos())?,
-            Token::End { rule, pos } => yard.close(rule, base + pos.pos())?,
+/// What can be made of a file, however broken it is.
+#[derive(Debug)]
+pub struct Tree {
+    /// Its declarations. With no errors, they are those of [`crate::parse::file`].
+    pub file: File,
+    /// Where they stand.
+    pub outline: Outline,
+    /// At most one for each heading and each member. Once this is full, the rest is left unread.
+    pub errors: Diagnostics,
+}
+
+impl Tree {
+    /// Parses all of `source`.
+    pub fn parse(source: &Source) -> Self {
+        let (file, outline) = Default::default();
+        let mut tree = Self { file, outline, errors: Diagnostics::thorough() };
+        let whole = Span::new(0, source.text().len());
+        let mut base = 0;
+        if let Some(nesting) = tree.errors.attempt(|| scan::nesting(source, whole)) {
+            let mut recovery = Recovery { source, nesting, furthest: 0, tree: &mut tree };
+            while base < whole.end() && !recovery.tree.errors.is_full() {
+                base = recovery.declaration(base);
+            }
         }
+        tree.outline.damage.extend((base < whole.end()).then(|| Span::new(base, whole.end())));
+        tree
     }
-    Ok(yard.into_tree())
 }
 
-struct Operand {
-    node: Node,
-    /// With the brackets around it.
-    extent: Span,
-    height: u32,
-}
-
-/// An operator that waits for its last operand. The others are on the stack.
-struct Waiting {
-    form: Form,
-    precedence: Precedence,
-    arity: usize,
-    span: Span,
-}
-
-/// A rule that has started, and the heights of the two stacks at that time.
-struct Frame {
-    start: u32,
-    operands: u32,
-    operators: u32,
-}
-
-/// Is told where each rule of the grammar starts and ends.
-pub(crate) struct Yard<'a> {
+struct Recovery<'a> {
     source: &'a Source,
-    operands: Vec<Operand>,
-    operators: Vec<Waiting>,
-    frames: Vec<Frame>,
-    /// Commas leave no token: a term ends where one operand follows another.
-    after_operand: bool,
+    nesting: usize,
+    /// Where the last failed parse stopped. What starts before that is not parsed so far again.
+    furthest: usize,
+    tree: &'a mut Tree,
 }
 
-impl<'a> Yard<'a> {
-    pub fn new(source: &'a Source) -> Self {
-        Self { source, operands: vec![], operators: vec![], frames: vec![], after_operand: false }
+/// The outcome of parsing from some place.
+enum Attempt {
+    /// The tree has been added to, and the text was read up to here.
+    Read(usize),
+    /// The grammar takes the text up to here, but it has this fault.
+    Refused(usize, Diagnostic),
+    Stopped(Stop<Rule>),
+}
+
+impl Recovery<'_> {
+    /// Reads what follows `base`, and says where that ends.
+    fn declaration(&mut self, base: usize) -> usize {
+        let (source, length) = (self.source, self.source.text().len());
+        let Some(first) = scan::words(source, Span::new(base, length)).next() else {
+            return length;
+        };
+        let (start, kind) = (first.start(), DeclarationKind::of(source, Span::new(base, length)));
+        let keyword = kind.map_or(first, |(_, keyword)| keyword);
+        let mut span = Span::new(start, length);
+        if start < self.furthest {
+            span = Span::new(start, self.boundary(keyword, self.furthest));
+        } else if let Some((command, end)) = plain_command(source, start) {
+            self.tree.file.commands.push(command);
+            self.tree.outline.keywords.push(keyword);
+            return self.outline(Span::new(start, end), DeclarationKind::Command);
+        }
+        let mut attempt = self.attempt(None, span);
+        if let Attempt::Stopped(stop) = &attempt {
+            self.furthest = self.furthest.max(stop.offset);
+            span = Span::new(start, self.boundary(keyword, stop.offset).min(span.end()));
+            attempt = self.attempt(None, span);
+        }
+        let (span, error) = match (attempt, kind) {
+            (Attempt::Read(end), Some((kind, _))) => {
+                return self.outline(Span::new(start, end), kind);
+            }
+            (Attempt::Read(end), None) => return end,
+            (Attempt::Refused(end, error), _) => (Span::new(start, end), error),
+            (Attempt::Stopped(stop), _) => (span, syntax_error::explain(source, span, &stop)),
+        };
+        let known = self.tree.errors.error_count();
+        let end = kind.and_then(|(kind, _)| self.salvage(span, kind));
+        if self.tree.errors.error_count() == known {
+            self.damaged(Span::new(start, end.unwrap_or(span.end())), error);
+        }
+        end.unwrap_or(span.end())
     }
 
-    pub fn into_tree(mut self) -> Node {
-        self.operands.pop().expect("the outermost rule leaves its tree").node
+    /// Where the declaration with this keyword ends, given that parsing it stopped at `stop`.
+    ///
+    /// An unfinished term takes the next keyword for a name, so the end may lie before the stop.
+    /// Indentation then tells a keyword from a variable that is spelt like one.
+    fn boundary(&self, keyword: Span, stop: usize) -> usize {
+        let (source, text) = (self.source, self.source.text());
+        let indentation =
+            |line: Span| source.slice(line).len() - source.slice(line).trim_start().len();
+        let mut line = source.line_at(keyword.start()).1;
+        let own = indentation(line);
+        while line.end() < text.len() {
+            line = source.line_at(line.end() + 1).1;
+            let (start, is_outermost) =
+                (line.start() + indentation(line), indentation(line) <= own);
+            let rest = &text[start..line.end()];
+            let is_next = match starts_declaration(rest) {
+                true => stop <= start || (is_outermost && is_declaration(rest)),
+                false => stop <= line.end() && is_outermost && is_identifier(first_token(rest)),
+            };
+            if is_next {
+                return start;
+            }
+        }
+        text.len()
     }
 
-    pub fn open(&mut self, rule: Rule, start: usize) -> Fallible<()> {
-        if self.after_operand
-            && !matches!(rule, Rule::arguments | Rule::type_arguments | Rule::filler | Rule::infix)
+    /// Reads a declaration part by part. `None` if not even its heading can be mended.
+    fn salvage(&mut self, span: Span, kind: DeclarationKind) -> Option<usize> {
+        let Declaration { mut heading, members, .. } = Declaration::cut(self.source, span, kind);
+        let mut members = members.into_iter();
+        // Without a first member, these headings are not declarations.
+        if kind == DeclarationKind::Context
+            || (kind == DeclarationKind::Data && self.source.slice(heading).ends_with('='))
         {
-            self.reduce(Precedence::Open)?;
+            heading = heading.to(members.next().unwrap_or(heading));
         }
-        self.after_operand = false;
-        let (operands, operators) = (self.operands.len() as u32, self.operators.len() as u32);
-        self.frames.push(Frame { start: start as u32, operands, operators });
-        Ok(())
+        let Some(mut end) = self.part(None, heading) else {
+            let damage = self.tree.outline.damage.last_mut().expect("the heading has its error");
+            *damage = damage.to(members.next_back().unwrap_or(heading));
+            return None;
+        };
+        let mut last = heading;
+        // A part ends early where another declaration starts on its line.
+        while scan::is_blank(&self.source.text()[end..last.end()])
+            && !self.tree.errors.is_full()
+            && let Some(member) = members.next()
+        {
+            (end, last) = (self.part(Some(kind), member).unwrap_or(member.end()), member);
+        }
+        Some(self.outline(Span::new(span.start(), end), kind))
     }
 
-    pub fn close(&mut self, rule: Rule, end: usize) -> Fallible<()> {
-        self.reduce(Precedence::Open)?;
-        let frame = self.frames.pop().expect("tokens nest");
-        let span = Span::new(frame.start as usize, end);
-        let inside = self.operands.len() - frame.operands as usize;
-        self.after_operand = true;
-        match rule {
-            Rule::name => self.node(Form::Name, 0, span),
-            Rule::unknown => self.node(Form::Unknown, 0, span),
-            Rule::boolean => self.node(Form::Boolean, 0, span),
-            Rule::integer => self.node(Form::Integer, 0, span),
-            Rule::string => self.node(Form::String, 0, span),
-            Rule::quoted => self.node(Form::Notation, 0, span),
-            Rule::list => self.node(Form::List, inside, span),
-            Rule::verbatim => self.node(Form::Operator(Operator::Verbatim), 1, span),
-            Rule::spread if inside == 0 => {
-                self.node(Form::Spread, 0, Span::new(span.start(), span.start() + 2))
-            }
-            Rule::spread => self.node(Form::Spread, 1, span.to(self.last().extent)),
-            Rule::arguments | Rule::type_arguments => self.node(Form::Call, inside + 1, span),
-            Rule::filler => self.node(Form::Plug, 2, span),
-            Rule::bracketed_type => self.bracketed_type(inside, span),
-            // Marks the result, until the type around it closes.
-            Rule::result_type => self.node(Form::Spread, 1, span.to(self.last().extent)),
-            Rule::group => {
-                self.operands[frame.operands as usize].extent = span;
-                Ok(())
-            }
-            Rule::infix => self.infix(span),
-            Rule::sign => {
-                let sign =
-                    if self.source.slice(span) == "!" { Operator::Not } else { Operator::Negate };
-                self.wait(Form::Operator(sign), Precedence::Prefix, 1, span)
-            }
-            Rule::if_head => self.wait(Form::Operator(Operator::If), Precedence::Open, 3, span),
-            Rule::let_head => self.wait(Form::Let, Precedence::Open, 3, span),
-            _ => {
-                self.after_operand = false;
-                Ok(())
-            }
-        }
-    }
-
-    fn last(&self) -> &Operand {
-        self.operands.last().expect("the grammar asks for an operand")
-    }
-
-    /// Replaces the last `arity` operands by a node. It starts at `span` or at the first of them.
-    fn node(&mut self, form: Form, arity: usize, mut span: Span) -> Fallible<()> {
-        let first = self.operands.len() - arity;
-        let operands = &self.operands[first..];
-        if let Some(leftmost) = operands.first().filter(|it| it.extent.start() < span.start()) {
-            span = leftmost.extent.to(span);
-        }
-        let height = operands.iter().map(|operand| operand.height + 1).max().unwrap_or(0);
-        if height as usize > MAX_NESTING {
-            return Err(too_deep(self.source, span));
-        }
-        let children = self.operands.drain(first..).map(|operand| operand.node).collect();
-        self.operands.push(Operand { node: Node { span, form, children }, extent: span, height });
-        Ok(())
-    }
-
-    fn bracketed_type(&mut self, inside: usize, span: Span) -> Fallible<()> {
-        let marked = self.operands.pop_if(|last| inside > 0 && last.node.form == Form::Spread);
-        match (marked, inside) {
-            (None, 1) => Ok(()),
-            (None, _) => Err(self
-                .source
-                .error(span, "these parameters have no result")
-                .help("write a function type as `(a, b) -> c`, and a pair as `Pair(a, b)`")),
-            (Some(_), 1) => Err(self.source.error(span, "a function type needs a parameter")),
-            (Some(Operand { node, extent, height }), _) => {
-                let node = node.children.into_vec().remove(0);
-                self.operands.push(Operand { node, extent, height: height - 1 });
-                self.node(Form::FunctionType, inside, span.to(extent))
-            }
-        }
-    }
-
-    fn infix(&mut self, span: Span) -> Fallible<()> {
-        let (form, precedence) = match self.source.slice(span) {
-            "||" => (Form::Or, Precedence::Or),
-            "&&" => (Form::And, Precedence::And),
-            sign => {
-                let operator = Operator::infix(sign).expect("the grammar has no other");
-                (Form::Operator(operator), operator.precedence())
+    /// Reads a member of this kind of declaration, or else a heading, and says where it ends.
+    fn part(&mut self, of: Option<DeclarationKind>, span: Span) -> Option<usize> {
+        let (end, error) = match self.attempt(of, span) {
+            Attempt::Read(end) => return Some(end),
+            Attempt::Refused(_, error) => (None, error),
+            Attempt::Stopped(stop) => {
+                let repair =
+                    Repair::find(rule(of), self.source.slice(span), span.start(), self.nesting);
+                let end = match repair.map(|it| self.attempt_text(of, &it.text, &it.placing)) {
+                    Some(Attempt::Read(end)) => Some(end),
+                    _ => None,
+                };
+                (end, syntax_error::explain(self.source, span, &stop))
             }
         };
-        if precedence == Precedence::Comparison {
-            self.reduce(Precedence::Sum)?;
-            if self.waiting().is_some_and(|last| last.precedence == precedence) {
-                let error = self.source.error(span, "comparisons do not chain");
-                return Err(error.help("write `a < b && b < c`, or add brackets"));
-            }
-        }
-        self.reduce(precedence)?;
-        self.wait(form, precedence, 2, span)
+        self.damaged(Span::new(span.start(), end.unwrap_or(span.end())), error);
+        end
     }
 
-    fn wait(
+    fn attempt(&mut self, of: Option<DeclarationKind>, span: Span) -> Attempt {
+        self.attempt_text(of, self.source.slice(span), &Placing::at(span.start()))
+    }
+
+    fn attempt_text(
         &mut self,
-        form: Form,
-        precedence: Precedence,
-        arity: usize,
-        span: Span,
-    ) -> Fallible<()> {
-        self.operators.push(Waiting { form, precedence, arity, span });
-        self.after_operand = false;
-        if self.operators.len() > MAX_NESTING { Err(too_deep(self.source, span)) } else { Ok(()) }
-    }
-
-    /// The last operator of the innermost rule.
-    fn waiting(&self) -> Option<&Waiting> {
-        self.operators[self.frames.last()?.operators as usize..].last()
-    }
-
-    /// Applies the waiting operators that bind at least so tightly.
-    fn reduce(&mut self, at_least: Precedence) -> Fallible<()> {
-        while let Some(&Waiting { form, arity, span, .. }) =
-            self.waiting().filter(|operator| operator.precedence >= at_least)
-        {
-            self.operators.pop();
-            self.node(form, arity, span.to(self.last().extent))?;
+        of: Option<DeclarationKind>,
+        text: &str,
+        placing: &Placing,
+    ) -> Attempt {
+        let pair = match with_stack_for(self.nesting, || Grammar::parse(rule(of), text)) {
+            Ok(mut pairs) => pairs.rfind(|it| it.as_rule() != Rule::EOI),
+            Err(error) => return Attempt::Stopped(Stop::new(error, placing.base)),
+        };
+        let Some(pair) = pair else { return Attempt::Read(placing.offset(text.len())) };
+        // What a repair has blanked out before the next declaration belongs to this one.
+        let rest = pair.as_span().end();
+        let next = scan::tokens(&text[rest..]).next().map_or(text.len(), |(at, _)| rest + at);
+        let end = placing.offset(next);
+        match self.read(of, pair, placing) {
+            Ok(()) => Attempt::Read(end),
+            Err(error) => Attempt::Refused(end, error),
         }
+    }
+
+    fn read(
+        &mut self,
+        of: Option<DeclarationKind>,
+        pair: Pair<Rule>,
+        placing: &Placing,
+    ) -> Fallible<()> {
+        let (reader, Tree { file, outline, .. }) =
+            (Reader { source: self.source, placing }, &mut *self.tree);
+        match of {
+            Some(kind) => reader.member(kind, pair.clone(), file)?,
+            None => reader.declaration(pair.clone(), file)?,
+        }
+        let keywords = pair.into_inner().flatten().filter(|it| is_keyword(it.as_rule()));
+        outline.keywords.extend(keywords.map(|it| placing.span(&it)).filter(|it| !it.is_empty()));
         Ok(())
     }
+
+    fn damaged(&mut self, span: Span, error: Diagnostic) {
+        let last = scan::words(self.source, span).last();
+        self.tree.outline.damage.push(span.to(last.unwrap_or(span)));
+        self.tree.errors.push(error);
+    }
+
+    /// Notes the declaration that has just been read from `span`, and returns its end.
+    fn outline(&mut self, span: Span, kind: DeclarationKind) -> usize {
+        let file = &self.tree.file;
+        let names = [
+            file.imports.last().map(|it| it.target),
+            file.types.last().map(|it| it.heading.name),
+            file.functions.last().map(|it| it.heading.name),
+            file.extensions.last().map(|it| it.name),
+            file.systems.last().map(|it| it.heading.name),
+            file.contexts.last().map(|it| it.heading.name),
+            file.claims.last().map(|it| it.name),
+        ];
+        let name = names.into_iter().flatten().find(|&name| span.contains(name));
+        let declaration = Declaration { name, ..Declaration::cut(self.source, span, kind) };
+        self.tree.outline.declarations.push(declaration);
+        span.end()
+    }
+}
+
+/// What parses a member of this kind of declaration, or else a declaration.
+fn rule(of: Option<DeclarationKind>) -> Rule {
+    match of {
+        None => Rule::next_declaration,
+        Some(DeclarationKind::Data) => Rule::next_constructor,
+        Some(DeclarationKind::System) => Rule::next_rule,
+        Some(DeclarationKind::Context) => Rule::next_alternative,
+        Some(DeclarationKind::Notation) => Rule::next_definition,
+        Some(_) => Rule::next_equation,
+    }
+}
+
+/// Whether `rule` is a keyword that is not reserved.
+fn is_keyword(rule: Rule) -> bool {
+    use Rule::*;
+    [
+        modifier,
+        position,
+        binding,
+        verb,
+        as_word,
+        assert_word,
+        by_word,
+        claim_word,
+        context_word,
+        data_word,
+        eval_word,
+        extends_word,
+        for_word,
+        fun_word,
+        import_word,
+        law_word,
+        notation_word,
+        preferring_word,
+        require_word,
+        system_word,
+        type_word,
+    ]
+    .contains(&rule)
 }
