@@ -16,6 +16,8 @@ use crate::origin::Origin;
 #[derive(Clone, Debug, Default)]
 pub struct Overlay {
     files: RefCell<FxHashMap<Origin, Source>>,
+    /// By their canonical origins.
+    unsaved: FxHashMap<Origin, Source>,
     typed: Vec<Source>,
     /// How many of those were typed before the main file was last read, and so give way to it.
     older: usize,
@@ -25,6 +27,11 @@ impl Overlay {
     /// Adds the declarations of `input`. Its commands are left out of the program.
     pub fn declare(&mut self, input: &Input) {
         self.typed.push(input.location.source.clone());
+    }
+
+    /// Has `source` stand for the file whose path is its name, as an editor's unsaved text does.
+    pub fn edit(&mut self, source: Source) {
+        self.unsaved.insert(Origin::Path(source.name().into()).canonical(), source);
     }
 
     /// Takes back the last input that was added.
@@ -53,7 +60,11 @@ impl Overlay {
     }
 
     pub(crate) fn read(&self, origin: &Origin, comments: Comments) -> Fallible<Source> {
-        if let Some(source) = self.files.borrow().get(origin) {
+        if !self.unsaved.is_empty()
+            && let Some(source) = self.unsaved.get(&origin.canonical())
+        {
+            return Ok(source.clone());
+        } else if let Some(source) = self.files.borrow().get(origin) {
             return Ok(source.clone());
         }
         let source = origin.read(comments)?;

@@ -33,5 +33,5 @@ pub use parser::{Expected, Fault, Parse, parse};
 pub use production::{Fixity, Item, MAX_LEVEL, Meaning, Production, Side};
 pub use repair::Objection;
 pub use shape::Shape;
-pub use template::{TemplateError, template};
+pub use template::{TemplateError, slot_places, template};
 pub use tree::{Tree, TreeId, Trees};

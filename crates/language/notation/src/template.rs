@@ -35,12 +35,28 @@ fn piece_length(text: &str, slots: &[&str]) -> usize {
     text.char_indices().take_while(goes_on).count().max(text.ceil_char_boundary(1))
 }
 
+/// The bytes of each token and each slot of `text`, and whether a blank parts it from the last.
+fn pieces(text: &str, slots: &[&str]) -> impl Iterator<Item = (Range<usize>, bool)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let blanks = text[end..].find(|c: char| !c.is_whitespace())?;
+        let (start, spaced) = (end + blanks, blanks > 0 && end > 0);
+        end = start + piece_length(&text[start..], slots);
+        Some((start..end, spaced))
+    })
+}
+
+/// Where the template `text` has one of `slots`, with the index of that.
+pub fn slot_places(text: &str, slots: &[&str]) -> impl Iterator<Item = (usize, Range<usize>)> {
+    pieces(text, slots).filter_map(move |(bytes, _)| {
+        Some((slots.iter().position(|slot| *slot == &text[bytes.clone()])?, bytes))
+    })
+}
+
 /// The items of `text`, in which these names are slots and all else is a token.
 pub fn template(text: &str, slots: &[&str]) -> Result<Vec<Item>, TemplateError> {
-    let (mut parts, mut seen, mut end) = (Vec::new(), vec![false; slots.len()], 0);
-    while let Some(blanks) = text[end..].find(|c: char| !c.is_whitespace()) {
-        let (start, spaced) = (end + blanks, blanks > 0 && !parts.is_empty());
-        end = start + piece_length(&text[start..], slots);
+    let (mut parts, mut seen) = (Vec::new(), vec![false; slots.len()]);
+    for (Range { start, end }, spaced) in pieces(text, slots) {
         let piece = &text[start..end];
         if piece == DOTS {
             let list = list_slot(&mut parts).ok_or(TemplateError::StrayDots(start..end))?;

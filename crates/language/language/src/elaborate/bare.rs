@@ -8,9 +8,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use lopper_notation::Grammar;
-use lopper_program::Query;
+use lopper_program::{Expr, Query};
 use lopper_signature::Type;
-use lopper_source::{Diagnostics, Fallible, Source, Span};
+use lopper_source::{Diagnostics, Fallible, Location, Source, Span};
 use lopper_syntax::ast::{Form, Node};
 use lopper_syntax::{has_backticks, parse};
 
@@ -19,6 +19,7 @@ use super::check::{Checker, Setting};
 use super::environment::Environment;
 use super::namespace::Scope;
 use super::notation::{Search, type_tree};
+use super::recorder::Recorder;
 use super::types::{Site, TypeResolver};
 
 fn in_notation(&span: &Span) -> Node {
@@ -29,6 +30,30 @@ fn in_notation(&span: &Span) -> Node {
 type Types = (Vec<Type>, Vec<String>);
 
 impl<'a> Environment<'a> {
+    /// The term that is all of a location, in the scope of the command line.
+    pub fn query(
+        self,
+        Location { source, span }: &Location,
+        expected: Option<&Type>,
+    ) -> Fallible<Query> {
+        self.terms(source, &[*span], &Rc::default(), |checker, terms| {
+            checker.query(&terms[0], expected, &mut Vec::new())
+        })
+    }
+
+    /// A term without unknowns, to be part of a clause that has `variables` so far.
+    pub fn datum(
+        self,
+        source: &Source,
+        span: Span,
+        expected: &Type,
+        variables: &mut Vec<Box<str>>,
+    ) -> Fallible<Expr> {
+        let checker = Checker::new(self, source, Scope::CommandLine, Setting::Datum);
+        let term = parse::term(source, span)?;
+        Ok(checker.settle(|it| it.query(&term, Some(expected), variables))?.expr)
+    }
+
     /// The notation for terms on the command line.
     pub(crate) fn grammar(self) -> &'a Grammar {
         self.names.grammar(self.signature, Scope::CommandLine)
@@ -50,7 +75,7 @@ impl<'a> Environment<'a> {
         source: &'a Source,
         spans: &[Span],
         search: &Rc<RefCell<Search>>,
-        check: impl Fn(Checker<'a>, &[Node]) -> Fallible<T>,
+        check: impl Fn(&mut Checker<'a>, &[Node]) -> Fallible<T>,
     ) -> Fallible<T> {
         let checker = || Checker::new(self, source, Scope::CommandLine, Setting::Command);
         let terms: Fallible<Vec<_>> = spans.iter().map(|&span| parse::term(source, span)).collect();
@@ -79,8 +104,9 @@ impl<'a> Environment<'a> {
     pub(crate) fn read_back(self, text: &str, ty: Option<&Type>) -> Result<Query, Range<usize>> {
         let source = Source::new("", text).map_err(|_| 0..text.len())?;
         let (span, search) = (Span::new(0, source.text().len()), Rc::default());
-        let check =
-            |checker: Checker<'_>, terms: &[Node]| checker.query(&terms[0], ty, &mut Vec::new());
+        let check = |checker: &mut Checker<'_>, terms: &[Node]| {
+            checker.query(&terms[0], ty, &mut Vec::new())
+        };
         let read = self.terms(&source, &[span], &search, check);
         read.map_err(|_| search.borrow().blame.unwrap_or(span).range())
     }
@@ -104,9 +130,15 @@ impl<'a> Environment<'a> {
         let mut aliases: Vec<_> = self.names.aliases.iter().map(Alias::from).collect();
         let (mut log, mut site) = (Diagnostics::default(), Site::of_command_line(source));
         let Self { signature, names, .. } = self;
-        let types = TypeResolver { signature, names, aliases: &mut aliases, log: &mut log }
-            .resolve_all(nodes, &mut site);
-        log.checkpoint().map(|()| (types, site.variables.into_iter().map(String::from).collect()))
+        let types = TypeResolver {
+            signature,
+            names,
+            aliases: &mut aliases,
+            log: &mut log,
+            recorder: &Recorder::default(),
+        }
+        .resolve_all(nodes, &mut site);
+        log.checkpoint().map(|()| (types, site.variables.into_keys().map(String::from).collect()))
     }
 
     /// The plain form of the type that `text` means, or else which of its bytes are at fault.

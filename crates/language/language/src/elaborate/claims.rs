@@ -5,45 +5,52 @@ use lopper_program::{
     Binder, Claim, Clause, Demand, Expr, Formula, Pattern, Property, Statement, System,
     SystemClaim, SystemId,
 };
-use lopper_signature::{TRUE, Type, TypeHead, TypeSymbol};
+use lopper_signature::{Slot, TRUE, Type, TypeHead, TypeSymbol};
 use lopper_source::wording::{did_you_mean, quote, series};
 use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_syntax::Operator;
 use lopper_syntax::ast::{self, ClaimBody, Form, Node};
 use lopper_syntax::identifier::repeated;
 
-use super::check::{Checker, Setting};
+use super::check::{Checker, Referent, Setting};
+use super::declare::Binders;
 use super::environment::Environment;
 use super::modules::Modules;
 use super::names::Names;
 use super::namespace::Scope;
+use super::recorder::Recorder;
+use crate::source_map::Kind;
 
 const VERBS: [&str; 6] = ["has", "lacks", "decreases", "preserves", "agrees_with", "ends_in"];
 
-/// The claims of all files. `types` has the types of each one's binders.
+/// The claims of all files.
 pub(super) fn check_all(
     modules: &Modules,
-    types: Vec<Vec<Type>>,
+    binders: &[Binders],
     systems: &[System],
     env: Environment,
+    recorder: &Recorder,
     log: &mut Diagnostics,
 ) -> Vec<Claim> {
-    let (mut claims, mut types) = (Vec::new(), types.into_iter());
+    let (mut claims, mut binders) = (Vec::new(), binders.iter());
     for (id, module) in modules.iter() {
         let (source, declarations) = (&module.source, &module.file.claims);
         if let Some(twice) = repeated(source, declarations.iter().map(|claim| claim.name)) {
             let cause = format!("the claim {} is declared twice", quote(source.slice(twice)));
             log.push(source.error(twice, cause));
         }
-        for (declaration, types) in declarations.iter().zip(&mut types) {
-            let checker = Checker::new(env, source, Scope::File(id), Setting::Equation);
-            let check = |checker: Checker| match &declaration.body {
-                ClaimBody::Formula(it) => {
-                    checker.formula(it, types.clone()).map(Statement::Formula)
-                }
-                ClaimBody::System(it) => checker.system_claim(it, systems).map(Statement::System),
-            };
-            let statement = log.attempt(|| checker.settle(check));
+        for (declaration, binders) in declarations.iter().zip(&mut binders) {
+            let checker =
+                Checker::new(env, source, Scope::File(id), Setting::Equation).recording(recorder);
+            recorder.note(|notes| notes.declare_at((id, declaration.name), Kind::Claim, None));
+            let statement = log.attempt(|| {
+                checker.settle(|checker| match &declaration.body {
+                    ClaimBody::Formula(it) => checker.formula(it, binders).map(Statement::Formula),
+                    ClaimBody::System(it) => {
+                        checker.system_claim(it, systems).map(Statement::System)
+                    }
+                })
+            });
             let name = source.slice(declaration.name).into();
             claims.extend(statement.map(|statement| Claim { name, statement }));
         }
@@ -51,20 +58,27 @@ pub(super) fn check_all(
     claims
 }
 
-impl Checker<'_> {
-    fn formula(mut self, written: &ast::Formula, types: Vec<Type>) -> Fallible<Formula> {
+impl<'a> Checker<'a> {
+    fn formula(&mut self, written: &ast::Formula, declared: &'a Binders<'a>) -> Fallible<Formula> {
         let ast::Formula { binders, conclusion, premises, is_law } = written;
         if let Some(twice) = repeated(self.source, binders.iter().map(|(name, _)| *name)) {
-            return Err(self.source.error(twice, "two variables have this name"));
+            self.refuse(self.source.error(twice, "two variables have this name"))?;
         } else if *is_law
             && (conclusion.form != Form::Operator(Operator::Equal) || !premises.is_empty())
         {
             let error = self.source.error(conclusion.span, "a law is an equation, with no `when`");
-            return Err(error.help("state anything else with `claim`"));
+            self.refuse(error.help("state anything else with `claim`"))?;
         }
         let (mut patterns, mut checked) = (Vec::new(), Vec::new());
-        for ((name, spelling), ty) in binders.iter().zip(types) {
-            let slot = self.inference.instantiate(&ty, &mut Vec::new());
+        // A claim is tested with `Int` for each type variable, but a source map shows it as written.
+        let ints = vec![Type::constant(TypeSymbol::INT); declared.type_variables.len()];
+        let mut rigid = self.is_mapping().then(|| self.rigid(&declared.type_variables));
+        for ((name, spelling), written) in binders.iter().zip(&declared.types) {
+            let ty = written.instantiate(&ints);
+            let slot = match &mut rigid {
+                Some(rigid) => self.inference.instantiate(written, rigid),
+                None => self.inference.instantiate(&ty, &mut Vec::new()),
+            };
             let name = Node::leaf(*name, Form::Name);
             patterns.push(Pattern::Var(self.bind(&name, slot).0));
             let words = || self.source.slice(spelling.span).split(|it: char| !it.is_alphanumeric());
@@ -81,40 +95,15 @@ impl Checker<'_> {
     }
 
     fn system_claim(
-        mut self,
+        &mut self,
         written: &ast::SystemClaim,
         systems: &[System],
     ) -> Fallible<SystemClaim> {
-        let system = self.system(written.system)?;
-        let (verb, object) = (self.source.slice(written.verb), written.object);
         let terms = self.inference.fresh();
-        let mut function = |result: Option<TypeSymbol>| {
-            let symbol = self.unary_function(object)?;
-            let (params, found) = self.profile(symbol, Vec::new());
-            self.equate(object, params[0], terms)?;
-            if let Some(result) = result {
-                let result = self.inference.constant(result);
-                let note = format!("this is the result of the function after `{verb}`");
-                self.equate(object, found, result).map_err(|error| error.note(note))?;
-            }
-            Fallible::Ok(symbol)
-        };
-        let demand = match verb {
-            "decreases" => Demand::Decreases(function(Some(TypeSymbol::INT))?),
-            "preserves" => Demand::Preserves(function(None)?),
-            "ends_in" => Demand::EndsIn(function(Some(TypeSymbol::BOOL))?),
-            "has" => Demand::Has(self.property(object)?),
-            "lacks" => Demand::Lacks(self.property(object)?),
-            "agrees_with" => Demand::AgreesWith(self.system(object)?),
-            _ => return Err(self.not_among(written.verb, "demand", &VERBS)),
-        };
-        let mut domain = None;
-        if let Some(ast::Domain { pattern, guards }) = &written.domain {
-            let patterns = vec![self.pattern(pattern, terms, 0)?];
-            let (guards, body) = (self.guards(guards)?, Expr::App(TRUE, [].into()));
-            let variables = self.variable_names().collect();
-            domain = Some(Clause { patterns, guards, body, variables });
-        }
+        // All three are checked before one fails, so that a source map has the names of each.
+        let (system, demand) = (self.system(written.system), self.demand(written, terms));
+        let domain = written.domain.as_ref().map(|domain| self.domain(domain, terms)).transpose();
+        let (system, demand, domain) = (system?, demand?, domain?);
         self.check_occurs()?;
         let ty = self.inference.solutions([terms]).remove(0);
         let ty = (!matches!(ty.head(), TypeHead::Var(_))).then_some(ty);
@@ -127,16 +116,54 @@ impl Checker<'_> {
         Ok(SystemClaim { system, demand, ty, domain })
     }
 
-    fn system(&self, name: Span) -> Fallible<SystemId> {
-        let Names { files, systems, .. } = self.env.names;
-        let resolved = systems.resolve(files, self.scope, self.source.slice(name), []);
-        resolved.map_err(|error| error.at(self.source.at(name)))
+    /// What is demanded of a system whose terms have the type `terms`.
+    fn demand(&mut self, written: &ast::SystemClaim, terms: Slot) -> Fallible<Demand> {
+        let (verb, object) = (self.source.slice(written.verb), written.object);
+        let mut function = |result: Option<TypeSymbol>| {
+            let symbol = self.unary_function(object)?;
+            let (params, found) = self.profile(symbol, Vec::new());
+            self.equate(object, params[0], terms)?;
+            if let Some(result) = result {
+                let result = self.inference.constant(result);
+                let note = format!("this is the result of the function after `{verb}`");
+                self.equate(object, found, result).map_err(|error| error.note(note))?;
+            }
+            Fallible::Ok(symbol)
+        };
+        Ok(match verb {
+            "decreases" => Demand::Decreases(function(Some(TypeSymbol::INT))?),
+            "preserves" => Demand::Preserves(function(None)?),
+            "ends_in" => Demand::EndsIn(function(Some(TypeSymbol::BOOL))?),
+            "has" => Demand::Has(self.property(object)?),
+            "lacks" => Demand::Lacks(self.property(object)?),
+            "agrees_with" => Demand::AgreesWith(self.system(object)?),
+            _ => return Err(self.not_among(written.verb, "demand", &VERBS)),
+        })
     }
 
-    fn unary_function(&self, name: Span) -> Fallible<Symbol> {
+    fn domain(
+        &mut self,
+        ast::Domain { pattern, guards }: &ast::Domain,
+        terms: Slot,
+    ) -> Fallible<Clause> {
+        let patterns = vec![self.pattern(pattern, terms, 0)?];
+        let (guards, body) = (self.guards(guards)?, Expr::App(TRUE, [].into()));
+        Ok(Clause { patterns, guards, body, variables: self.variable_names().collect() })
+    }
+
+    fn system(&mut self, name: Span) -> Fallible<SystemId> {
+        let Names { files, systems, .. } = self.env.names;
+        let resolved = systems.resolve(files, self.scope, self.source.slice(name), []);
+        let system = resolved.map_err(|error| error.at(self.source.at(name)))?;
+        self.note(name, Referent::Global(system.into()), None);
+        Ok(system)
+    }
+
+    fn unary_function(&mut self, name: Span) -> Fallible<Symbol> {
         let Names { files, functions, .. } = self.env.names;
         let resolved = functions.resolve(files, self.scope, self.source.slice(name), []);
         let symbol = resolved.map_err(|error| error.at(self.source.at(name)))?;
+        self.note(name, Referent::Global(symbol.into()), None);
         match self.env.signature[symbol].params.len() {
             1 => Ok(symbol),
             _ => Err(self.source.error(name, "this function must take one argument, the term")),

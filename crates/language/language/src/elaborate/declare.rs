@@ -2,9 +2,9 @@
 
 use lopper_heap::Symbol;
 use lopper_program::SystemId;
-use lopper_signature::{Builtin, Role, Signature, Type, TypeSymbol};
+use lopper_signature::{Builtin, Role, Signature, SymbolInfo, Type, TypeSymbol};
 use lopper_source::wording::{count, quote};
-use lopper_source::{Diagnostics, Fallible, Span};
+use lopper_source::{Diagnostics, Fallible, Source, Span};
 use lopper_syntax::ast::{ClaimBody, FunctionDeclaration, Heading, TypeBody, TypeDeclaration};
 use lopper_syntax::identifier::repeated;
 
@@ -13,11 +13,13 @@ use super::contexts::{Context, ContextId};
 use super::head::TypeName;
 use super::modules::{Module, ModuleId, Modules};
 use super::names::Names;
-use super::namespace::{Entry, Files};
+use super::namespace::{Entry, Files, Namespace};
+use super::recorder::Recorder;
 use super::requirements::{self, Providers};
 use super::types::{Site, TypeResolver};
 use super::{meta, notation};
 use crate::print::Printer;
+use crate::source_map::Kind;
 
 /// The built-ins that are called by name. They count as the prelude's.
 const NAMED_BUILTINS: [Builtin; 5] = [
@@ -34,6 +36,8 @@ pub(super) struct Pending<'a> {
     pub symbol: Symbol,
     pub declaration: &'a FunctionDeclaration,
     pub type_variables: Vec<&'a str>,
+    /// Whether its heading has an error. Then it is pending only for the sake of a source map.
+    pub is_faulty: bool,
 }
 
 pub(super) struct Declared<'a> {
@@ -41,19 +45,28 @@ pub(super) struct Declared<'a> {
     pub names: Names,
     pub printer: Printer,
     pub functions: Vec<Pending<'a>>,
-    /// For each claim, the types of its variables.
-    pub binders: Vec<(Vec<Type>, Vec<Type>)>,
+    /// By claim.
+    pub binders: Vec<Binders<'a>>,
+}
+
+/// The types of a claim's variables, as they are written.
+#[derive(Default)]
+pub(super) struct Binders<'a> {
+    pub types: Vec<Type>,
+    pub type_variables: Vec<&'a str>,
 }
 
 /// Fails only on errors that would cause others in the bodies. The rest stay in `log`.
 pub(super) fn declare<'a>(
     modules: &'a Modules,
+    recorder: &Recorder,
     log: &mut Diagnostics,
 ) -> Result<Declared<'a>, Diagnostics> {
     let providers = requirements::providers(modules, log);
     log.checkpoint()?;
     let (signature, names) = (Signature::default(), Names::new(Files::new(modules)));
-    let mut pass = Pass { modules, providers, signature, names, aliases: Vec::new(), log };
+    let mut pass =
+        Pass { modules, providers, signature, names, aliases: Vec::new(), log, recorder };
     pass.builtins()?;
     let data = pass.type_names();
     pass.log.checkpoint()?;
@@ -69,7 +82,7 @@ pub(super) fn declare<'a>(
     pass.systems();
     pass.contexts()?;
     let binders = pass.binders();
-    let required = pass.required_functions();
+    let required = pass.required_functions()?;
     let conventions = pass.conventions();
     let Pass { mut signature, mut names, aliases, .. } = pass;
     names.aliases = aliases.into_iter().map(Into::into).collect();
@@ -77,8 +90,15 @@ pub(super) fn declare<'a>(
     if let Some(meta) = meta::module(modules) {
         meta::reflect(meta, &mut signature, &names, &printer);
     }
-    if !log.has_errors() {
-        notation::declare_terms(modules, (&signature, &printer), &mut names, conventions, log);
+    if !log.has_errors() || log.is_thorough() {
+        notation::declare_terms(
+            modules,
+            (&signature, &printer),
+            &mut names,
+            conventions,
+            recorder,
+            log,
+        );
         for requirement in required {
             log.attempt(|| requirement.check(modules, &signature, &printer));
         }
@@ -97,16 +117,25 @@ struct Pass<'a, 'l> {
     names: Names,
     aliases: Vec<Alias<'a>>,
     log: &'l mut Diagnostics,
+    recorder: &'l Recorder,
 }
 
 fn entry<T>(module: ModuleId, heading: Heading, meaning: T) -> Entry<T> {
     Entry { module, span: heading.name, private: heading.private, meaning }
 }
 
+/// The type of a symbol on its own. Only a constructor is a constant with no brackets after it.
+fn type_of(info: &SymbolInfo) -> Type {
+    match info.params.is_empty() && info.role == Role::Constructor {
+        true => info.result.clone(),
+        false => Type::function(info.params.clone(), info.result.clone()),
+    }
+}
+
 impl<'a> Pass<'a, '_> {
     fn resolver(&mut self) -> TypeResolver<'a, '_> {
-        let Self { signature, names, aliases, log, .. } = self;
-        TypeResolver { signature, names, aliases, log }
+        let Self { signature, names, aliases, log, recorder, .. } = self;
+        TypeResolver { signature, names, aliases, log, recorder }
     }
 
     /// Each item that `select` finds in a file, with that file.
@@ -124,13 +153,17 @@ impl<'a> Pass<'a, '_> {
         let Names { files, types, functions, .. } = &mut self.names;
         for data in self.signature.types() {
             let entry = entry(ModuleId::PRELUDE, heading, TypeName::Data(data));
-            types.declare(files, &self.signature[data].name, entry)?;
+            let name = &self.signature[data].name;
+            self.recorder.note(|notes| notes.define(entry.meaning.into(), name, Kind::Type, None));
+            types.declare(files, name, entry)?;
         }
         let meta =
             meta::module(self.modules).into_iter().flat_map(|id| Builtin::META.map(|it| (id, it)));
         let mut all = NAMED_BUILTINS.map(|it| (ModuleId::PRELUDE, it)).into_iter().chain(meta);
         all.try_for_each(|(module, builtin)| {
-            functions.declare(files, builtin.name(), entry(module, heading, builtin.symbol()))
+            let (name, symbol) = (builtin.name(), builtin.symbol());
+            self.recorder.note(|notes| notes.define(symbol.into(), name, Kind::Function, None));
+            functions.declare(files, name, entry(module, heading, symbol))
         })
     }
 
@@ -139,7 +172,7 @@ impl<'a> Pass<'a, '_> {
             TypeName::Data(data) => self.signature[data].arity,
             TypeName::Alias(alias) => self.aliases[alias].arity,
         };
-        notation::declare_types(self.modules, &mut self.names, arity, self.log);
+        notation::declare_types(self.modules, &mut self.names, arity, self.recorder, self.log);
     }
 
     /// The type of each convention.
@@ -147,9 +180,14 @@ impl<'a> Pass<'a, '_> {
         let mut types = Vec::new();
         for (id, Module { source, .. }, notation) in self.each(|module| &module.file.notations) {
             for convention in &notation.conventions {
-                types.push(
-                    self.resolver().resolve(&convention.ty, &mut Site::of_function(id, source)),
-                );
+                let mut site = Site::of_function(id, source);
+                let ty = self.resolver().resolve(&convention.ty, &mut site);
+                for &name in &convention.names {
+                    self.recorder.note(|notes| {
+                        notes.declare_at((id, name), Kind::Convention, site.scoped(ty.clone()))
+                    });
+                }
+                types.push(ty);
             }
         }
         types
@@ -166,8 +204,13 @@ impl<'a> Pass<'a, '_> {
             if let Some(twice) = repeated(source, params.iter().copied()) {
                 self.log.push(source.error(twice, "two parameters have this name"));
             }
+            let provided = self.provided(&self.names.types, *heading, name);
             let meaning = match body {
-                TypeBody::Data(_) => {
+                _ if let Some(provided) = provided => {
+                    self.required_type(source, declaration, provided)
+                }
+                // A thorough reading goes on with a type of its own for one that no file defines.
+                TypeBody::Data(_) | TypeBody::Required => {
                     let symbol = self.signature.declare_type(name, params.len());
                     data.push((id, symbol, declaration));
                     TypeName::Data(symbol)
@@ -177,30 +220,47 @@ impl<'a> Pass<'a, '_> {
                     self.aliases.push(Alias { arity: params.len(), expansion });
                     TypeName::Alias(self.aliases.len() - 1)
                 }
-                TypeBody::Required => {
-                    let provided = self.names.types.own(self.providers[name], name);
-                    let provided = *provided.expect("definitions come before requirements");
-                    let arity = self.resolver().arity(provided.meaning);
-                    if arity != params.len() {
-                        let (has, wanted) =
-                            (count(arity, "parameter"), count(params.len(), "parameter"));
-                        let cause =
-                            format!("{} has {has}, but is required to have {wanted}", quote(name));
-                        let error =
-                            self.modules.all[provided.module.0].source.error(provided.span, cause);
-                        self.log.push(
-                            error
-                                .note(format!("the requirement is at {}", source.at(heading.name))),
-                        );
-                    }
-                    provided.meaning
-                }
             };
+            self.recorder.note(|notes| {
+                match provided {
+                    Some(_) => notes.refer((id, heading.name), meaning, None),
+                    None => notes.declare((id, heading.name), Kind::Type, meaning, None),
+                }
+                params.iter().for_each(|&it| notes.declare_at((id, it), Kind::TypeVariable, None));
+            });
             let Names { files, types, .. } = &mut self.names;
             let declared = types.declare(files, name, entry(id, *heading, meaning));
             self.log.attempt(|| declared);
         }
         data
+    }
+
+    /// The definition that meets a requirement. Definitions are declared first.
+    fn provided<T: Copy + PartialEq>(
+        &self,
+        space: &Namespace<T>,
+        heading: Heading,
+        name: &str,
+    ) -> Option<Entry<T>> {
+        let provider = heading.required.then(|| self.providers.get(name))??;
+        space.own(*provider, name).copied()
+    }
+
+    fn required_type(
+        &mut self,
+        source: &Source,
+        TypeDeclaration { heading, params, .. }: &TypeDeclaration,
+        provided: Entry<TypeName>,
+    ) -> TypeName {
+        let arity = self.resolver().arity(provided.meaning);
+        if arity != params.len() {
+            let (has, wanted) = (count(arity, "parameter"), count(params.len(), "parameter"));
+            let name = quote(source.slice(heading.name));
+            let cause = format!("{name} has {has}, but is required to have {wanted}");
+            let error = self.modules.all[provided.module.0].source.error(provided.span, cause);
+            self.log.push(error.note(format!("the requirement is at {}", source.at(heading.name))));
+        }
+        provided.meaning
     }
 
     fn constructors(
@@ -211,15 +271,21 @@ impl<'a> Pass<'a, '_> {
     ) -> Fallible<()> {
         let TypeBody::Data(constructors) = body else { return Ok(()) };
         let source = &self.modules.all[id.0].source;
-        let mut profiles = Vec::new();
+        let (mut profiles, mut sites) = (Vec::new(), Vec::new());
         for constructor in constructors {
             let mut site = Site::of_type(id, source, params);
             let params = self.resolver().resolve_all(&constructor.params, &mut site);
             profiles.push((source.slice(constructor.name), params));
+            sites.push(site);
         }
-        let symbols = (self.signature.declare_constructors(data, profiles))
-            .map_err(|full| source.error(heading.name, full.to_string()))?;
-        for (constructor, &symbol) in constructors.iter().zip(symbols) {
+        let declared = self.signature.declare_constructors(data, profiles).map(drop);
+        self.log.fatal(declared.map_err(|full| source.error(heading.name, full.to_string())))?;
+        let symbols = &self.signature[data].constructors;
+        for ((constructor, &symbol), site) in constructors.iter().zip(symbols).zip(sites) {
+            self.recorder.note(|notes| {
+                let ty = site.scoped(type_of(&self.signature[symbol]));
+                notes.declare((id, constructor.name), Kind::Constructor, symbol, ty);
+            });
             let entry = entry(id, Heading { name: constructor.name, ..*heading }, symbol);
             let Names { files, constructors, .. } = &mut self.names;
             self.log.attempt(|| constructors.declare(files, source.slice(constructor.name), entry));
@@ -239,45 +305,67 @@ impl<'a> Pass<'a, '_> {
 
     fn functions(&mut self) -> Fallible<Vec<Pending<'a>>> {
         let mut pending = Vec::new();
-        for (id, Module { source, .. }, declaration) in self.each(|module| &module.file.functions) {
-            let heading = declaration.heading;
-            if heading.required {
-                continue;
-            }
-            let (name, (params, result, site)) =
-                (source.slice(heading.name), self.profile(id, declaration));
-            let symbol = (self.signature.declare_function(name, Role::Function, params, result))
-                .map_err(|full| source.error(heading.name, full.to_string()))?;
-            let Names { files, functions, valid_values, .. } = &mut self.names;
-            if let ("valid", [param]) = (name, &declaration.params[..])
-                && source.slice(param.span).rsplit('.').next() == Some("Value")
-            {
-                valid_values.push(symbol);
-            }
-            let declared = functions.declare(files, name, entry(id, heading, symbol));
-            if self.log.attempt(|| declared).is_some() && !site.faulty {
-                let type_variables = site.variables.into_iter().collect();
-                pending.push(Pending { module: id, symbol, declaration, type_variables });
+        for (id, _, declaration) in self.each(|module| &module.file.functions) {
+            if !declaration.heading.required {
+                pending.extend(self.function(id, declaration)?);
             }
         }
         Ok(pending)
     }
 
-    fn required_functions(&mut self) -> Vec<Requirement> {
+    fn function(
+        &mut self,
+        id: ModuleId,
+        declaration: &'a FunctionDeclaration,
+    ) -> Fallible<Option<Pending<'a>>> {
+        let (heading, source) = (declaration.heading, &self.modules.all[id.0].source);
+        let (name, (params, result, site)) =
+            (source.slice(heading.name), self.profile(id, declaration));
+        let symbol = (self.signature.declare_function(name, Role::Function, params, result))
+            .map_err(|full| source.error(heading.name, full.to_string()));
+        let Some(symbol) = self.log.fatal(symbol)? else { return Ok(None) };
+        self.recorder.note(|notes| {
+            let ty = site.scoped(type_of(&self.signature[symbol]));
+            notes.declare((id, heading.name), Kind::Function, symbol, ty);
+        });
+        let Names { files, functions, valid_values, .. } = &mut self.names;
+        if let ("valid", [param]) = (name, &declaration.params[..])
+            && source.slice(param.span).rsplit('.').next() == Some("Value")
+        {
+            valid_values.push(symbol);
+        }
+        let declared = functions.declare(files, name, entry(id, heading, symbol));
+        let is_faulty = self.log.attempt(|| declared).is_none() || site.faulty;
+        let type_variables = site.variables.into_keys().collect();
+        let pending = Pending { module: id, symbol, declaration, type_variables, is_faulty };
+        Ok((!is_faulty || self.recorder.is_on()).then_some(pending))
+    }
+
+    fn required_functions(&mut self) -> Fallible<Vec<Requirement>> {
         let mut required = Vec::new();
         let all = self.each(|module| &module.file.functions);
         for (id, Module { source, .. }, declaration) in all.filter(|(.., it)| it.heading.required) {
-            let (heading, (params, result, _)) =
-                (declaration.heading, self.profile(id, declaration));
-            let Names { files, functions, .. } = &mut self.names;
-            let name = source.slice(heading.name);
-            let provided = *functions.own(self.providers[name], name).expect("it has a provider");
+            let (heading, name) = (declaration.heading, source.slice(declaration.heading.name));
+            let Some(provided) = self.provided(&self.names.functions, heading, name) else {
+                // A thorough reading goes on with a function that has no equations.
+                self.function(id, declaration)?;
+                continue;
+            };
+            let (params, result, site) = self.profile(id, declaration);
             let wanted = entry(id, heading, Type::function(params, result));
+            self.recorder.note(|notes| {
+                notes.refer(
+                    (id, heading.name),
+                    provided.meaning,
+                    site.scoped(wanted.meaning.clone()),
+                )
+            });
+            let Names { files, functions, .. } = &mut self.names;
             self.log
                 .attempt(|| functions.declare(files, name, entry(id, heading, provided.meaning)));
             required.push(Requirement { wanted, provided });
         }
-        required
+        Ok(required)
     }
 
     fn contexts(&mut self) -> Fallible<()> {
@@ -295,17 +383,25 @@ impl<'a> Pass<'a, '_> {
                 space.own(ModuleId::PRELUDE, name).expect("a prelude").meaning
             });
             let context = Context::declare(&mut self.signature, prelude, name, types, count)
-                .map_err(|full| source.error(heading.name, full.to_string()))?;
+                .map_err(|full| source.error(heading.name, full.to_string()));
+            let Some(context) = self.log.fatal(context)? else { break };
             let Names { files, contexts, context_table, .. } = &mut self.names;
             let entry = entry(id, heading, ContextId(context_table.len()));
+            self.recorder.note(|notes| {
+                notes.declare(
+                    (id, heading.name),
+                    Kind::Context,
+                    entry.meaning,
+                    site.scoped(context.whole.clone()),
+                )
+            });
             self.log.attempt(|| contexts.declare(files, name, entry));
             context_table.push(context);
         }
         Ok(())
     }
 
-    /// The types of each claim's binders, as written and as tested: with `Int` for each variable.
-    fn binders(&mut self) -> Vec<(Vec<Type>, Vec<Type>)> {
+    fn binders(&mut self) -> Vec<Binders<'a>> {
         let claims = self.each(|module| &module.file.claims);
         let of_claim =
             |(id, module, claim): (_, &'a Module, &lopper_syntax::ast::ClaimDeclaration)| {
@@ -313,9 +409,7 @@ impl<'a> Pass<'a, '_> {
                 let mut site = Site::of_function(id, &module.source);
                 let resolve = |(_, ty): &_| self.resolver().resolve(ty, &mut site);
                 let types: Vec<_> = formula.binders.iter().map(resolve).collect();
-                let ints = vec![Type::constant(TypeSymbol::INT); site.variables.len()];
-                let tested = types.iter().map(|ty| ty.instantiate(&ints)).collect();
-                (types, tested)
+                Binders { types, type_variables: site.variables.into_keys().collect() }
             };
         claims.map(of_claim).collect()
     }
@@ -324,6 +418,9 @@ impl<'a> Pass<'a, '_> {
         for (index, (id, module, system)) in self.each(|module| &module.file.systems).enumerate() {
             let Names { files, systems, .. } = &mut self.names;
             let name = module.source.slice(system.heading.name);
+            self.recorder.note(|notes| {
+                notes.declare((id, system.heading.name), Kind::System, SystemId(index), None)
+            });
             self.log.attempt(|| {
                 systems.declare(files, name, entry(id, system.heading, SystemId(index)))
             });

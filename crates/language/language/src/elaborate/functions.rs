@@ -17,12 +17,15 @@ use super::meta;
 use super::modules::{ModuleId, Modules};
 use super::names::Names;
 use super::namespace::Scope;
+use super::recorder::Recorder;
 
 /// The functions of a program, and what its files have said about them.
+#[derive(Clone, Copy)]
 pub(super) struct Functions<'a> {
     pub modules: &'a Modules,
     pub env: Environment<'a>,
     pub pending: &'a [Pending<'a>],
+    pub recorder: &'a Recorder,
 }
 
 impl Functions<'_> {
@@ -43,6 +46,7 @@ impl Functions<'_> {
         }
         for (module, extension) in self.extensions() {
             let Some(Some(index)) = log.attempt(|| self.extended(module, extension.name)) else {
+                self.map_untyped(module, &extension.equations, log);
                 continue;
             };
             let added = self.equations(&self.pending[index], module, &extension.equations, log);
@@ -67,7 +71,7 @@ impl Functions<'_> {
 
     fn equations(
         &self,
-        Pending { symbol, type_variables, .. }: &Pending,
+        Pending { symbol, type_variables, is_faulty, .. }: &Pending,
         module: ModuleId,
         clauses: &[ast::Clause],
         log: &mut Diagnostics,
@@ -75,11 +79,25 @@ impl Functions<'_> {
         let source = &self.modules.all[module.0].source;
         let check = |clause| {
             let checker = Checker::new(self.env, source, Scope::File(module), Setting::Equation);
+            let checker = checker.recording(self.recorder);
+            if *is_faulty {
+                checker.map(|it| it.equation(*symbol, type_variables, clause, log));
+                return None;
+            }
             log.attempt_warning(|log| {
                 checker.settle(|it| it.equation(*symbol, type_variables, clause, log))
             })
         };
         clauses.iter().filter_map(check).collect()
+    }
+
+    /// Finds the names in the equations of a function that is not known.
+    fn map_untyped(&self, module: ModuleId, clauses: &[ast::Clause], log: &mut Diagnostics) {
+        let source = &self.modules.all[module.0].source;
+        for clause in clauses {
+            let checker = Checker::new(self.env, source, Scope::File(module), Setting::Equation);
+            checker.recording(self.recorder).map(|it| it.rule(clause, log));
+        }
     }
 
     /// Those of a file come after those of the files that it imports.
@@ -107,7 +125,9 @@ impl Functions<'_> {
         let (source, Names { files, functions, .. }) =
             (&self.modules.all[module.0].source, self.env.names);
         let resolved = functions.resolve(files, Scope::File(module), source.slice(name), []);
-        resolved.map_err(|error| error.at(source.at(name)))
+        let symbol = resolved.map_err(|error| error.at(source.at(name)))?;
+        self.recorder.note(|notes| notes.refer((module, name), symbol, None));
+        Ok(symbol)
     }
 
     /// The place in `pending` of a function that is added to. `None` if its declaration is faulty.

@@ -7,7 +7,7 @@ use lopper_notation::Meaning;
 use lopper_signature::TypeSymbol;
 
 /// What a type's name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum TypeName {
     Data(TypeSymbol),
     /// By the order in which aliases were declared.

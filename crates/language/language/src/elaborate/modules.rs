@@ -6,7 +6,7 @@ use lopper_limits::deep;
 use lopper_source::wording::{quote, series};
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Location, Source};
 use lopper_syntax::identifier::is_identifier;
-use lopper_syntax::{ast, comments, parse};
+use lopper_syntax::{Outline, Tree, ast, comments, parse};
 use rustc_hash::FxHashMap;
 
 use super::amend::amended;
@@ -50,18 +50,29 @@ impl Origin {
 pub(super) struct Import {
     pub qualifier: String,
     pub module: ModuleId,
+    /// Unless it comes from an option.
+    pub written: Option<ast::Import>,
 }
 
 pub(super) struct Module {
     pub origin: Origin,
     pub source: Source,
     pub file: ast::File,
+    /// This and the next are empty unless the reading is thorough. In another, a broken declaration
+    /// is left out, and its error ends the reading.
+    pub outline: Outline,
+    pub syntax_errors: Diagnostics,
     pub imports: Vec<Import>,
     /// The import in a user's file that first brought it in.
     pub imported_at: Option<Location>,
 }
 
 impl Module {
+    fn new(origin: Origin, source: Source, file: ast::File) -> Self {
+        let (outline, syntax_errors, imports, imported_at) = Default::default();
+        Self { origin, source, file, outline, syntax_errors, imports, imported_at }
+    }
+
     /// Its public definition of a type or a function.
     fn definition(&self, name: &str) -> Option<Location> {
         let mut public = self.file.headings().filter(|it| !it.private && !it.required);
@@ -106,7 +117,8 @@ impl Modules {
         let mut loader =
             Loader { modules, known: FxHashMap::default(), chain: Vec::new(), options, log };
         loader.open(Origin::Bundled(Bundled::ALL[0]), None)?;
-        let overlay = options.overlay.as_ref().filter(|overlay| !overlay.is_empty());
+        let overlay =
+            options.overlay.as_ref().filter(|it| !it.is_empty() && !loader.log.is_thorough());
         let main = match (loader.known.get(&main.0.canonical()), overlay) {
             (Some(&prelude), None) => prelude,
             (prelude, Some(overlay)) => {
@@ -116,7 +128,7 @@ impl Modules {
                     None => main,
                 };
                 let (source, file) = amended(source.clone(), overlay.layers(&source), loader.log);
-                loader.register(Module { origin, source, file, imports: vec![], imported_at: None })
+                loader.register(Module::new(origin, source, file))
             }
             (None, None) => {
                 let module = loader.parse(main.0, main.1, None);
@@ -125,14 +137,14 @@ impl Modules {
         };
         loader.modules.main = main;
         if let Some(algebra) = &options.algebra {
-            loader.supply_algebra(algebra)?;
+            loader.step(|it| it.supply_algebra(algebra))?;
         }
         loader.follow_imports(main);
         for rules in &options.rules {
-            loader.add_extra(Origin::of(Path::new(rules)))?;
+            loader.step(|it| it.add_extra(Origin::of(Path::new(rules))))?;
         }
         if options.fill || options.trees {
-            loader.fill()?;
+            loader.step(Loader::fill)?;
         }
         if let Some(algebra) =
             fallback.filter(|_| !loader.modules.all.iter().any(Module::is_algebra))
@@ -157,13 +169,31 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
+    fn step(&mut self, step: impl FnOnce(&mut Self) -> Fallible<()>) -> Fallible<()> {
+        let outcome = step(self);
+        self.log.fatal(outcome).map(drop)
+    }
+
     fn parse(&mut self, origin: Origin, source: Source, imported_at: Option<Location>) -> Module {
+        if self.log.is_thorough() {
+            let Tree { file, outline, errors } = Tree::parse(&source);
+            return Module {
+                outline,
+                syntax_errors: errors,
+                imported_at,
+                ..Module::new(origin, source, file)
+            };
+        }
         let file = parse::file(&source, self.log);
-        Module { origin, source, file, imports: Vec::new(), imported_at }
+        Module { imported_at, ..Module::new(origin, source, file) }
     }
 
     fn add_extra(&mut self, origin: Origin) -> Fallible<()> {
-        let import = Import { qualifier: origin.qualifier(), module: self.open(origin, None)? };
+        let import = Import {
+            qualifier: origin.qualifier(),
+            module: self.open(origin, None)?,
+            written: None,
+        };
         self.modules.extras.push(import);
         Ok(())
     }
@@ -267,7 +297,7 @@ impl Loader<'_> {
             && matches!(origin, Origin::Bundled(it) if it.name.starts_with("game/") || it.name == "notation/calculus")
             && let Some(module) = self.own_calculus()
         {
-            return Ok(Import { qualifier: target.into(), module });
+            return Ok(Import { qualifier: target.into(), module, written: Some(import) });
         }
         let origin = if target.starts_with('"') {
             let path = folder.join(literal::string(source, import.target)?);
@@ -278,7 +308,7 @@ impl Loader<'_> {
         };
         let alias = import.alias.map(|alias| source.slice(alias).into());
         let qualifier = alias.unwrap_or_else(|| origin.qualifier());
-        Ok(Import { qualifier, module: self.open(origin, at)? })
+        Ok(Import { qualifier, module: self.open(origin, at)?, written: Some(import) })
     }
 
     fn supply_algebra(&mut self, name: &str) -> Fallible<()> {

@@ -38,7 +38,7 @@ impl Files {
     pub fn new(modules: &Modules) -> Self {
         let main = &modules.all[modules.main.0];
         let mut taken: FxHashMap<String, Option<ModuleId>> = FxHashMap::default();
-        for Import { qualifier, module } in main.imports.iter().chain(&modules.extras) {
+        for Import { qualifier, module, .. } in main.imports.iter().chain(&modules.extras) {
             let owner = taken.entry(qualifier.clone()).or_insert(Some(*module));
             *owner = owner.filter(|owner| owner == module);
         }
@@ -86,7 +86,7 @@ impl Files {
     }
 
     /// The qualifiers of a scope, in the order in which they hide each other.
-    fn qualifiers(&self, scope: Scope) -> impl Iterator<Item = (&str, ModuleId)> {
+    pub fn qualifiers(&self, scope: Scope) -> impl Iterator<Item = (&str, ModuleId)> {
         let home = self.home(scope);
         let imports = self.all[home.0].imports.iter().chain(self.extras_of(home));
         let labelled = (0..self.all.len()).map(ModuleId).filter(move |&id| {

@@ -11,23 +11,31 @@ use lopper_syntax::identifier::repeated;
 use super::check::{Checker, Setting};
 use super::contexts::Context;
 use super::environment::Environment;
-use super::modules::Modules;
+use super::modules::{ModuleId, Modules};
 use super::names::Names;
 use super::namespace::Scope;
+use super::recorder::Recorder;
+use crate::source_map::{Kind, ScopedType};
 
 /// Every system, in the order in which they were given their numbers.
-pub(super) fn check_all(modules: &Modules, env: Environment, log: &mut Diagnostics) -> Vec<System> {
+pub(super) fn check_all(
+    modules: &Modules,
+    env: Environment,
+    recorder: &Recorder,
+    log: &mut Diagnostics,
+) -> Vec<System> {
     let (mut systems, mut places) = (Vec::new(), Vec::new());
     let mut insides = Vec::new();
     for (id, module) in modules.iter() {
         for declaration in &module.file.systems {
-            systems.push(check(declaration, &module.source, Scope::File(id), env, log));
+            systems.push(check(declaration, &module.source, id, env, recorder, log));
             places.push(module.source.at(declaration.heading.name));
             insides.push(declaration.inside.and_then(|name| {
                 let Names { files, contexts, context_table, .. } = env.names;
                 let (text, place) = (module.source.slice(name), module.source.at(name));
                 let found = contexts.resolve(files, Scope::File(id), text, []);
                 let found = log.attempt(|| found.map_err(|error| error.at(place.clone())))?;
+                recorder.note(|notes| notes.refer((id, name), found, None));
                 Some((&context_table[found.0], place))
             }));
         }
@@ -71,11 +79,13 @@ fn enclose(
 fn check(
     SystemDeclaration { heading, extends, rules, .. }: &SystemDeclaration,
     source: &Source,
-    scope: Scope,
+    module: ModuleId,
     env: Environment,
+    recorder: &Recorder,
     log: &mut Diagnostics,
 ) -> System {
     let (name, Names { files, systems, .. }) = (source.slice(heading.name), env.names);
+    let scope = Scope::File(module);
     if let Some(twice) = repeated(source, rules.iter().map(|rule| rule.name)) {
         let cause = format!("{} has two rules called {}", quote(name), quote(source.slice(twice)));
         log.push(source.error(twice, cause));
@@ -83,11 +93,18 @@ fn check(
     let mut system = System { name: name.into(), extends: Vec::new(), rules: Vec::new() };
     for &base in extends {
         let resolve = || systems.resolve(files, scope, source.slice(base), []);
-        system.extends.extend(log.attempt(|| resolve().map_err(|error| error.at(source.at(base)))));
+        if let Some(found) = log.attempt(|| resolve().map_err(|error| error.at(source.at(base)))) {
+            recorder.note(|notes| notes.refer((module, base), found, None));
+            system.extends.push(found);
+        }
     }
     for rule in rules {
-        let checker = Checker::new(env, source, scope, Setting::Rule);
+        let checker = Checker::new(env, source, scope, Setting::Rule).recording(recorder);
         let checked = log.attempt_warning(|log| checker.settle(|it| it.rule(&rule.clause, log)));
+        recorder.note(|notes| {
+            let ty = checked.as_ref().map(|(_, ty)| ScopedType::new(ty.clone(), []));
+            notes.declare_at((module, rule.name), Kind::Rule, ty);
+        });
         let name = source.slice(rule.name).into();
         system.rules.extend(checked.map(|(clause, ty)| Rule { name, ty, at_root: false, clause }));
     }

@@ -1,6 +1,6 @@
 //! Resolves the types that declarations write, and expands aliases.
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use lopper_limits::deep;
 use lopper_signature::{Signature, Type, TypeHead, TypeVar};
 use lopper_source::wording::{did_you_mean, quote, wrong_arity};
@@ -14,6 +14,8 @@ use super::modules::ModuleId;
 use super::names::Names;
 use super::namespace::Scope;
 use super::notation::type_tree;
+use super::recorder::{Notes, Recorder, Target};
+use crate::source_map::{Kind, ScopedType};
 
 /// The most symbols that one use of an alias may stand for. A few aliases can double it at will.
 const MAX_EXPANSION: usize = 10_000;
@@ -22,8 +24,8 @@ const MAX_EXPANSION: usize = 10_000;
 pub(super) struct Site<'a> {
     scope: Scope,
     source: &'a Source,
-    /// By number.
-    pub variables: IndexSet<&'a str>,
+    /// By number, each with its first occurrence.
+    pub variables: IndexMap<&'a str, Span>,
     /// Whether a new variable may be used without being declared.
     open: bool,
     /// Whether an error was found. Then a variable stands in for the faulty type, and fits any use.
@@ -39,20 +41,33 @@ impl<'a> Site<'a> {
         Self {
             scope: Scope::CommandLine,
             source,
-            variables: IndexSet::new(),
+            variables: IndexMap::new(),
             open: true,
             faulty: false,
         }
     }
 
     pub fn of_type(module: ModuleId, source: &'a Source, params: &[Span]) -> Self {
-        let variables = params.iter().map(|&param| source.slice(param)).collect();
+        let variables = params.iter().map(|&param| (source.slice(param), param)).collect();
         Self { scope: Scope::File(module), source, variables, open: false, faulty: false }
     }
 
     fn stand_in(&mut self, node: &Node<impl Head>) -> Type {
         self.faulty = true;
-        Type::var(TypeVar(self.variables.insert_full(self.source.slice(node.span)).0 as u32))
+        let name = if node.form == Form::Missing { "?" } else { self.source.slice(node.span) };
+        self.variable(name, node.span)
+    }
+
+    fn variable(&mut self, name: &'a str, span: Span) -> Type {
+        let entry = self.variables.entry(name);
+        let number = entry.index();
+        entry.or_insert(span);
+        Type::var(TypeVar(number as u32))
+    }
+
+    /// A type that was written here, for the source map.
+    pub fn scoped(&self, ty: Type) -> Option<ScopedType> {
+        Some(ScopedType::new(ty, self.variables.keys().copied()))
     }
 }
 
@@ -61,6 +76,7 @@ pub(super) struct TypeResolver<'a, 'r> {
     pub names: &'r Names,
     pub aliases: &'r mut [Alias<'a>],
     pub log: &'r mut Diagnostics,
+    pub recorder: &'r Recorder,
 }
 
 impl<'a> TypeResolver<'a, '_> {
@@ -77,6 +93,10 @@ impl<'a> TypeResolver<'a, '_> {
                     Some(tree) => self.resolve(&tree, site),
                     None => site.stand_in(node),
                 };
+            }
+            (Form::Missing, _) => {
+                self.log.push(site.source.error(node.span, "a type is missing here"));
+                return site.stand_in(node);
             }
             (Form::Defined(_), args) => (node.span, args),
             (Form::Call, [name, args @ ..]) => (name.span, args),
@@ -97,7 +117,24 @@ impl<'a> TypeResolver<'a, '_> {
             _ => self.apply(name, args, site),
         };
         let located = resolved.map_err(|error| self.log.push(error.at(site.source.at(name))));
-        located.ok().flatten().unwrap_or_else(|| site.stand_in(node))
+        let ty = located.ok().flatten();
+        if !matches!(node.form, Form::Defined(_)) {
+            self.recorder.note(|notes| self.note(notes, name, ty.clone(), site));
+        }
+        ty.unwrap_or_else(|| site.stand_in(node))
+    }
+
+    /// Notes the name at the root of a type, which is `ty` unless it is faulty.
+    fn note(&self, notes: &mut Notes, name: Span, ty: Option<Type>, site: &Site) {
+        let (Scope::File(module), text) = (site.scope, site.source.slice(name)) else { return };
+        if let Some(meaning) = self.names.types.get(&self.names.files, site.scope, text) {
+            notes.refer((module, name), meaning, ty.and_then(|ty| site.scoped(ty)));
+        } else if let Some(&first) = site.variables.get(text).filter(|_| ty.is_some()) {
+            match first == name {
+                true => notes.declare_at((module, name), Kind::TypeVariable, None),
+                false => notes.refer((module, name), Target::At(module, first), None),
+            }
+        }
     }
 
     pub fn arity(&self, name: TypeName) -> usize {
@@ -110,11 +147,11 @@ impl<'a> TypeResolver<'a, '_> {
     /// `None` for an alias whose fault has been reported.
     fn apply(
         &mut self,
-        name: Span,
+        span: Span,
         args: Vec<Type>,
         site: &mut Site<'a>,
     ) -> Result<Option<Type>, Diagnostic> {
-        let (name, scope) = (site.source.slice(name), site.scope);
+        let (name, scope) = (site.source.slice(span), site.scope);
         let Names { files, types, .. } = self.names;
         if !is_capitalised(name) && !name.contains('.') {
             let near = || did_you_mean(name, types.visible(files, scope));
@@ -125,12 +162,12 @@ impl<'a> TypeResolver<'a, '_> {
                 return Err(
                     Diagnostic::error("`_` is not a type").help("write a variable, like `a`")
                 );
-            } else if !site.open && !site.variables.contains(name) {
+            } else if !site.open && !site.variables.contains_key(name) {
                 let cause = format!("the type variable {} is not a parameter", quote(name));
                 let cure = near().unwrap_or("list it in brackets after the type's name".into());
                 return Err(Diagnostic::error(cause).help(cure));
             }
-            return Ok(Some(Type::var(TypeVar(site.variables.insert_full(name).0 as u32))));
+            return Ok(Some(site.variable(name, span)));
         }
         let meaning = types.resolve(files, scope, name, [])?;
         if self.arity(meaning) != args.len() {
@@ -171,6 +208,9 @@ impl<'a> TypeResolver<'a, '_> {
             *expansion = Expansion::Underway;
             let mut site = Site::of_type(module, source, params);
             let ty = deep(|| self.resolve(body, &mut site));
+            self.recorder.note(|notes| {
+                notes.definition(TypeName::Alias(alias).into()).ty = site.scoped(ty.clone())
+            });
             self.aliases[alias].expansion =
                 if site.faulty { Expansion::Faulty } else { Expansion::Done(ty) };
         }

@@ -1,6 +1,6 @@
 //! Types as text.
 
-use lopper_signature::{Type, TypeHead, TypeVar};
+use lopper_signature::{Inference, Type, TypeHead, TypeVar};
 
 use super::printer::Printer;
 use super::terms::BRIEF;
@@ -28,6 +28,24 @@ impl Printer {
     /// The start of a type, for a message.
     pub fn brief_type(&self, ty: &Type) -> String {
         self.type_text(ty, BRIEF, variable_name)
+    }
+
+    /// The first variables have the `declared` names, and the others get names that differ from those.
+    pub(crate) fn type_among(
+        &self,
+        ty: &Type,
+        declared: &[impl AsRef<str>],
+        longest: usize,
+    ) -> String {
+        self.type_text(ty, longest, |var| match declared.get(var.0 as usize) {
+            Some(name) => name.as_ref().into(),
+            None if var == Inference::<()>::ELIDED => "...".into(),
+            None => (0..)
+                .map(|number| variable_name(TypeVar(number)))
+                .filter(|name| declared.iter().all(|it| it.as_ref() != name))
+                .nth(var.0 as usize - declared.len())
+                .unwrap_or_default(),
+        })
     }
 
     pub(crate) fn type_text(

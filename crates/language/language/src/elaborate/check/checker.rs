@@ -9,6 +9,7 @@ use lopper_signature::{Inference, Slot, Type, TypeHead, TypeSymbol, TypeVar};
 use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Fallible, Source, Span};
 use lopper_syntax::ast::Node;
+use lopper_syntax::identifier::is_capitalised;
 use rustc_hash::FxHashMap;
 
 use crate::elaborate::contexts::ContextId;
@@ -17,10 +18,13 @@ use crate::elaborate::head::Head;
 use crate::elaborate::names::Names;
 use crate::elaborate::namespace::Scope;
 use crate::elaborate::notation::Search;
-use crate::print::variable_name;
+use crate::elaborate::recorder::{Recorder, Target};
 
 /// How much of a type a message shows, in symbols and in bytes.
 const SKETCH: (usize, usize) = (24, 200);
+
+/// The variable that marks the hole in an alternative of a context.
+pub(super) const HOLE: &str = "hole";
 
 /// What is being checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +68,10 @@ pub(in crate::elaborate) struct Checker<'a> {
     pub(super) first_variable: usize,
     /// The names of the rigid type variables, by number.
     pub(super) type_variables: &'a [&'a str],
+    /// Where the names of the clause go, if a source map is wanted.
+    pub(super) recorder: Option<&'a Recorder>,
+    /// Only in the pass that finds those.
+    pub(super) findings: Option<Box<Findings>>,
 }
 
 impl<'a> Checker<'a> {
@@ -82,12 +90,36 @@ impl<'a> Checker<'a> {
             search: Rc::default(),
             first_variable: 0,
             type_variables: &[],
+            recorder: None,
+            findings: None,
         }
     }
 
     /// The same, as a part of `search`.
     pub fn within(self, search: &Rc<RefCell<Search>>) -> Self {
         Self { search: Rc::clone(search), ..self }
+    }
+
+    /// The same, which tells `recorder` of the names that it meets.
+    pub fn recording(self, recorder: &'a Recorder) -> Self {
+        Self { recorder: recorder.is_on().then_some(recorder), ..self }
+    }
+
+    /// Whether this is the pass for a source map, whose errors and results are not looked at.
+    pub fn is_mapping(&self) -> bool {
+        self.findings.is_some()
+    }
+
+    /// Fails, unless this is the pass for a source map.
+    pub fn refuse(&self, error: Diagnostic) -> Fallible<()> {
+        if self.is_mapping() { Ok(()) } else { Err(error) }
+    }
+
+    #[inline]
+    pub fn note(&mut self, span: Span, referent: Referent, ty: Option<Slot>) {
+        if let Some(findings) = &mut self.findings {
+            findings.names.push((span, referent, ty));
+        }
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = Box<str>> {
@@ -98,6 +130,12 @@ impl<'a> Checker<'a> {
         self.source.slice(node.span)
     }
 
+    /// The constructor or the function that `name` means here.
+    pub fn named(&self, name: &str) -> Option<Symbol> {
+        let Names { files, constructors, functions, .. } = self.env.names;
+        (if is_capitalised(name) { constructors } else { functions }).get(files, self.scope, name)
+    }
+
     pub fn var(&self, index: usize) -> Var {
         Var((self.first_variable + index) as u32)
     }
@@ -106,7 +144,16 @@ impl<'a> Checker<'a> {
     pub fn bind(&mut self, name: &Node<impl Head>, ty: Slot) -> (Var, Option<usize>) {
         let index = self.variables.len();
         self.variables.push(Variable { name: name.span, ty, used: false });
+        self.note(name.span, Referent::Variable(index), Some(ty));
         (self.var(index), self.bindings.insert(self.text(name), index))
+    }
+
+    /// Brings type variables into scope, each of which equals only itself.
+    pub fn rigid(&mut self, names: &'a [&'a str]) -> Vec<Slot> {
+        self.type_variables = names;
+        (0..names.len() as u32)
+            .map(|n| self.inference.app(TypeHead::Var(TypeVar(n)), &[]))
+            .collect()
     }
 
     /// The types of the parameters and the result of `symbol`, with `vars` or fresh variables.
@@ -124,7 +171,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn equate(&mut self, span: Span, found: Slot, expected: Slot) -> Fallible<()> {
-        if self.inference.unify(found, expected, span) {
+        if self.inference.unify(found, expected, span) || self.is_mapping() {
             return Ok(());
         }
         // An earlier equation may be the real fault.
@@ -185,17 +232,31 @@ impl<'a> Checker<'a> {
 
     /// Declared variables keep their names, and the others get names that differ from those.
     pub fn show(&self, ty: &Type) -> String {
-        let declared = self.type_variables;
-        self.env.printer.type_text(ty, SKETCH.1, |var| match declared.get(var.0 as usize) {
-            Some(&name) => name.into(),
-            None if var == Inference::<Span>::ELIDED => "...".into(),
-            None => (0..)
-                .map(|number| variable_name(TypeVar(number)))
-                .filter(|name| !declared.contains(&name.as_str()))
-                .nth(var.0 as usize - declared.len())
-                .unwrap_or_default(),
-        })
+        self.env.printer.type_among(ty, self.type_variables, SKETCH.1)
     }
+}
+
+/// What a name in a clause refers to.
+#[derive(Clone, Copy)]
+pub(in crate::elaborate) enum Referent {
+    /// By its place among the clause's variables.
+    Variable(usize),
+    Unknown,
+    Global(Target),
+    /// The symbol whose notation has this token.
+    Notation(Symbol),
+}
+
+/// What the pass for a source map has found in a clause.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub names: Vec<(Span, Referent, Option<Slot>)>,
+    /// The variable of each `let ... in`, and how far it reaches.
+    pub lets: Vec<(Span, Span)>,
+    /// The tokens of the notation at hand.
+    pub tokens: Vec<Span>,
+    /// The last node that was checked to its end, within the one at hand.
+    pub finished: Option<Span>,
 }
 
 /// The variables that stand for a context that a pattern has matched.

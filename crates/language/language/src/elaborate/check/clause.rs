@@ -2,7 +2,7 @@
 
 use lopper_heap::Symbol;
 use lopper_program::{Clause, Guard, Pattern, Query};
-use lopper_signature::{Slot, Type, TypeHead, TypeSymbol, TypeVar, Typing};
+use lopper_signature::{Slot, Type, TypeHead, TypeSymbol, Typing};
 use lopper_source::wording::{quote, wrong_arity};
 use lopper_source::{Diagnostics, Fallible};
 use lopper_syntax::ast::{self, Form, Node};
@@ -15,57 +15,63 @@ use crate::input::Reading;
 impl<'a> Checker<'a> {
     /// The declared type variables are rigid, or rewriting would not preserve types.
     pub fn equation(
-        mut self,
+        &mut self,
         function: Symbol,
         type_variables: &'a [&'a str],
         clause: &ast::Clause,
         log: &mut Diagnostics,
     ) -> Fallible<Clause> {
-        self.type_variables = type_variables;
-        let rigid = |n| self.inference.app(TypeHead::Var(TypeVar(n as u32)), &[]);
-        let vars = (0..type_variables.len()).map(rigid).collect();
+        let vars = self.rigid(type_variables);
         let (params, result) = self.profile(function, vars);
         let patterns = match clause.left.form {
             Form::Notation => {
                 self.notation(clause.left.span, result, Mode::Equation(function), |this, left| {
-                    this.left_side(function, &params, left)
-                })?
+                    this.left_side(function, (&params, result), left)
+                })
             }
-            _ => self.left_side(function, &params, &clause.left)?,
+            _ => self.left_side(function, (&params, result), &clause.left),
         };
+        let patterns = patterns.or_else(|error| self.refuse(error).map(|()| Vec::new()))?;
         self.right_side(patterns, clause, result, log)
     }
 
     fn left_side(
         &mut self,
         function: Symbol,
-        params: &[Slot],
+        (params, result): (&[Slot], Slot),
         left: &Node<impl Head>,
     ) -> Fallible<Vec<Pattern>> {
         let info = &self.env.signature[function];
-        let args = match (left.form, &left.children[..]) {
-            (Form::Defined(head), args) if head.symbol() == function => args,
-            (Form::Call, [head, args @ ..]) if self.text(head) == &*info.name => args,
-            _ => {
-                let start = if info.params.is_empty() { "()" } else { "(...)" };
-                let cause = format!(
-                    "an equation of {} starts with `{}{start}`",
-                    quote(&info.name),
-                    info.name
-                );
-                return Err(self.source.error(left.span, cause));
-            }
+        let (args, is_own) = match (left.form, &left.children[..]) {
+            (Form::Defined(head), args) => (args, head.symbol() == function),
+            (Form::Call, [head, args @ ..]) => (args, self.text(head) == &*info.name),
+            (_, args) => (args, false),
         };
-        if args.len() != info.params.len() {
-            return Err(self
-                .source
-                .error(left.span, wrong_arity(&info.name, info.params.len(), args.len())));
+        if is_own {
+            self.note_call(left, function, params, result);
+        } else {
+            let start = if info.params.is_empty() { "()" } else { "(...)" };
+            let (name, quoted) = (&info.name, quote(&info.name));
+            let cause = format!("an equation of {quoted} starts with `{name}{start}`");
+            self.refuse(self.source.error(left.span, cause))?;
         }
-        args.iter().zip(params).map(|(arg, &param)| self.pattern(arg, param, 0)).collect()
+        if args.len() != params.len() {
+            let cause = wrong_arity(&info.name, params.len(), args.len());
+            self.refuse(self.source.error(left.span, cause))?;
+        }
+        let check = |(index, arg)| {
+            let param = params.get(index).copied().unwrap_or_else(|| self.inference.fresh());
+            self.pattern(arg, param, 0)
+        };
+        args.iter().enumerate().map(check).collect()
     }
 
     /// Returns the rule's most general type too.
-    pub fn rule(mut self, clause: &ast::Clause, log: &mut Diagnostics) -> Fallible<(Clause, Type)> {
+    pub fn rule(
+        &mut self,
+        clause: &ast::Clause,
+        log: &mut Diagnostics,
+    ) -> Fallible<(Clause, Type)> {
         let ty = self.inference.fresh();
         let pattern = self.pattern(&clause.left, ty, 0)?;
         let clause = self.right_side(vec![pattern], clause, ty, log)?;
@@ -74,7 +80,7 @@ impl<'a> Checker<'a> {
 
     /// Adds the names of the term's variables to `variables`, and numbers them accordingly.
     pub fn query(
-        mut self,
+        &mut self,
         term: &Node,
         expected: Option<&Type>,
         variables: &mut Vec<Box<str>>,
@@ -91,14 +97,14 @@ impl<'a> Checker<'a> {
     }
 
     /// Terms of one type that share their unknowns.
-    pub fn alike(mut self, terms: &[Node]) -> Fallible<Reading> {
+    pub fn alike(&mut self, terms: &[Node]) -> Fallible<Reading> {
         let ty = self.inference.fresh();
         let exprs: Vec<_> =
             terms.iter().map(|term| self.expr(term, ty)).collect::<Fallible<_>>()?;
         self.check_occurs()?;
         let variables: Vec<_> = self.variable_names().collect();
         // Each name is the slice of the source at which it first occurs.
-        let mut unknowns: Vec<_> = self.unknowns.into_iter().collect();
+        let mut unknowns: Vec<_> = self.unknowns.drain().collect();
         unknowns.sort_by_key(|(name, _)| name.as_ptr());
         let mut types =
             self.inference.solutions([ty].into_iter().chain(unknowns.iter().map(|it| it.1)));
@@ -124,7 +130,9 @@ impl<'a> Checker<'a> {
         guards.extend(self.guards(&clause.guards)?);
         let body = self.expr(&clause.right, result)?;
         self.check_occurs()?;
-        self.warn_of_misspelt_booleans(log);
+        if !self.is_mapping() {
+            self.warn_of_misspelt_booleans(log);
+        }
         Ok(Clause { patterns, guards, body, variables: self.variable_names().collect() })
     }
 

@@ -7,21 +7,20 @@ use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_syntax::ast::{self, Form, Node};
 use rustc_hash::FxHashSet;
 
-use super::checker::{Checker, Matched, Setting, Variable};
+use super::checker::{Checker, HOLE, Matched, Referent, Setting, Variable};
 use crate::elaborate::contexts::{Alternative, Context, ContextId, call, elaborate, visit_leaves};
 use crate::elaborate::environment::Environment;
 use crate::elaborate::head::Head;
 use crate::elaborate::modules::Modules;
 use crate::elaborate::names::Names;
 use crate::elaborate::namespace::Scope;
-
-/// The variable that marks the hole in an alternative.
-const HOLE: &str = "hole";
+use crate::elaborate::recorder::Recorder;
 
 /// The functions of every context.
 pub(in crate::elaborate) fn check_contexts(
     modules: &Modules,
     env: Environment,
+    recorder: &Recorder,
     log: &mut Diagnostics,
 ) -> Vec<Function> {
     let all = modules.iter().flat_map(|(id, module)| {
@@ -30,7 +29,8 @@ pub(in crate::elaborate) fn check_contexts(
     let (mut functions, mut unions, mut places) = (Vec::new(), Vec::new(), Vec::new());
     for ((id, source, declaration), context) in all.zip(&env.names.context_table) {
         let check = |alternative| {
-            let checker = Checker::new(env, source, Scope::File(id), Setting::Context);
+            let checker =
+                Checker::new(env, source, Scope::File(id), Setting::Context).recording(recorder);
             log.attempt(|| checker.settle(|it| it.alternative(context, alternative)))
         };
         let alternatives: Vec<_> = declaration.alternatives.iter().filter_map(check).collect();
@@ -53,7 +53,7 @@ pub(in crate::elaborate) fn check_contexts(
 }
 
 impl<'a> Checker<'a> {
-    fn alternative(mut self, context: &Context, written: &ast::Domain) -> Fallible<Alternative> {
+    fn alternative(&mut self, context: &Context, written: &ast::Domain) -> Fallible<Alternative> {
         let whole = self.inference.instantiate(&context.whole, &mut Vec::new());
         let pattern = self.pattern(&written.pattern, whole, 0)?;
         let Some(&index) = self.bindings.get(HOLE).filter(|&&it| !self.variables[it].used) else {
@@ -80,7 +80,13 @@ impl<'a> Checker<'a> {
     }
 
     /// The context of `E[t]`. Primes tell two of one kind apart.
-    fn context(&self, head: &Node<impl Head>) -> Fallible<ContextId> {
+    fn context(&mut self, head: &Node<impl Head>) -> Fallible<ContextId> {
+        let context = self.resolve_context(head)?;
+        self.note(head.span, Referent::Global(context.into()), None);
+        Ok(context)
+    }
+
+    fn resolve_context(&self, head: &Node<impl Head>) -> Fallible<ContextId> {
         let (name, Names { files, contexts, .. }) = (self.text(head), self.env.names);
         let comma = "if a list is meant, a comma is missing before its `[`";
         if head.form != Form::Name {
@@ -168,6 +174,7 @@ impl<'a> Checker<'a> {
             let cause = format!("no pattern has matched the context {}", quote(self.text(head)));
             return Err(self.source.error(head.span, cause));
         };
+        self.note(head.span, Referent::Global(context.into()), None);
         let [outer, hole] = self.types_of(context);
         self.equate(node.span, outer, expected)?;
         let filler = self.expr(&node.children[1], hole)?;

@@ -5,11 +5,11 @@ use lopper_limits::deep;
 use lopper_program::{Expr, Literal};
 use lopper_signature::{Builtin, CONS, FALSE, NIL, Signature, Slot, TRUE, TypeHead, TypeSymbol};
 use lopper_source::wording::{count, did_you_mean, quote, wrong_arity};
-use lopper_source::{Diagnostic, Fallible};
+use lopper_source::{Diagnostic, Fallible, Span};
 use lopper_syntax::ast::{Form, Node};
 use lopper_syntax::identifier::is_capitalised;
 
-use super::checker::{Checker, Setting};
+use super::checker::{Checker, Referent, Setting};
 use super::notation::Mode;
 use crate::elaborate::head::Head;
 use crate::elaborate::literal;
@@ -28,7 +28,26 @@ pub(in crate::elaborate) enum Alone {
 
 // The cases are kept out of line, so that a level of a deep term takes little stack.
 impl Checker<'_> {
+    #[inline]
     pub fn expr(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Expr> {
+        if self.is_mapping() {
+            Ok(self.map_expr(node, expected))
+        } else {
+            self.check_expr(node, expected)
+        }
+    }
+
+    #[inline(never)]
+    fn map_expr(&mut self, node: &Node<impl Head>, expected: Slot) -> Expr {
+        self.tolerate(
+            node,
+            |it| it.check_expr(node, expected),
+            |it, part, ty| drop(it.map_expr(part, ty)),
+        );
+        constant(NIL)
+    }
+
+    fn check_expr(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Expr> {
         let children = &node.children[..];
         if children.is_empty() && !matches!(node.form, Form::List | Form::Defined(_)) {
             return self.leaf(node, expected);
@@ -65,9 +84,11 @@ impl Checker<'_> {
             Form::Unknown if self.setting == Setting::Command => {
                 let name = text.strip_prefix('?').unwrap_or(text);
                 let ty = *self.unknowns.entry(name).or_insert(expected);
+                self.note(node.span, Referent::Unknown, Some(ty));
                 self.occurrence(node, ty, expected).map(|()| Expr::Unknown(name.into()))
             }
             Form::Unknown => Err(self.misplaced_unknown(node)),
+            Form::Missing => Err(self.source.error(node.span, "a term is missing here")),
             Form::Name if let Some(&index) = self.bindings.get(text) => {
                 self.use_variable(node, index, expected).map(|()| Expr::Var(self.var(index)))
             }
@@ -85,6 +106,7 @@ impl Checker<'_> {
         expected: Slot,
     ) -> Fallible<()> {
         self.variables[index].used = true;
+        self.note(node.span, Referent::Variable(index), Some(self.variables[index].ty));
         self.occurrence(node, self.variables[index].ty, expected)
     }
 
@@ -123,6 +145,7 @@ impl Checker<'_> {
         };
         let (mut parts, result) = self.profile(symbol, Vec::new());
         let arity = parts.len();
+        self.note_call(node, symbol, &parts, result);
         if arity == 0 && node.form == Form::Name && !is_capitalised(name) {
             let error = self.source.error(node.span, format!("{} is a function", quote(name)));
             return Err(error.help(format!("to call it, write {}", quote(&format!("{name}()")))));
@@ -138,10 +161,7 @@ impl Checker<'_> {
     }
 
     fn symbol(&self, node: &Node<impl Head>, applied: bool) -> Fallible<Symbol> {
-        let (name, Names { files, constructors, functions, .. }) =
-            (self.text(node), self.env.names);
-        let space = if is_capitalised(name) { constructors } else { functions };
-        space.get(files, self.scope, name).ok_or_else(|| self.unresolved(node, applied))
+        self.named(self.text(node)).ok_or_else(|| self.unresolved(node, applied))
     }
 
     #[cold]
@@ -157,7 +177,10 @@ impl Checker<'_> {
         // The same letters in another case.
         let others = other.visible(files, scope).filter(|other| other.eq_ignore_ascii_case(name));
         let near = locals.chain(others);
-        if name == "_" {
+        if self.is_mapping() {
+            // No one will read it, and a suggestion costs a search of all names.
+            return Diagnostic::error("");
+        } else if name == "_" {
             return self.source.error(node.span, "`_` can occur only in a pattern");
         } else if applied
             || is_capitalised(name)
@@ -196,11 +219,11 @@ impl Checker<'_> {
         let (head, given) = (&call.children[0], call.children.len() - 1);
         let (name, symbol) = (self.text(head), self.symbol(head, true)?);
         match self.env.signature[symbol].params.len() {
-            0 if given == 0 && is_capitalised(name) => Err(self
+            0 if given == 0 && is_capitalised(name) && !self.is_mapping() => Err(self
                 .source
                 .error(call.span, format!("{} takes no arguments", quote(name)))
                 .help("leave out the brackets")),
-            takes if takes == given => Ok(symbol),
+            takes if takes == given || self.is_mapping() => Ok(symbol),
             takes => Err(self.source.error(call.span, wrong_arity(name, takes, given))),
         }
     }
@@ -213,7 +236,12 @@ impl Checker<'_> {
         symbol: Symbol,
         expected: Slot,
     ) -> Fallible<Vec<Slot>> {
-        let (params, result) = self.profile(symbol, Vec::new());
+        let (mut params, result) = self.profile(symbol, Vec::new());
+        if self.is_mapping() {
+            self.note_call(node, symbol, &params, result);
+            // There may be too many arguments.
+            params.resize_with(params.len().max(node.children.len()), || self.inference.fresh());
+        }
         self.equate(node.span, result, expected).map(|()| params)
     }
 
@@ -304,6 +332,11 @@ impl Checker<'_> {
         let value = self.expr(&parts[1], ty)?;
         let (var, hidden) = self.bind(name, ty);
         self.bindings.remove("_");
+        if let Some(findings) = &mut self.findings {
+            // Notation may put the body first.
+            let [value, body] = [&parts[1], &parts[2]].map(|it| it.span);
+            findings.lets.push((name.span, Span::new(value.end().min(body.start()), body.end())));
+        }
         let body = self.expr(&parts[2], expected)?;
         match hidden {
             Some(hidden) => self.bindings.insert(text, hidden),

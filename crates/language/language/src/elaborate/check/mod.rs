@@ -1,15 +1,17 @@
 //! Type checking of one equation, rule or command.
 //!
 //! The type that a context expects is pushed down into the term, so that a clash is found at the
-//! smallest part that is wrong. Checking a clause stops at its first error.
+//! smallest part that is wrong. Checking a clause stops at its first error. For a source map it
+//! is then checked once more, and that time goes on to its end.
 
 mod checker;
 mod clause;
 mod contexts;
 mod expr;
+mod mapping;
 mod notation;
 mod pattern;
 mod settle;
 
-pub(super) use self::checker::{Checker, Setting};
+pub(super) use self::checker::{Checker, Referent, Setting};
 pub(super) use self::contexts::check_contexts;

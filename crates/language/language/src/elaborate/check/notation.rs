@@ -65,7 +65,14 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self, &Node<Meaning>) -> Fallible<T>,
     ) -> Fallible<T> {
         let (known, goal) = (self.variables.len(), self.shape(expected));
-        let fork = Rc::new(self.fork(inside(self.source, span), &goal, mode)?);
+        let fork = self.fork(inside(self.source, span), &goal, mode);
+        if fork.is_err() && self.is_mapping() {
+            self.map_words(inside(self.source, span), mode);
+        }
+        let fork = Rc::new(fork?);
+        if let Some(findings) = &mut self.findings {
+            findings.tokens = fork.text.tokens.iter().map(|&(span, _)| span).collect();
+        }
         let pick = self.search.borrow_mut().pick(&fork);
         let checked =
             check(self, &fork.text.node(&fork.parse.trees, fork.parse.readings[pick].tree))?;
@@ -86,6 +93,31 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(checked)
+    }
+
+    /// Finds the names in a text that has no reading, one by one.
+    fn map_words(&mut self, span: Span, mode: Mode) {
+        let Prepared { tokens, text, .. } = self.prepare(span, mode, Fit::Loose);
+        for (index, (token, &(span, form))) in tokens.iter().zip(&text.tokens).enumerate() {
+            let is_called = tokens.get(index + 1).is_some_and(|next| next.text == "(");
+            let is_symbol = is_called && !self.bindings.contains_key(token.text);
+            if token.leaf.is_none() && !is_symbol {
+                continue;
+            }
+            let (node, convention) = (
+                Node { span, form, children: [].into() },
+                self.env.names.convention(self.scope, token.text),
+            );
+            let ty = match convention {
+                Some(ty) => self.inference.instantiate(ty, &mut Vec::new()),
+                None => self.inference.fresh(),
+            };
+            match mode {
+                Mode::Pattern(first) if !is_symbol => drop(self.pattern(&node, ty, first)),
+                Mode::Equation(_) if !is_symbol => drop(self.pattern(&node, ty, 0)),
+                _ => drop(self.expr(&node, ty)),
+            }
+        }
     }
 
     pub(super) fn shape(&mut self, slot: Slot) -> Shape {
@@ -129,10 +161,14 @@ impl<'a> Checker<'a> {
     fn parse(&self, prepared: &Prepared<'a>, goal: &Shape) -> Fallible<Result<Parse, Fault>> {
         let Prepared { tokens, text, productions, calls } = prepared;
         let productions: Vec<_> = productions.iter().copied().chain(calls).collect();
-        let Some(judge) = Judge::new(self.env, self.scope, self.source, text) else {
+        let judge = Judge::new(self.env, self.scope, self.source, text);
+        let Some(judge) = judge.filter(|it| it.can_run() || !self.is_mapping()) else {
             return Ok(parse(&productions, tokens, goal, None));
         };
-        judge.run(|prefers| parse(&productions, tokens, goal, Some(prefers)))
+        // An editor may choose to run nothing, and that is no fault of the text.
+        let is_excused = self.recorder.is_some() && !judge.can_run();
+        let parsed = judge.run(|prefers| parse(&productions, tokens, goal, Some(prefers)));
+        parsed.map_err(|error| if is_excused { error.into_warning() } else { error })
     }
 
     fn refusal(&self, Prepared { tokens, text, .. }: &Prepared<'a>, fault: &Fault) -> Refusal {
@@ -158,11 +194,6 @@ impl<'a> Checker<'a> {
                     .help("declare it with `notation`, or import the file that does"),
             ),
         }
-    }
-
-    fn named(&self, name: &str) -> Option<Symbol> {
-        let Names { files, constructors, functions, .. } = self.env.names;
-        (if is_capitalised(name) { constructors } else { functions }).get(files, self.scope, name)
     }
 
     fn prepare(&mut self, span: Span, mode: Mode, fit: Fit) -> Prepared<'a> {

@@ -17,7 +17,33 @@ use crate::elaborate::head::Head;
 
 impl Checker<'_> {
     /// The variables from `first` on belong to this pattern. A name among them is a repetition.
+    #[inline]
     pub fn pattern(
+        &mut self,
+        node: &Node<impl Head>,
+        expected: Slot,
+        first: usize,
+    ) -> Fallible<Pattern> {
+        match self.is_mapping() {
+            true => Ok(self.map_pattern(node, expected, first)),
+            false => self.check_pattern(node, expected, first),
+        }
+    }
+
+    #[inline(never)]
+    fn map_pattern(&mut self, node: &Node<impl Head>, expected: Slot, first: usize) -> Pattern {
+        let rest = |it: &mut Self, part: &Node<_>, ty| {
+            // A name that is applied is no variable, whatever it is.
+            let is_applied = node.form == Form::Call && part.span == node.children[0].span;
+            if !is_applied || part.form != Form::Name {
+                it.map_pattern(part, ty, first);
+            }
+        };
+        self.tolerate(node, |it| it.check_pattern(node, expected, first), rest);
+        Pattern::Wildcard
+    }
+
+    fn check_pattern(
         &mut self,
         node: &Node<impl Head>,
         expected: Slot,

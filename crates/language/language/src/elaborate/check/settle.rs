@@ -15,14 +15,40 @@ const MOST_ATTEMPTS: usize = 256;
 impl<'a> Checker<'a> {
     /// Runs `check` until it is known how the notation that it meets is to be read.
     pub(in crate::elaborate) fn settle<T>(
-        self,
-        mut check: impl FnMut(Self) -> Fallible<T>,
+        mut self,
+        mut check: impl FnMut(&mut Self) -> Fallible<T>,
     ) -> Fallible<T> {
-        let Self { env, source, scope, setting, .. } = self;
+        let settled = self.search_readings(&mut check);
+        if self.recorder.is_some() {
+            let picks = settled.as_ref().map_or(Vec::new(), |it| it.picks.clone());
+            self.restart();
+            self.search.borrow_mut().picks = picks;
+            self.map(check);
+        }
+        settled.map(|it| it.value)
+    }
+
+    /// Forgets the clause, but not what the search has learnt of it.
+    fn restart(&mut self) {
+        let Self { env, source, scope, setting, recorder, .. } = *self;
+        *self = Self { recorder, ..Self::new(env, source, scope, setting).within(&self.search) };
+        self.search.borrow_mut().forks.clear();
+    }
+
+    fn search_readings<T>(
+        &mut self,
+        mut check: impl FnMut(&mut Self) -> Fallible<T>,
+    ) -> Fallible<Success<T>> {
+        let Self { env, source, setting, .. } = *self;
         let shared: Rc<RefCell<Search>> = Rc::clone(&self.search);
-        let (mut next, mut best, mut first_error) = (self, None, None);
+        let (mut best, mut first_error) = (None, None);
         for attempt in 1.. {
-            let outcome = check(next);
+            if attempt > 1 {
+                self.restart();
+            }
+            let outcome = check(self);
+            // Checking the guards of a context's alternative has changed it.
+            self.setting = setting;
             let search = &mut *shared.borrow_mut();
             search.picks.truncate(search.forks.len());
             if std::mem::take(&mut search.has_learnt) {
@@ -43,11 +69,9 @@ impl<'a> Checker<'a> {
                 let span = search.forks.first().map_or(Span::default(), |fork| fork.text.span);
                 return Err(search.refuse(too_hard(source, span)));
             }
-            search.forks.clear();
-            next = Self::new(env, source, scope, setting).within(&shared);
         }
         match best.ok_or(first_error) {
-            Ok(Success { value, rival: None, .. }) => Ok(value),
+            Ok(success @ Success { rival: None, .. }) => Ok(success),
             Ok(Success { rival: Some((fork, picks)), .. }) => {
                 let (signature, printer) = (env.signature, Some(env.printer));
                 let readings = picks.map(|pick| fork.parse.readings[pick].tree);

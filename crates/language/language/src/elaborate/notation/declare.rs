@@ -2,7 +2,7 @@
 
 use lopper_heap::Symbol;
 use lopper_notation::{
-    Fixity, Item, MAX_LEVEL, Meaning, Production, Shape, Side, TemplateError, template,
+    Fixity, Item, MAX_LEVEL, Meaning, Production, Shape, Side, TemplateError, slot_places, template,
 };
 use lopper_signature::{
     Builtin, CONS, FALSE, Inference, NIL, Signature, TRUE, Type, TypeSymbol, TypeVar,
@@ -17,8 +17,10 @@ use crate::elaborate::head::TypeName;
 use crate::elaborate::modules::{ModuleId, Modules};
 use crate::elaborate::names::Names;
 use crate::elaborate::namespace::{Entry, Scope};
+use crate::elaborate::recorder::{Notes, Recorder, Target};
 use crate::operators::builtin;
 use crate::print::Printer;
+use crate::source_map::{Kind, ScopedType};
 
 const _: () = assert!(ast::MAX_LEVEL <= MAX_LEVEL, "the parser has checked the levels");
 
@@ -35,6 +37,7 @@ pub(in crate::elaborate) fn declare_types(
     modules: &Modules,
     names: &mut Names,
     arity: impl Fn(TypeName) -> usize,
+    recorder: &Recorder,
     log: &mut Diagnostics,
 ) {
     for (module, source, declaration) in declarations(modules) {
@@ -44,14 +47,16 @@ pub(in crate::elaborate) fn declare_types(
                 let found =
                     names.types.resolve(&names.files, Scope::File(module), source.slice(name), []);
                 let found = found.map_err(|error| error.at(source.at(name)))?;
+                recorder.note(|notes| notes.refer((module, name), found, None));
                 if arity(found) != args.len() {
                     let cause = wrong_arity(source.slice(name), arity(found), args.len());
                     return Err(source.error(head.span, cause));
                 }
                 let any = Shape::any().ty().clone();
                 let profile = (vec![any.clone(); args.len()], any);
-                let production =
-                    spell(source, found.into(), &slots(source, args)?, profile, spelling)?;
+                let slots = slots(source, args)?;
+                recorder.note(|notes| note_slots(notes, (module, source), &slots, None, spelling));
+                let production = spell(source, found.into(), &slots, profile, spelling)?;
                 match production.is_coercion() {
                     true => Err(source.error(spelling.template, "a type's notation needs a token")),
                     false => Ok(production),
@@ -70,6 +75,7 @@ pub(in crate::elaborate) fn declare_terms(
     (signature, printer): (&Signature, &Printer),
     names: &mut Names,
     types: Vec<Type>,
+    recorder: &Recorder,
     log: &mut Diagnostics,
 ) {
     names.notations.conventional_types = types;
@@ -85,7 +91,8 @@ pub(in crate::elaborate) fn declare_terms(
     for (module, source, NotationDeclaration { private, preference, terms, .. }) in
         declarations(modules)
     {
-        let (private, site) = (*private, Site { module, source, signature, printer, names });
+        let (private, site) =
+            (*private, Site { module, source, signature, printer, names, recorder });
         let define = |definition: &Definition| {
             let meaning = log.attempt(|| site.production(definition))?;
             Some(Entry { module, span: definition.head.span, private, meaning })
@@ -129,6 +136,29 @@ fn slots<'n>(source: &Source, args: impl IntoIterator<Item = &'n Node>) -> Falli
     match repeated(source, slots.iter().copied()) {
         Some(twice) => Err(source.error(twice, "two slots have this name")),
         None => Ok(slots),
+    }
+}
+
+/// Declares the slots of a definition, which have `types` if it is for terms, and notes where its
+/// template has them.
+fn note_slots(
+    notes: &mut Notes,
+    (module, source): (ModuleId, &Source),
+    slots: &[Span],
+    types: Option<&[Type]>,
+    spelling: &Spelling,
+) {
+    let kind = if types.is_some() { Kind::Variable } else { Kind::TypeVariable };
+    let ty = |slot: usize| types.map(|types| ScopedType::new(types[slot].clone(), []));
+    slots
+        .iter()
+        .enumerate()
+        .for_each(|(slot, &span)| notes.declare_at((module, span), kind, ty(slot)));
+    let (text, names) =
+        (inside(source, spelling.template), slots.iter().map(|&it| source.slice(it)));
+    for (slot, bytes) in slot_places(source.slice(text), &names.collect::<Vec<_>>()) {
+        let span = Span::new(text.start() + bytes.start, text.start() + bytes.end);
+        notes.refer((module, span), Target::At(module, slots[slot]), ty(slot));
     }
 }
 
@@ -184,6 +214,7 @@ struct Site<'a> {
     signature: &'a Signature,
     printer: &'a Printer,
     names: &'a Names,
+    recorder: &'a Recorder,
 }
 
 impl Site<'_> {
@@ -205,8 +236,10 @@ impl Site<'_> {
                 (Meaning::Itself, vec![ty.clone()], ty)
             }
         };
-        let production =
-            spell(self.source, meaning, &names, self.narrowed(&names, params, result)?, spelling)?;
+        let profile = self.narrowed(&names, params, result)?;
+        let file = (self.module, self.source);
+        self.recorder.note(|notes| note_slots(notes, file, &names, Some(&profile.0), spelling));
+        let production = spell(self.source, meaning, &names, profile, spelling)?;
         if meaning == Meaning::Itself && production.is_coercion() {
             return Err(self
                 .source
@@ -248,9 +281,10 @@ impl Site<'_> {
         let (name, Names { files, constructors, functions, .. }) =
             (self.source.slice(span), self.names);
         let space = if is_capitalised(name) { constructors } else { functions };
-        space
-            .resolve(files, Scope::File(self.module), name, [])
-            .map_err(|it| it.at(self.source.at(span)))
+        let found = space.resolve(files, Scope::File(self.module), name, []);
+        let symbol = found.map_err(|it| it.at(self.source.at(span)))?;
+        self.recorder.note(|notes| notes.refer((self.module, span), symbol, None));
+        Ok(symbol)
     }
 
     /// The types of the slots and the result, where this file's conventions speak of a slot.

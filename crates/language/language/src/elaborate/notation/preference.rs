@@ -50,6 +50,10 @@ impl<'a> Judge<'a> {
         Some(Self { env, scope, source, text, program, functions, evaluator, codes })
     }
 
+    pub fn can_run(&self) -> bool {
+        self.evaluator.is_some()
+    }
+
     /// Runs `parse`, which is told whether one reading is preferred to another. Fails if a
     /// preference gave no answer.
     pub fn run<T>(mut self, mut parse: impl FnMut(&mut Prefers<'_>) -> T) -> Fallible<T> {

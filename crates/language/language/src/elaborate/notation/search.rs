@@ -37,7 +37,7 @@ pub(in crate::elaborate) struct Search {
 /// A way in which the clause can be typed.
 pub(in crate::elaborate) struct Success<T> {
     pub value: T,
-    picks: Vec<usize>,
+    pub picks: Vec<usize>,
     pub tiers: Vec<usize>,
     /// A fork at which another way that is as good parts from this one, and its pick.
     pub rival: Option<(Rc<Fork>, [usize; 2])>,
@@ -48,7 +48,8 @@ impl Search {
     pub fn pick(&mut self, fork: &Rc<Fork>) -> usize {
         self.forks.push(Rc::clone(fork));
         self.picks.resize(self.picks.len().max(self.forks.len()), 0);
-        self.picks[self.forks.len() - 1]
+        // A preference that has run out of time may leave other readings than it did before.
+        self.picks[self.forks.len() - 1].min(fork.parse.readings.len() - 1)
     }
 
     pub fn refuse(&mut self, Refusal { error, span }: Refusal) -> Diagnostic {
