@@ -4,9 +4,10 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use lopper_fuzz::{assert_ari_reads_back, assert_notation_reads_back, assert_reads_back};
-use lopper_fuzz::{assert_recognised, decode, load, mutate};
+use lopper_fuzz::{assert_recognised, decode, load, mutate, options};
 use lopper_source::{Format, Source};
 use lopper_formats::Document;
+use lopper_language::{Analysis, analyse};
 
 fn check(bytes: &[u8]) -> Option<()> {
     let source = decode("lop", bytes)?;
@@ -18,6 +19,7 @@ fn check(bytes: &[u8]) -> Option<()> {
     }
     let document = load(&source);
     assert_grammar_agrees(&source, document.as_ref());
+    assert_analysis_agrees(&source, document.is_some());
     let document = document?;
     assert_recognised(&source, &[Format::Lop]);
     for command in document.commands() {
@@ -35,6 +37,21 @@ fn check(bytes: &[u8]) -> Option<()> {
     }
     assert_ari_reads_back(&document.to_trs(system).trs);
     Some(())
+}
+
+/// An editor finds an error just when a command does, and can show all that it has mapped.
+fn assert_analysis_agrees(source: &Source, is_valid: bool) {
+    let Analysis { diagnostics, map } = analyse(source.clone(), &options());
+    assert_eq!(diagnostics.has_errors(), !is_valid, "{diagnostics}");
+    let file = &map[map.main()];
+    file.tree.outline.tokens(source);
+    map.completions(source.text().len());
+    for occurrence in &file.occurrences {
+        assert!(!source.slice(occurrence.span).is_empty());
+        if let Some(ty) = &occurrence.ty {
+            map.show_type(ty);
+        }
+    }
 }
 
 /// The scanner for plain terms gives up at a comment, and leaves the command to the grammar.

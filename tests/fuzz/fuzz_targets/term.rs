@@ -5,7 +5,7 @@
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use lopper_fuzz::{assert_notation_reads_back, assert_reads_back, explained, mutate};
 use lopper_formats::{Document, load_text};
-use lopper_language::{Input, Options};
+use lopper_language::Input;
 use lopper_syntax::completeness;
 
 const FILES: [&str; 4] = [
@@ -17,7 +17,7 @@ const FILES: [&str; 4] = [
 
 thread_local! {
     static DOCUMENTS: [Document; 4] =
-        FILES.map(|text| load_text("terms.lop", text, &Options::default()).unwrap());
+        FILES.map(|text| load_text("terms.lop", text, &lopper_fuzz::options()).unwrap());
 }
 
 fn check(bytes: &[u8]) -> Option<()> {

@@ -1,5 +1,7 @@
 //! What the fuzz targets share: the way in from bytes, and the checks that suit several formats.
 
+#[path = "../../../crates/lopper/src/evaluator.rs"]
+mod evaluator;
 mod messages;
 mod mutation;
 mod round_trip;
@@ -24,9 +26,14 @@ pub fn decode(extension: &str, bytes: &[u8]) -> Option<Source> {
     explained(Source::decode(&name, bytes, lopper_syntax::comments).map_err(Into::into))
 }
 
-/// The checked program. The default options never run a `META` block.
+/// These run the preferences of notation, and never a `META` block.
+pub fn options() -> Options {
+    evaluator::reading(Limits::default())
+}
+
+/// The checked program.
 pub fn load(source: &Source) -> Option<Document> {
-    let loaded = lopper_formats::load_text(source.name(), source.text(), &Options::default());
+    let loaded = lopper_formats::load_text(source.name(), source.text(), &options());
     let document = explained(loaded)?;
     render(document.warnings());
     Some(document)
