@@ -30,8 +30,8 @@ impl Error {
         use lopper_driver::Error::{Input, Limit, Refusal, Refuted};
         match error.into() {
             Input(diagnostics) => Self::new(ErrorKind::Input, diagnostics.to_string()),
-            Refusal(refusal) => Self::new(ErrorKind::Input, refusal.cause()),
-            Refuted(refutation) => Self::new(ErrorKind::Stuck, refutation.diagnostic.cause()),
+            Refusal(refusal) => Self::new(ErrorKind::Input, refusal.message()),
+            Refuted(refutation) => Self::new(ErrorKind::Stuck, refutation.diagnostic.message()),
             Limit(reached) => Self::new(ErrorKind::Limit, reached.to_string()),
         }
     }

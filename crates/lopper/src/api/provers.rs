@@ -54,8 +54,8 @@ impl Program {
     pub fn complete(&self) -> Result<Completion, Error> {
         match self.workspace.complete(&self.call()).map_err(Error::of)? {
             Completed::Convergent { rules, text } => Ok(Completion { rules, ari: text }),
-            Completed::Failed(error) => Err(Error::new(ErrorKind::Stuck, error.cause())),
-            Completed::Diverged(error) => Err(Error::new(ErrorKind::Limit, error.cause())),
+            Completed::Failed(error) => Err(Error::new(ErrorKind::Stuck, error.message())),
+            Completed::Diverged(error) => Err(Error::new(ErrorKind::Limit, error.message())),
         }
     }
 

@@ -30,10 +30,10 @@ fn has_colour() -> bool {
 }
 
 /// A message with no place in a file, laid out like those that have one.
-fn placeless(label: &str, message: &Diagnostic) -> String {
-    let notes = message.notes().iter().map(|note| format!("  = note: {note}\n"));
-    let cures = message.cures().iter().map(|cure| format!("  = help: {cure}\n"));
-    format!("{label}: {}\n{}", message.cause(), notes.chain(cures).collect::<String>())
+fn placeless(label: &str, diagnostic: &Diagnostic) -> String {
+    let notes = diagnostic.notes().iter().map(|note| format!("  = note: {note}\n"));
+    let cures = diagnostic.cures().iter().map(|cure| format!("  = help: {cure}\n"));
+    format!("{label}: {}\n{}", diagnostic.message(), notes.chain(cures).collect::<String>())
 }
 
 pub fn error_text(error: &Diagnostic) -> String {

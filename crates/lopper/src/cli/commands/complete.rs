@@ -41,7 +41,7 @@ pub fn complete(args: &Complete, settings: &Settings, console: &Console) -> Outc
             Completed::Diverged(error) => (error, Status::Limited),
         };
         console.message(&error_text(&error));
-        report.insert("reason".into(), error.cause().into());
+        report.insert("reason".into(), error.message().into());
         Ok(status)
     };
     report::perform(settings, console, command, || Statistics::new(console.budget()))
