@@ -3,11 +3,11 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use lopper_formats::Document;
 use lopper_fuzz::{assert_ari_reads_back, assert_notation_reads_back, assert_reads_back};
 use lopper_fuzz::{assert_recognised, decode, load, mutate, options};
-use lopper_source::{Format, Source};
-use lopper_formats::Document;
 use lopper_language::{Analysis, analyse};
+use lopper_source::{Format, Source};
 
 fn check(bytes: &[u8]) -> Option<()> {
     let source = decode("lop", bytes)?;

@@ -3,11 +3,11 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use lopper_formats::{Document, Target, load_text};
 use lopper_fuzz::{assert_ari_reads_back, assert_reads_back, assert_recognised};
 use lopper_fuzz::{decode, load, mutate};
-use lopper_source::{Format, Source};
-use lopper_formats::{Document, Target, load_text};
 use lopper_language::Options;
+use lopper_source::{Format, Source};
 
 fn check(bytes: &[u8]) -> Option<()> {
     let source = decode("rec", bytes)?;

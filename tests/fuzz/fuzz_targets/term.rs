@@ -3,8 +3,8 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use lopper_fuzz::{assert_notation_reads_back, assert_reads_back, explained, mutate};
 use lopper_formats::{Document, load_text};
+use lopper_fuzz::{assert_notation_reads_back, assert_reads_back, explained, mutate};
 use lopper_language::Input;
 use lopper_syntax::completeness;
 

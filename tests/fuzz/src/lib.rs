@@ -1,17 +1,15 @@
 //! What the fuzz targets share: the way in from bytes, and the checks that suit several formats.
 
-#[path = "../../../crates/lopper/src/evaluator.rs"]
-mod evaluator;
 mod messages;
 mod mutation;
 mod round_trip;
 
 use std::time::Duration;
 
-use lopper_limits::{Budget, Limits, Mebibytes};
-use lopper_source::{Format, Source};
 use lopper_formats::Document;
 use lopper_language::Options;
+use lopper_limits::{Budget, Limits, Mebibytes};
+use lopper_source::{Format, Source};
 
 pub use messages::{explained, render};
 pub use mutation::mutate;
@@ -28,7 +26,7 @@ pub fn decode(extension: &str, bytes: &[u8]) -> Option<Source> {
 
 /// These run the preferences of notation, and never a `META` block.
 pub fn options() -> Options {
-    evaluator::reading(Limits::default())
+    Options { evaluator: Some(lopper_driver::evaluator(&Limits::default())), ..Options::default() }
 }
 
 /// The checked program.

@@ -1,11 +1,11 @@
 //! What is written reads back the same.
 
+use lopper_formats::Document;
 use lopper_heap::Term;
 use lopper_limits::deep;
 use lopper_program::{Expr, Query};
-use lopper_source::{Format, Source};
-use lopper_formats::Document;
 use lopper_signature::{Builtin, Signature, special, unknown};
+use lopper_source::{Format, Source};
 use lopper_symbolic::Trs;
 
 use crate::{assert_recognised, decode, explained, load};
