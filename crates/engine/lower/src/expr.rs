@@ -318,7 +318,10 @@ impl<'p> Builder<'_, 'p> {
             | Builtin::Negate
             | Builtin::BitAnd
             | Builtin::BitOr
-            | Builtin::BitXor => {
+            | Builtin::BitXor
+            | Builtin::ShiftLeft
+            | Builtin::ShiftRight
+            | Builtin::CountOnes => {
                 let op = Op::Primitive { request, args: args.clone(), dying: vec![] };
                 let value = self.define(op, true);
                 self.learn_app(builtin.symbol(), args, value);

@@ -117,9 +117,41 @@ impl<'p> Emitter<'_, '_, 'p> {
             Builtin::BitAnd => return self.b.ins().band(left, right),
             Builtin::BitOr => return self.b.ins().bor(left, right),
             Builtin::BitXor => return self.b.ins().bxor(left, scaled),
+            Builtin::ShiftLeft | Builtin::ShiftRight => {
+                return self.shift(builtin, left, right, slow);
+            }
+            Builtin::CountOnes => {
+                let natural = self.unless_negative(scaled, slow);
+                let ones = self.b.ins().popcnt(natural);
+                return self.tag(ones);
+            }
             _ => unreachable!("no other built-in is primitive"),
         };
         self.unless_overflow(checked, slow)
+    }
+
+    /// Only a shift by less than a word, which loses no bit on the left, is done in line.
+    fn shift(
+        &mut self,
+        builtin: Builtin,
+        left: ir::Value,
+        right: ir::Value,
+        slow: ir::Block,
+    ) -> ir::Value {
+        let places = self.untag(right);
+        let too_far = self.b.ins().band_imm_s(places, -64);
+        self.leave_if(too_far, true, slow);
+        if builtin == Builtin::ShiftRight {
+            let number = self.untag(left);
+            let shifted = self.b.ins().sshr(number, places);
+            return self.tag(shifted);
+        }
+        let scaled = self.b.ins().iadd_imm_s(left, -TAG);
+        let shifted = self.b.ins().ishl(scaled, places);
+        let back = self.b.ins().sshr(shifted, places);
+        let lost = self.b.ins().bxor(back, scaled);
+        self.leave_if(lost, true, slow);
+        self.b.ins().iadd_imm_s(shifted, TAG)
     }
 
     /// Rounds down. Only a positive divisor is done in line.

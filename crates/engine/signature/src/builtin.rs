@@ -58,6 +58,12 @@ pub enum Builtin {
     BitOr,
     /// `bit_xor(a, b)`
     BitXor,
+    /// `shift_left(n, k)`: `n` times two to the `k`. It and the next are stuck on a negative `k`.
+    ShiftLeft,
+    /// `shift_right(n, k)`: `n` over two to the `k`, rounded down.
+    ShiftRight,
+    /// `count_ones(n)`, stuck on a negative number, which has no last one.
+    CountOnes,
     /// `code_points(s)`: the Unicode scalar values of a string.
     CodePoints,
     /// `from_code_points(xs)`, stuck on a number that is no scalar value.
@@ -72,7 +78,7 @@ pub enum Builtin {
 
 impl Builtin {
     /// All of them, in the order of their symbols.
-    pub const ALL: [Self; 26] = [
+    pub const ALL: [Self; 29] = [
         Self::If,
         Self::Verbatim,
         Self::Apply,
@@ -94,6 +100,9 @@ impl Builtin {
         Self::BitAnd,
         Self::BitOr,
         Self::BitXor,
+        Self::ShiftLeft,
+        Self::ShiftRight,
+        Self::CountOnes,
         Self::CodePoints,
         Self::FromCodePoints,
         Self::Quote,
@@ -139,6 +148,9 @@ impl Builtin {
             Self::BitAnd => "bit_and",
             Self::BitOr => "bit_or",
             Self::BitXor => "bit_xor",
+            Self::ShiftLeft => "shift_left",
+            Self::ShiftRight => "shift_right",
+            Self::CountOnes => "count_ones",
             Self::CodePoints => "code_points",
             Self::FromCodePoints => "from_code_points",
             Self::Quote => "quote",
@@ -171,8 +183,10 @@ impl Builtin {
             | Self::Remainder
             | Self::BitAnd
             | Self::BitOr
-            | Self::BitXor => (vec![int(), int()], int()),
-            Self::Negate => (vec![int()], int()),
+            | Self::BitXor
+            | Self::ShiftLeft
+            | Self::ShiftRight => (vec![int(), int()], int()),
+            Self::Negate | Self::CountOnes => (vec![int()], int()),
             Self::Less | Self::LessOrEqual | Self::Greater | Self::GreaterOrEqual => {
                 (vec![int(), int()], bool())
             }

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use dashu_int::IBig;
-use dashu_int::ops::DivRem;
+use dashu_int::ops::{BitTest, DivRem};
 use lopper_heap::layout::MAX_HEIGHT;
 use lopper_heap::{Comparison, Symbol, Term, TermRef, View};
 use lopper_signature::{Builtin, NIL, as_bool, boolean, list, nil, special};
@@ -57,6 +57,11 @@ pub(crate) fn evaluate(meter: &Meter, builtin: Builtin, args: &[Term]) -> Result
             text.filter(|_| !tail.is_opaque()).map(Term::string)
         }
         (Builtin::Negate, [number]) => arithmetic(meter, Builtin::Subtract, &Term::int(0), number)?,
+        (Builtin::CountOnes, [number]) => {
+            meter.charge(number.literal_bytes() / 8);
+            let ones = as_integer(number).and_then(|it| Some(it.as_ubig()?.count_ones()));
+            ones.map(|ones| Term::integer(ones.into()))
+        }
         (Builtin::If | Builtin::Verbatim | Builtin::Apply | Builtin::Unknown, _) => None,
         (Builtin::Quote | Builtin::Decode | Builtin::Decodes, _) => None,
         (_, args) => arithmetic(meter, builtin, &args[0], &args[1])?,
@@ -103,6 +108,15 @@ fn arithmetic(
         Builtin::BitAnd => a & b,
         Builtin::BitOr => a | b,
         Builtin::BitXor => a ^ b,
+        Builtin::ShiftLeft | Builtin::ShiftRight if *b < IBig::ZERO => return Ok(None),
+        Builtin::ShiftLeft if a.is_zero() => IBig::ZERO,
+        Builtin::ShiftLeft => {
+            // No memory holds a number that is shifted further than a word can count.
+            let places = usize::try_from(b).unwrap_or(usize::MAX);
+            spend(meter, places / 4)?;
+            a << places
+        }
+        Builtin::ShiftRight => a >> usize::try_from(b).unwrap_or(usize::MAX).min(a.bit_len() + 1),
         Builtin::Divide | Builtin::Remainder if b.is_zero() => return Ok(None),
         Builtin::Divide | Builtin::Remainder => {
             let (mut quotient, mut remainder) = a.div_rem(b);

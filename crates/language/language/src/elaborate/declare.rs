@@ -21,15 +21,6 @@ use super::{meta, notation};
 use crate::print::Printer;
 use crate::source_map::Kind;
 
-/// The built-ins that are called by name. They count as the prelude's.
-const NAMED_BUILTINS: [Builtin; 5] = [
-    Builtin::BitAnd,
-    Builtin::BitOr,
-    Builtin::BitXor,
-    Builtin::CodePoints,
-    Builtin::FromCodePoints,
-];
-
 /// A function whose equations are still to be checked.
 pub(super) struct Pending<'a> {
     pub module: ModuleId,
@@ -159,7 +150,10 @@ impl<'a> Pass<'a, '_> {
         }
         let meta =
             meta::module(self.modules).into_iter().flat_map(|id| Builtin::META.map(|it| (id, it)));
-        let mut all = NAMED_BUILTINS.map(|it| (ModuleId::PRELUDE, it)).into_iter().chain(meta);
+        // The others that are called by name count as the prelude's.
+        let named =
+            Builtin::ALL.into_iter().filter(|it| it.is_named() && !Builtin::META.contains(it));
+        let mut all = named.map(|it| (ModuleId::PRELUDE, it)).chain(meta);
         all.try_for_each(|(module, builtin)| {
             let (name, symbol) = (builtin.name(), builtin.symbol());
             self.recorder.note(|notes| notes.define(symbol.into(), name, Kind::Function, None));
