@@ -60,3 +60,39 @@ fn a_huge_shift_meets_the_limit_on_memory() {
         assert!(engine.normalise(&document.query("-e", term, None).unwrap()).is_err());
     }
 }
+
+#[test]
+fn values_are_ordered_from_the_left_and_as_declared() {
+    let program = "
+        import meta
+        data Up = Z | S(Up)
+        data Down = D(Down) | End
+        data Tree = Leaf(Int) | Fork(Tree, Tree)
+        fun order(a, a) -> Int | order(a, b) = compare(a, b)
+        fun doubled(Int, Tree) -> Tree
+          | doubled(0, t) = t
+          | doubled(n, t) = doubled(n - 1, Fork(t, t))
+        fun comb(Int, Tree) -> Tree | comb(0, t) = t | comb(n, t) = comb(n - 1, Fork(t, Leaf(n)))
+        fun scramble(Int) -> Int | scramble(n) = n * 37 % 101
+        fun kin(String, String) -> List(Bool) | kin(a, b) = [a < b, a <= b, a > b, a >= b]
+        fun quoted(String) -> Bool | quoted(a) = `a < \"b\"`";
+    table(
+        program,
+        r#"[order(1, 2), order(pow(2, 70), 3), order(-pow(2, 70), 3), order(true, false)] ~> [-1, 1, -1, 1]
+        sort([[1, 0], [], [2], [1]]) ~> [[], [1], [1, 0], [2]]
+        sort(["b", "\u{10000}", "ab", "\u{ff21}", ""]) ~> ["", "ab", "b", "Ａ", "𐀀"]
+        sort([S(S(Z)), Z, S(Z)]) ~> [Z, S(Z), S(S(Z))]
+        sort([D(End), End, D(D(End))]) ~> [D(D(End)), D(End), End]
+        sort(map(scramble, range(0, 101))) == range(0, 101) ~> true
+        [order(S(?n), Z), order([?x, 1], [?x, 2]), order(S(Z), S(?n))] ~> [1, -1, compare(S(Z), S(?n))]
+        order(min, max) ~> compare(min, max)
+        sort([2, ?x]) ~> sort([2, ?x])
+        sort([2, 1, ..?xs]) ~> sort([2, 1, ..?xs])
+        order(Fork(doubled(200, Leaf(0)), Leaf(1)), Fork(doubled(200, Leaf(0)), Leaf(0))) ~> 1
+        order(comb(100000, Leaf(0)), comb(100000, Leaf(1))) ~> -1
+        [kin("a", "b"), kin("a", "a")] ~> [[true, true, false, false], [false, true, false, true]]
+        kin(?s, "a") ~> [?s < "a", ?s <= "a", ?s > "a", ?s >= "a"]
+        [?s < ?t, ?s == "a"] ~> [?s < ?t, ?s == "a"]
+        [quoted("a"), decode(quote(<|"b" < "a"|>), true)] ~> [true, false]"#,
+    );
+}

@@ -68,6 +68,19 @@ pub enum Builtin {
     CodePoints,
     /// `from_code_points(xs)`, stuck on a number that is no scalar value.
     FromCodePoints,
+    /// `compare(a, b)`: -1, 0 or 1.
+    Compare,
+    /// `sort(xs)`, in the order of [`Self::Compare`].
+    Sort,
+    /// `a < b` on strings. It and the next three are apart from those on integers, so that nothing
+    /// reasons about them as arithmetic.
+    StringLess,
+    /// `a <= b` on strings.
+    StringLessOrEqual,
+    /// `a > b` on strings.
+    StringGreater,
+    /// `a >= b` on strings.
+    StringGreaterOrEqual,
     /// `quote(t)`: a term as data. It and the next two are offered by the bundled file `meta`.
     Quote,
     /// `decode(code, example)`: the normal form of the term, which may call any function.
@@ -78,7 +91,7 @@ pub enum Builtin {
 
 impl Builtin {
     /// All of them, in the order of their symbols.
-    pub const ALL: [Self; 29] = [
+    pub const ALL: [Self; 35] = [
         Self::If,
         Self::Verbatim,
         Self::Apply,
@@ -105,12 +118,25 @@ impl Builtin {
         Self::CountOnes,
         Self::CodePoints,
         Self::FromCodePoints,
+        Self::Compare,
+        Self::Sort,
+        Self::StringLess,
+        Self::StringLessOrEqual,
+        Self::StringGreater,
+        Self::StringGreaterOrEqual,
         Self::Quote,
         Self::Decode,
         Self::Decodes,
     ];
     /// Those of the meta level.
     pub const META: [Self; 3] = [Self::Quote, Self::Decode, Self::Decodes];
+    /// Each ordering of integers, and the same of strings.
+    const ORDERINGS: [[Self; 2]; 4] = [
+        [Self::Less, Self::StringLess],
+        [Self::LessOrEqual, Self::StringLessOrEqual],
+        [Self::Greater, Self::StringGreater],
+        [Self::GreaterOrEqual, Self::StringGreaterOrEqual],
+    ];
     /// They follow the constructors of `Bool` and `List`.
     const FIRST: usize = CONS.symbol().index() + 1;
 
@@ -138,10 +164,10 @@ impl Builtin {
             Self::Multiply => "*",
             Self::Divide => "/",
             Self::Remainder => "%",
-            Self::Less => "<",
-            Self::LessOrEqual => "<=",
-            Self::Greater => ">",
-            Self::GreaterOrEqual => ">=",
+            Self::Less | Self::StringLess => "<",
+            Self::LessOrEqual | Self::StringLessOrEqual => "<=",
+            Self::Greater | Self::StringGreater => ">",
+            Self::GreaterOrEqual | Self::StringGreaterOrEqual => ">=",
             Self::Equal => "==",
             Self::NotEqual => "!=",
             Self::Not => "!",
@@ -153,10 +179,22 @@ impl Builtin {
             Self::CountOnes => "count_ones",
             Self::CodePoints => "code_points",
             Self::FromCodePoints => "from_code_points",
+            Self::Compare => "compare",
+            Self::Sort => "sort",
             Self::Quote => "quote",
             Self::Decode => "decode",
             Self::Decodes => "decodes",
         }
+    }
+
+    /// The ordering of strings that is written as this ordering of integers is.
+    pub fn on_strings(self) -> Option<Self> {
+        Self::ORDERINGS.iter().find(|it| it[0] == self).map(|it| it[1])
+    }
+
+    /// The ordering of integers that is written as this ordering of strings is.
+    pub fn on_integers(self) -> Option<Self> {
+        Self::ORDERINGS.iter().find(|it| it[1] == self).map(|it| it[0])
     }
 
     /// Whether it is called by name, as a function is, and so can be passed by name.
@@ -194,6 +232,12 @@ impl Builtin {
             Self::Not => (vec![bool()], bool()),
             Self::CodePoints => (vec![string()], Type::list(int())),
             Self::FromCodePoints => (vec![Type::list(int())], string()),
+            Self::Compare => (vec![a(), a()], int()),
+            Self::Sort => (vec![Type::list(a())], Type::list(a())),
+            Self::StringLess
+            | Self::StringLessOrEqual
+            | Self::StringGreater
+            | Self::StringGreaterOrEqual => (vec![string(), string()], bool()),
             Self::Quote => (vec![a()], Type::constant(code)),
             Self::Decode => (vec![Type::constant(code), a()], a()),
             Self::Decodes => (vec![Type::constant(code), a()], bool()),

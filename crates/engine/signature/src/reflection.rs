@@ -9,7 +9,7 @@ pub struct Reflection {
     pub(crate) constructors: [Symbol; 6],
     /// By symbol.
     pub(crate) names: Vec<Box<str>>,
-    /// Only `-` names two.
+    /// Some signs, such as `-` and `<`, name more than one.
     pub(crate) symbols: FxHashMap<Box<str>, Vec<Symbol>>,
 }
 

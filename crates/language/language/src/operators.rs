@@ -14,7 +14,7 @@ macro_rules! operators {
 
         /// The operator of a built-in, unless it is called by name or has brackets of its own.
         pub(crate) fn operator(builtin: Builtin) -> Option<Operator> {
-            match builtin {
+            match builtin.on_integers().unwrap_or(builtin) {
                 $(Builtin::$name => Some(Operator::$name),)*
                 _ => None,
             }

@@ -6,8 +6,8 @@
 use lopper_heap::{Symbol, Term, TermRef, View};
 use lopper_limits::deep;
 use lopper_signature::{
-    Builtin, CONS, Code, NIL, Reflection, Signature, as_bool, boolean, has_type, list, nil,
-    reconstruct, special,
+    Builtin, CONS, Code, NIL, Reflection, Signature, TypeSymbol, as_bool, boolean, has_type, list,
+    nil, reconstruct, special,
 };
 use rustc_hash::FxHashMap;
 
@@ -150,6 +150,14 @@ impl Walk<'_, '_> {
         {
             return None;
         }
+        // The orderings of strings have the names of those of integers.
+        let is_string = |arg| {
+            reconstruct(self.signature, arg)
+                .is_ok_and(|it| it.ty.symbol() == Some(TypeSymbol::STRING))
+        };
+        let on_strings = Builtin::of(symbol).and_then(Builtin::on_strings);
+        let symbol =
+            on_strings.filter(|_| args.iter().any(is_string)).map_or(symbol, Builtin::symbol);
         self.engine.has_verbatims.update(|has| has || symbol == Builtin::Verbatim.symbol());
         Some(self.engine.unevaluated(symbol, args))
     }

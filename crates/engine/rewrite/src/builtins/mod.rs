@@ -1,6 +1,7 @@
 //! The built-in functions. Each is stuck where an argument keeps it from being decided.
 
 mod meta;
+mod order;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -22,15 +23,24 @@ impl Engine<'_> {
     /// Evaluates a built-in that is strict in its arguments.
     #[inline]
     pub(crate) fn builtin(&self, builtin: Builtin, args: &[Term]) -> Result<Term, Halt> {
-        if !Builtin::META.contains(&builtin) {
-            return evaluate(&self.meter, builtin, args);
-        }
-        Ok(meta::evaluate(self, builtin, args)?.unwrap_or_else(|| special(builtin, args)))
+        let result = match builtin {
+            Builtin::Quote | Builtin::Decode | Builtin::Decodes => {
+                meta::evaluate(self, builtin, args)?
+            }
+            Builtin::Sort => self.sorted(&args[0])?,
+            Builtin::Compare
+            | Builtin::StringLess
+            | Builtin::StringLessOrEqual
+            | Builtin::StringGreater
+            | Builtin::StringGreaterOrEqual => self.ordered(builtin, args)?,
+            _ => return evaluate(&self.meter, builtin, args),
+        };
+        Ok(result.unwrap_or_else(|| special(builtin, args)))
     }
 }
 
 /// Evaluates a strict built-in that knows nothing of the program.
-pub(crate) fn evaluate(meter: &Meter, builtin: Builtin, args: &[Term]) -> Result<Term, Halt> {
+fn evaluate(meter: &Meter, builtin: Builtin, args: &[Term]) -> Result<Term, Halt> {
     let result = match (builtin, args) {
         (Builtin::Equal | Builtin::NotEqual, [left, right]) => {
             let (comparison, work) = left.compare(right);
@@ -63,7 +73,6 @@ pub(crate) fn evaluate(meter: &Meter, builtin: Builtin, args: &[Term]) -> Result
             ones.map(|ones| Term::integer(ones.into()))
         }
         (Builtin::If | Builtin::Verbatim | Builtin::Apply | Builtin::Unknown, _) => None,
-        (Builtin::Quote | Builtin::Decode | Builtin::Decodes, _) => None,
         (_, args) => arithmetic(meter, builtin, &args[0], &args[1])?,
     };
     Ok(result.unwrap_or_else(|| special(builtin, args)))

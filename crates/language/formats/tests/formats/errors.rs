@@ -6,7 +6,7 @@ use lopper_language::Options;
 
 use crate::{load, load_files, with_algebra};
 
-fn messages(name: &str, mistakes: &[&str]) -> String {
+pub fn messages(name: &str, mistakes: &[&str]) -> String {
     let message = |text: &&str| match load_text(name, text, &Options::default()) {
         Ok(document) if document.warnings().is_empty() => panic!("accepted: {text}"),
         Ok(document) => document.warnings().render(false),

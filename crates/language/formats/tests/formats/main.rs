@@ -2,6 +2,7 @@
 
 mod convert;
 mod errors;
+mod everyday;
 mod foreign;
 mod language;
 mod modules;

@@ -142,6 +142,7 @@ impl<'p> Interpreter<'p> {
             (Some(Builtin::Greater), [a, b]) => less(b, a).into(),
             (Some(Builtin::LessOrEqual), [a, b]) => not(less(b, a)),
             (Some(Builtin::GreaterOrEqual), [a, b]) => not(less(a, b)),
+            (Some(ordering), _) if ordering.on_integers().is_some() => Shape::Any,
             (Some(operator), [a, b]) => Shape::Int(a.range().apply(operator, b.range())),
             (Some(_), _) => Shape::Any,
         }

@@ -40,6 +40,15 @@ pub(in crate::elaborate) enum Setting {
     Datum,
 }
 
+/// How much a reading of a clause may assume. Each is tried only if those before it fail.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Latitude {
+    /// An ordering whose operands have no type as yet is on integers.
+    Narrow,
+    /// It is on strings.
+    Strings,
+}
+
 pub(in crate::elaborate) struct Variable {
     pub name: Span,
     pub ty: Slot,
@@ -64,6 +73,9 @@ pub(in crate::elaborate) struct Checker<'a> {
     pub pending: Vec<Guard>,
     /// How notation is read, over all the attempts at this clause.
     pub search: Rc<RefCell<Search>>,
+    pub(super) latitude: Latitude,
+    /// Whether more latitude could change the reading.
+    pub(super) has_assumed: bool,
     /// The number of the first variable, for a term that becomes part of a larger one.
     pub(super) first_variable: usize,
     /// The names of the rigid type variables, by number.
@@ -88,6 +100,8 @@ impl<'a> Checker<'a> {
             matched: FxHashMap::default(),
             pending: Vec::new(),
             search: Rc::default(),
+            latitude: Latitude::Narrow,
+            has_assumed: false,
             first_variable: 0,
             type_variables: &[],
             recorder: None,

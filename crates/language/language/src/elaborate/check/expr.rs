@@ -9,7 +9,7 @@ use lopper_source::{Diagnostic, Fallible, Span};
 use lopper_syntax::ast::{Form, Node};
 use lopper_syntax::identifier::is_capitalised;
 
-use super::checker::{Checker, Referent, Setting};
+use super::checker::{Checker, Latitude, Referent, Setting};
 use super::notation::Mode;
 use crate::elaborate::head::Head;
 use crate::elaborate::literal;
@@ -56,6 +56,9 @@ impl Checker<'_> {
             Form::Call if self.is_symbol(&children[0]) => {
                 let symbol = self.callee(node)?;
                 self.call(node, symbol, &children[1..], expected)
+            }
+            Form::Operator(it) if builtin(it).on_strings().is_some() => {
+                self.ordering(node, builtin(it), expected)
             }
             Form::Operator(it) => self.call(node, builtin(it).symbol(), children, expected),
             Form::Defined(head) => self.call(node, head.symbol(), children, expected),
@@ -258,6 +261,42 @@ impl Checker<'_> {
             checked.push(self.expr(arg, param)?);
         }
         Ok(Expr::App(symbol, checked.into()))
+    }
+
+    /// `<` or one of its kin, on integers unless an operand is a string.
+    #[inline(never)]
+    fn ordering(
+        &mut self,
+        node: &Node<impl Head>,
+        on_integers: Builtin,
+        expected: Slot,
+    ) -> Fallible<Expr> {
+        let [bool, int, string] = [TypeSymbol::BOOL, TypeSymbol::INT, TypeSymbol::STRING]
+            .map(|it| self.inference.constant(it));
+        self.equate(node.span, bool, expected)?;
+        let (ty, mut operands) = (self.inference.fresh(), Vec::new());
+        let is_string =
+            |this: &mut Self| this.inference.head(ty) == Some(TypeHead::Data(TypeSymbol::STRING));
+        for operand in &node.children {
+            // Notation is read by the type that is expected of it.
+            if operand.form == Form::Notation && self.inference.head(ty).is_none() {
+                self.assume_ordered(operand.span, ty, [int, string])?;
+            }
+            operands.push(self.expr(operand, ty)?);
+            if self.inference.head(ty).is_some() && !is_string(self) {
+                self.equate(operand.span, ty, int)?;
+            }
+        }
+        if self.inference.head(ty).is_none() {
+            self.assume_ordered(node.span, ty, [int, string])?;
+        }
+        let builtin = on_integers.on_strings().filter(|_| is_string(self)).unwrap_or(on_integers);
+        Ok(Expr::App(builtin.symbol(), operands.into()))
+    }
+
+    fn assume_ordered(&mut self, span: Span, ty: Slot, [int, string]: [Slot; 2]) -> Fallible<()> {
+        self.has_assumed = true;
+        self.equate(span, ty, if self.latitude == Latitude::Strings { string } else { int })
     }
 
     /// A call whose head is not a symbol.

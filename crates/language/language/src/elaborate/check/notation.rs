@@ -12,7 +12,7 @@ use lopper_syntax::identifier::is_capitalised;
 use lopper_syntax::unclosed_string;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checker::{Checker, Setting};
+use super::checker::{Checker, Latitude, Setting};
 use crate::elaborate::names::Names;
 use crate::elaborate::notation::{
     Explainer, Fork, Judge, Refusal, Text, application, inside, plug,
@@ -65,6 +65,7 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self, &Node<Meaning>) -> Fallible<T>,
     ) -> Fallible<T> {
         let (known, goal) = (self.variables.len(), self.shape(expected));
+        self.has_assumed |= self.source.slice(span).contains(['<', '>']);
         let fork = self.fork(inside(self.source, span), &goal, mode);
         if fork.is_err() && self.is_mapping() {
             self.map_words(inside(self.source, span), mode);
@@ -234,6 +235,12 @@ impl<'a> Checker<'a> {
     /// A pattern is made of constructors and lists.
     fn allows(&self, meaning: Meaning, mode: Mode, fit: Fit) -> bool {
         match meaning {
+            Meaning::Symbol(symbol)
+                if Builtin::of(symbol).and_then(Builtin::on_integers).is_some()
+                    && self.latitude < Latitude::Strings =>
+            {
+                false
+            }
             _ if mode == Mode::Term || fit == Fit::Loose => true,
             Meaning::Symbol(symbol) => {
                 self.env.signature[symbol].role == Role::Constructor

@@ -7,7 +7,7 @@ use lopper_notation::Shape;
 use lopper_signature::Slot;
 use lopper_source::{Fallible, Span};
 
-use super::checker::Checker;
+use super::checker::{Checker, Latitude};
 use crate::elaborate::notation::{Explainer, Search, Success, too_hard};
 
 const MOST_ATTEMPTS: usize = 256;
@@ -18,7 +18,17 @@ impl<'a> Checker<'a> {
         mut self,
         mut check: impl FnMut(&mut Self) -> Fallible<T>,
     ) -> Fallible<T> {
-        let settled = self.search_readings(&mut check);
+        let mut settled = self.search_readings(&mut check);
+        for latitude in [Latitude::Strings] {
+            if settled.is_ok() || !self.has_assumed {
+                break;
+            }
+            let Self { env, source, scope, setting, recorder, .. } = self;
+            let mut wider = Self { recorder, latitude, ..Self::new(env, source, scope, setting) };
+            if let Ok(success) = wider.search_readings(&mut check) {
+                (self, settled) = (wider, Ok(success));
+            }
+        }
         if self.recorder.is_some() {
             let picks = settled.as_ref().map_or(Vec::new(), |it| it.picks.clone());
             self.restart();
@@ -30,8 +40,13 @@ impl<'a> Checker<'a> {
 
     /// Forgets the clause, but not what the search has learnt of it.
     fn restart(&mut self) {
-        let Self { env, source, scope, setting, recorder, .. } = *self;
-        *self = Self { recorder, ..Self::new(env, source, scope, setting).within(&self.search) };
+        let Self { env, source, scope, setting, recorder, latitude, has_assumed, .. } = *self;
+        *self = Self {
+            recorder,
+            latitude,
+            has_assumed,
+            ..Self::new(env, source, scope, setting).within(&self.search)
+        };
         self.search.borrow_mut().forks.clear();
     }
 
