@@ -96,3 +96,29 @@ fn values_are_ordered_from_the_left_and_as_declared() {
         [quoted("a"), decode(quote(<|"b" < "a"|>), true)] ~> [true, false]"#,
     );
 }
+
+#[test]
+fn tuples_are_built_matched_and_compared() {
+    let program = "
+        import meta
+        fun swap((a, b)) -> (b, a) | swap((x, y)) = (y, x)
+        fun on(((a, b)) -> c, a, b) -> c | on(f, x, y) = f((x, y))
+        fun turn((Int, Int, Int)) -> (Int, Int, Int) | turn(`(a, b, c)`) = `(b, c, a + 1)`";
+    table(
+        program,
+        r#"swap((1, ("a", [true],))) ~> (("a", [true]), 1)
+        on(swap, 1, 2) ~> (2, 1)
+        turn((1, 2, 3)) ~> (2, 3, 2)
+        swap(?p) ~> swap(?p)
+        sort([(2, 1), (1, 3), (1, 2)]) ~> [(1, 2), (1, 3), (2, 1)]
+        (?x, 1) == (?y, 2) ~> false
+        decode(quote((1, 2, 3)), (0, 0, 0)) ~> (1, 2, 3)"#,
+    );
+}
+
+#[test]
+fn a_notation_with_brackets_and_a_comma_comes_before_tuples() {
+    let program =
+        "notation | Pair(a, b) = `(a, b)`\nfun f() -> Bool | f() = `(1, 2)` == Pair(1, 2)";
+    table(program, "f() ~> true\n`(1, 2)` ~> Pair(1, 2)");
+}

@@ -55,7 +55,7 @@ impl Reflection {
                 // Operators and special forms cannot be passed by name.
                 let is_passable = |symbol: &&Symbol| {
                     let is_named = Builtin::of(**symbol).is_none_or(Builtin::is_named);
-                    is_named && **symbol != crate::CONS.symbol()
+                    is_named && **symbol != crate::CONS.symbol() && !signature.is_tuple(**symbol)
                 };
                 let symbol = *named()?.iter().find(is_passable)?;
                 (!signature[symbol].params.is_empty()).then_some(Code::Name(symbol))?

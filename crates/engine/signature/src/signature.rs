@@ -88,6 +88,9 @@ impl Signature {
     /// The most arguments of a symbol or a function type. [`Builtin::Apply`] needs one more.
     pub const MAX_ARITY: usize = Head::MAX_ARITY - 1;
 
+    /// The most parts of a tuple.
+    pub const MAX_TUPLE: usize = 12;
+
     fn declare_builtins(&mut self) -> Result<(), SignatureFull> {
         for (name, arity) in [("Bool", 0), ("Int", 0), ("String", 0), ("List", 1)] {
             self.declare_type(name, arity);
@@ -104,6 +107,32 @@ impl Signature {
             debug_assert_eq!(symbol, builtin.symbol());
         }
         Ok(())
+    }
+
+    /// Adds a type and a constructor for each length of tuple. They have empty names, and so are
+    /// written as any other is, but for the name. Comes before any other declaration.
+    pub fn declare_tuples(&mut self) {
+        for length in 2..=Self::MAX_TUPLE {
+            let data = self.declare_type("", length);
+            let parts = (0..length as u32).map(|n| Type::var(TypeVar(n))).collect();
+            self.declare_constructors(data, [("", parts)]).expect("the tuples fit");
+        }
+    }
+
+    /// The constructor of the tuples of this length, if there are any.
+    pub fn tuple(&self, length: usize) -> Option<Symbol> {
+        let info = self.types.get(TypeSymbol::LIST.0 as usize + length.checked_sub(1)?)?;
+        info.name.is_empty().then(|| info.constructors[0])
+    }
+
+    /// Whether `symbol` is the constructor of some tuples.
+    pub fn is_tuple(&self, symbol: Symbol) -> bool {
+        self.tuple(self[symbol].params.len()) == Some(symbol)
+    }
+
+    /// Whether no file has declared this type.
+    pub fn is_built_in(&self, data: TypeSymbol) -> bool {
+        data <= TypeSymbol::LIST || self[data].name.is_empty()
     }
 
     /// Adds a type, as yet without constructors.

@@ -190,9 +190,11 @@ impl Production {
         Self { meaning: Meaning::Arrow, items, slots, result: any, fixity, is_declared: false }
     }
 
-    /// The same, after the token `name`.
+    /// The same, after the token `name`. A tuple has none.
     pub fn after(mut self, name: &str) -> Self {
-        self.items.insert(0, Item::literal(name, false));
+        if !name.is_empty() {
+            self.items.insert(0, Item::literal(name, false));
+        }
         self
     }
 

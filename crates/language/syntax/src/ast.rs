@@ -50,6 +50,8 @@ pub enum Form<D = Infallible> {
     Plug,
     /// `[a, b]`
     List,
+    /// `(a, b)`, as a term or as a type.
+    Tuple,
     /// `..` in a list, with at most one child.
     Spread,
     /// An operator, an `if` or a verbatim.

@@ -1,6 +1,6 @@
 //! A fast path for the terms that programs write: large ones, of few forms.
 //!
-//! It takes ASCII names, numbers, calls, lists, brackets and infix operators, with no stack and at
+//! It takes ASCII names, numbers, calls, lists, tuples, brackets and infix operators, with no stack and at
 //! several times the speed of the grammar. It leaves all else to the grammar, errors included.
 
 use lopper_source::{Source, Span};
@@ -40,7 +40,7 @@ pub(crate) fn term(source: &Source, span: Span) -> Option<(Node, usize)> {
                 yard.close(open.pop()?, start + 1).ok()?;
                 after_operand = true;
             }
-            (Some(b','), true, Some(Rule::arguments | Rule::list)) => after_operand = false,
+            (Some(b','), true, Some(_)) => after_operand = false,
             _ => {
                 let rule;
                 (rule, length) = match if after_operand { infix(rest) } else { leaf(rest) } {

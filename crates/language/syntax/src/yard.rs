@@ -100,6 +100,7 @@ impl<'a> Yard<'a> {
             Rule::bracketed_type => self.bracketed_type(inside, span),
             // Marks the result, until the type around it closes.
             Rule::result_type => self.node(Form::Spread, 1, span.to(self.last().extent)),
+            Rule::group if inside > 1 => self.node(Form::Tuple, inside, span),
             Rule::group => {
                 self.operands[frame.operands as usize].extent = span;
                 Ok(())
@@ -143,10 +144,11 @@ impl<'a> Yard<'a> {
         let marked = self.operands.pop_if(|last| inside > 0 && last.node.form == Form::Spread);
         match (marked, inside) {
             (None, 1) => Ok(()),
+            (None, 2..) => self.node(Form::Tuple, inside, span),
             (None, _) => Err(self
                 .source
-                .error(span, "these parameters have no result")
-                .help("write a function type as `(a, b) -> c`, and a pair as `Pair(a, b)`")),
+                .error(span, "these brackets hold no type")
+                .help("write a function type as `(a, b) -> c`, and a tuple as `(a, b)`")),
             (Some(_), 1) => Err(self.source.error(span, "a function type needs a parameter")),
             (Some(Operand { node, extent, height }), _) => {
                 let node = node.children.into_vec().remove(0);

@@ -222,15 +222,17 @@ impl<'d> Translator<'d> {
             }
             Letter::Symbol(symbol) | Letter::Typed(symbol, _) => *symbol,
         };
+        let signature = self.document.program().signature();
         let name = match Builtin::of(symbol) {
             Some(Builtin::If) => "if",
             Some(Builtin::Not) => "not",
             Some(Builtin::Append) => "append",
             _ if symbol == NIL => "nil",
+            _ if signature.is_tuple(symbol) => &format!("tuple{}", signature[symbol].params.len()),
             _ if symbol == CONS.symbol() => "cons",
             _ => self.document.printer().name(symbol),
         };
-        let info = &self.document.program().signature()[symbol];
+        let info = &signature[symbol];
         let typed = if let Letter::Typed(_, types) = letter { types.split_last() } else { None };
         let (result, params) = typed.unwrap_or((&info.result, &info.params));
         (name.replace('|', "bar"), params.to_vec(), result.clone())

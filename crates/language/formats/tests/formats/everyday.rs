@@ -18,3 +18,21 @@ fn orderings() {
         &["eval \"a\" < 1", "eval [1] < [2]", "eval compare(1, \"a\")"]
     ));
 }
+
+#[test]
+fn tuples() {
+    prints_as_written(
+        "",
+        "fun f(((a, b)) -> c, (a, b)) -> (c, a)\n  | f(g, (x, y)) = (g((x, y)), x)",
+    );
+    assert_snapshot!(messages(
+        "a.lop",
+        &[
+            "eval (1, 2) == (1, 2, 3)",
+            "eval fst((1, 2))",
+            "eval (1,)",
+            "eval (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13)",
+            "type T = ()",
+        ]
+    ));
+}

@@ -29,8 +29,10 @@ fn every_symbol_prints_under_a_name_that_means_it() {
         [("a.lop", main), ("one/my-lib.lop", twin), ("two/my-lib.lop", twin), ("if.lop", twin)];
     let document = load_files(&files, defaults).unwrap();
     let signature = document.program().signature();
-    let constructors =
-        signature.types().skip(4).flat_map(|data| signature[data].constructors.clone());
+    let constructors = signature
+        .types()
+        .filter(|&it| !signature.is_built_in(it))
+        .flat_map(|data| signature[data].constructors.clone());
     for symbol in constructors.chain(document.program().functions().map(|it| it.symbol)) {
         let name = document.printer().name(symbol);
         assert_eq!(document.function(name).or(document.constructor(name)), Some(symbol), "{name}");

@@ -5,7 +5,7 @@ use lopper_program::{
     Binder, Claim, Clause, Demand, Expr, Formula, Pattern, Property, Statement, System,
     SystemClaim, SystemId,
 };
-use lopper_signature::{Slot, TRUE, Type, TypeHead, TypeSymbol};
+use lopper_signature::{Signature, Slot, TRUE, Type, TypeHead, TypeSymbol};
 use lopper_source::wording::{did_you_mean, quote, series};
 use lopper_source::{Diagnostics, Fallible, Span};
 use lopper_syntax::Operator;
@@ -82,8 +82,8 @@ impl<'a> Checker<'a> {
             let name = Node::leaf(*name, Form::Name);
             patterns.push(Pattern::Var(self.bind(&name, slot).0));
             let words = || self.source.slice(spelling.span).split(|it: char| !it.is_alphanumeric());
-            let is_plain =
-                is_built_in(&ty) && !words().any(|it| ["Value", "Position"].contains(&it));
+            let is_plain = is_built_in(self.env.signature, &ty)
+                && !words().any(|it| ["Value", "Position"].contains(&it));
             checked.push(Binder { ty, is_plain, is_value: words().next_back() == Some("Value") });
         }
         let guards = self.guards(premises)?;
@@ -184,7 +184,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn is_built_in(ty: &Type) -> bool {
-    ty.symbol().is_none_or(|it| it <= TypeSymbol::LIST)
-        && ty.args().iter().all(|it| lopper_limits::deep(|| is_built_in(it)))
+fn is_built_in(signature: &Signature, ty: &Type) -> bool {
+    ty.symbol().is_none_or(|it| signature.is_built_in(it))
+        && ty.args().iter().all(|it| lopper_limits::deep(|| is_built_in(signature, it)))
 }

@@ -148,6 +148,7 @@ impl<'a> Pass<'a, '_> {
             self.recorder.note(|notes| notes.define(entry.meaning.into(), name, Kind::Type, None));
             types.declare(files, name, entry)?;
         }
+        self.signature.declare_tuples();
         let meta =
             meta::module(self.modules).into_iter().flat_map(|id| Builtin::META.map(|it| (id, it)));
         // The others that are called by name count as the prelude's.

@@ -31,14 +31,16 @@ pub(super) fn list_declarations(meta: ModuleId, env: Environment<'_>, functions:
     let is_named = |symbol: &Symbol| {
         env.names.functions.named(&signature[*symbol].name).iter().any(|it| it.meaning == *symbol)
     };
-    let is_constructor = |symbol: &Symbol| signature[*symbol].role == Role::Constructor;
+    let is_constructor = |symbol: &Symbol| {
+        signature[*symbol].role == Role::Constructor && !signature.is_tuple(*symbol)
+    };
     let declaration = |symbol| listing.declaration(symbol);
     let data = |data| {
         let (name, arity) = (env.printer.type_name(data), signature[data].arity);
         listing.build(ModuleId::PRELUDE, "Pair", vec![text(name), number(arity)])
     };
     for (name, body) in [
-        ("types", list(signature.types().map(data))),
+        ("types", list(signature.types().filter(|&it| !signature[it].name.is_empty()).map(data))),
         ("constructors", list(signature.symbols().filter(is_constructor).map(declaration))),
         ("functions", list(signature.symbols().filter(is_named).map(declaration))),
     ] {

@@ -1,10 +1,11 @@
 //! Resolves the types that declarations write, and expands aliases.
 
 use indexmap::IndexMap;
+use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_signature::{Signature, Type, TypeHead, TypeVar};
 use lopper_source::wording::{did_you_mean, quote, wrong_arity};
-use lopper_source::{Diagnostic, Diagnostics, Source, Span};
+use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use lopper_syntax::ast::{Form, Node};
 use lopper_syntax::identifier::is_capitalised;
 
@@ -19,6 +20,18 @@ use crate::source_map::{Kind, ScopedType};
 
 /// The most symbols that one use of an alias may stand for. A few aliases can double it at will.
 const MAX_EXPANSION: usize = 10_000;
+
+/// The constructor for a tuple of as many parts as `node` has.
+pub(super) fn tuple(
+    signature: &Signature,
+    source: &Source,
+    node: &Node<impl Head>,
+) -> Fallible<Symbol> {
+    signature.tuple(node.children.len()).ok_or_else(|| {
+        let cause = format!("a tuple has at most {} parts", Signature::MAX_TUPLE);
+        source.error(node.span, cause).help("declare a type for it with `data`")
+    })
+}
 
 /// The declaration that a type is written in.
 pub(super) struct Site<'a> {
@@ -107,6 +120,14 @@ impl<'a> TypeResolver<'a, '_> {
             }
             (Form::FunctionType, parts) => {
                 return Type::new(TypeHead::Function, self.resolve_all(parts, site));
+            }
+            (Form::Tuple, parts) => {
+                let found = tuple(self.signature, site.source, node);
+                let parts = self.resolve_all(parts, site);
+                return match self.log.attempt(|| found) {
+                    Some(tuple) => self.signature[tuple].result.instantiate(&parts),
+                    None => site.stand_in(node),
+                };
             }
             _ => (node.span, &[][..]),
         };

@@ -83,7 +83,7 @@ impl Carriers {
     /// For where a type that positions share with other things, such as `Int`, may mean either.
     pub fn unambiguous(&self, lab: &Lab<'_, '_>) -> Self {
         let is_shared = |(position, game): &(Type, Game)| {
-            position.symbol().is_none_or(|data| data <= lopper_signature::TypeSymbol::LIST)
+            position.symbol().is_none_or(|data| lab.signature().is_built_in(data))
                 || *position == lab.signature()[game.val].params[0]
         };
         match self.game.as_ref().is_some_and(is_shared) {

@@ -48,6 +48,7 @@ impl Generator<'_, '_, '_> {
                     size == 1
                         && matches!(signature[symbol].role, Role::Constructor | Role::Function)
                         && symbol != CONS.symbol()
+                        && !signature.is_tuple(symbol)
                         && ty.is_instance_of(&type_of_name(signature, symbol))
                 });
                 return named.map(|symbol| signature.unapplied(symbol)).collect();

@@ -14,6 +14,7 @@ use super::notation::Mode;
 use crate::elaborate::head::Head;
 use crate::elaborate::literal;
 use crate::elaborate::names::Names;
+use crate::elaborate::types::tuple;
 use crate::operators::builtin;
 
 fn constant(symbol: Symbol) -> Expr {
@@ -62,6 +63,9 @@ impl Checker<'_> {
             }
             Form::Operator(it) => self.call(node, builtin(it).symbol(), children, expected),
             Form::Defined(head) => self.call(node, head.symbol(), children, expected),
+            Form::Tuple => {
+                self.call(node, tuple(self.env.signature, self.source, node)?, children, expected)
+            }
             Form::List => self.list(node, expected),
             Form::Plug => self.context_term(node, expected),
             Form::Let => self.binding(children, expected),

@@ -65,7 +65,7 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self, &Node<Meaning>) -> Fallible<T>,
     ) -> Fallible<T> {
         let (known, goal) = (self.variables.len(), self.shape(expected));
-        self.has_assumed |= self.source.slice(span).contains(['<', '>']);
+        self.has_assumed |= self.source.slice(span).contains(['<', '>', ',']);
         let fork = self.fork(inside(self.source, span), &goal, mode);
         if fork.is_err() && self.is_mapping() {
             self.map_words(inside(self.source, span), mode);
@@ -240,6 +240,9 @@ impl<'a> Checker<'a> {
                     && self.latitude < Latitude::Strings =>
             {
                 false
+            }
+            Meaning::Symbol(symbol) if self.env.signature.is_tuple(symbol) => {
+                self.latitude >= Latitude::Tuples
             }
             _ if mode == Mode::Term || fit == Fit::Loose => true,
             Meaning::Symbol(symbol) => {

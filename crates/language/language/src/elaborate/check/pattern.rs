@@ -14,6 +14,7 @@ use super::checker::{Checker, Setting};
 use super::expr::Alone;
 use super::notation::Mode;
 use crate::elaborate::head::Head;
+use crate::elaborate::types::tuple;
 
 impl Checker<'_> {
     /// The variables from `first` on belong to this pattern. A name among them is a repetition.
@@ -61,6 +62,10 @@ impl Checker<'_> {
                 self.notation(node.span, expected, Mode::Pattern(first), |this, it| {
                     this.pattern(it, expected, first)
                 })
+            }
+            Form::Tuple => {
+                let symbol = tuple(self.env.signature, self.source, node)?;
+                deep(|| self.constructed(node, symbol, &node.children, expected, first))
             }
             Form::Plug => deep(|| self.context_pattern(node, expected, first)),
             Form::List => deep(|| self.list_pattern(node, expected, first)),

@@ -19,7 +19,7 @@ impl<'a> Checker<'a> {
         mut check: impl FnMut(&mut Self) -> Fallible<T>,
     ) -> Fallible<T> {
         let mut settled = self.search_readings(&mut check);
-        for latitude in [Latitude::Strings] {
+        for latitude in [Latitude::Tuples, Latitude::Strings] {
             if settled.is_ok() || !self.has_assumed {
                 break;
             }

@@ -101,6 +101,9 @@ pub(super) fn for_terms(signature: &Signature) -> Vec<Production> {
     };
     let operators = Builtin::ALL.into_iter().filter(is_operator);
     let mut all: Vec<_> = operators.map(|it| plain(signature, it.symbol(), it.name())).collect();
+    all.extend(
+        (2..).map_while(|length| signature.tuple(length)).map(|it| plain(signature, it, "")),
+    );
     let list = Type::list(variable());
     all.extend([
         brackets(),
