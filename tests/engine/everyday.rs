@@ -122,3 +122,39 @@ fn a_notation_with_brackets_and_a_comma_comes_before_tuples() {
         "notation | Pair(a, b) = `(a, b)`\nfun f() -> Bool | f() = `(1, 2)` == Pair(1, 2)";
     table(program, "f() ~> true\n`(1, 2)` ~> Pair(1, 2)");
 }
+
+#[test]
+fn a_function_takes_the_first_element_that_passes() {
+    let program = "
+        fun even(List(Int)) -> Option(Int)
+          | even(xs) = Some(x) when x in xs, x % 2 == 0
+          | even(_) = None
+        fun inlined(Int) -> List(Option(Int)) | inlined(n) = [even([n, n + 2]), even(range(n, 9))]
+        fun sums(List(Int), Int) -> (Int, Int)
+          | sums(xs, n) = (x, y) when x in xs, y in xs, x + y == n
+        fun later(List((Option(Int), Int))) -> Int
+          | later(ps) = n when p in ps, let (Some(n), 1) = p
+          | later(_) = 0
+        fun path(List((Int, List(Int))), Int) -> List(List(Int))
+          | path(edges, n) = [to, ..path(reverse(edges), head(to))] when (from, to) in edges, from == n
+          | path(_, _) = []
+        fun deepest(List(List(Int)), List(Int)) -> List(Int)
+          | deepest(xss, best) = deepest(map(reverse, xss), xs) when xs in map(tail, xss), sum(xs) > sum(best)
+          | deepest(_, best) = best
+        fun shared(List(Int), Int) -> Int
+          | shared(xs, n) = x + pow(n, 2) when x in xs, x > 1, x > pow(n, 2)
+          | shared(_, n) = pow(n, 2)";
+    table(
+        program,
+        "[even([1, 4, 6]), even([1]), even([])] ~> [Some(4), None, None]
+        inlined(3) ~> [None, Some(4)]
+        [even([2, ?x]), even([1, 2, ..?xs])] ~> [Some(2), Some(2)]
+        [even([?x, 2]), even([1, ..?xs])] ~> [even([?x, 2]), even([1, ..?xs])]
+        [sums([1, 2, 5], 7), sums([1], 7)] ~> [(2, 5), sums([1], 7)]
+        later([(?o, 2), (None, 1), (Some(7), 1)]) ~> 7
+        later([(?o, 1), (Some(7), 1)]) ~> later([(?o, 1), (Some(7), 1)])
+        path([(2, [3]), (1, [2, 0]), (3, [4])], 1) ~> [[2, 0], [3], [4]]
+        deepest([[1, 2], [5, 3], [0, 4]], []) ~> [5]
+        [shared([0, 3, 5], 2), shared([0], 2), shared([2], 2)] ~> [9, 4, 4]",
+    );
+}

@@ -66,6 +66,14 @@ impl Wording<'_> {
             Reason::Let(guard, _, Obstacle::Clash(..)) if self.splits_by_context(guard) => {
                 "wherever the context can put its hole, the term there does not match".into()
             }
+            Reason::Let(
+                guard @ Guard::Let(list, _),
+                value,
+                Obstacle::Clash(part, _) | Obstacle::Unknown(Some(part), _),
+            ) if guard.element().is_some() && std::ptr::eq(&list.children()[1], *part) => {
+                let (guard, value) = (printer.show_guard(guard, names), self.phrase(value));
+                format!("in the guard `{guard}`{with}: no element of {value} is known to fit")
+            }
             Reason::Let(guard, value, obstacle) => {
                 let is_whole = matches!((guard, obstacle), (Guard::Let(pattern, _), Obstacle::Clash(part, _) | Obstacle::Unknown(Some(part), _)) if std::ptr::eq(pattern, *part));
                 let value =

@@ -72,8 +72,10 @@ impl<'p> Builder<'_, 'p> {
         list: Value,
         fail: Failure,
     ) -> Exit<'p> {
-        let Owner::Rules(rules, _) = m.owner else { unreachable!("only a rule's segments float") };
-        let mark: Option<Mark> = rules[row.clause].1;
+        let mark: Option<Mark> = match m.owner {
+            Owner::Rules(rules, _) => rules[row.clause].1,
+            Owner::Function(..) => None,
+        };
         let (label, cursor) = (self.label(), self.fresh(Source::Within(list), false));
         let exhausted = |this: &mut Self| {
             if let Some(mark) = mark {
@@ -215,7 +217,11 @@ impl<'p> Builder<'_, 'p> {
 
     /// Hands `row` and the clauses after it to the reference rewriter.
     pub(crate) fn unsure(&mut self, m: &Match<'_, 'p>, row: &Row<'p>) -> Exit<'p> {
-        match row.subject {
+        // From a later guard, the reference rewriter could not go back for the next element.
+        let earlier = &m.clauses[row.clause].guards[..row.guards.saturating_sub(1)];
+        let has_chosen = matches!(m.owner, Owner::Function(..))
+            && earlier.iter().any(|it| it.element().is_some());
+        match row.subject.filter(|_| !has_chosen) {
             Some((value, bound)) => self.resume(m, row, row.guards - 1, bound, Some(value)),
             None => self.defer(m, row.clause),
         }

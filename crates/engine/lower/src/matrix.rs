@@ -19,7 +19,7 @@ use crate::{Block, Case, Exit, Label, Matches, Request, Signal, Value};
 
 /// Heavier clauses are left to the reference rewriter: some passes are quadratic in one clause.
 const MAX_CLAUSE_WEIGHT: usize = 3000;
-/// Likewise for a rule with more floating segments, since those passes are exponential in them.
+/// Likewise for one with more floating segments, since those passes are exponential in them.
 const MAX_SCANS: usize = 8;
 
 /// Whose clauses are being matched.
@@ -426,7 +426,5 @@ impl<'p> Builder<'_, 'p> {
 fn is_too_heavy(m: &Match<'_, '_>, clause: usize) -> bool {
     let weight = m.frame.summary.weights[clause];
     let patterns = m.clauses[clause].all_patterns().flat_map(Pattern::descendants);
-    weight > MAX_CLAUSE_WEIGHT
-        || (matches!(m.owner, Owner::Rules(..))
-            && patterns.filter(|p| p.is_floating()).count() > MAX_SCANS)
+    weight > MAX_CLAUSE_WEIGHT || patterns.filter(|p| p.is_floating()).count() > MAX_SCANS
 }

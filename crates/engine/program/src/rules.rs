@@ -1,7 +1,7 @@
 //! Functions and systems.
 
 use lopper_heap::Symbol;
-use lopper_signature::{Builtin, Type};
+use lopper_signature::{Builtin, CONS, Type};
 use rustc_hash::FxHashSet;
 
 use crate::{Expr, Pattern, Var};
@@ -29,6 +29,21 @@ pub struct Clause {
 }
 
 impl Guard {
+    /// `element in list`, which is `let [.., element, ..] = list`.
+    pub fn membership(element: Pattern, list: Expr) -> Self {
+        let from_there = Pattern::App(CONS.symbol(), [element, Pattern::Wildcard].into());
+        Self::Let(Pattern::Segment([Pattern::Wildcard, from_there].into()), list)
+    }
+
+    /// The pattern for the element, if this is a [membership](Self::membership).
+    pub fn element(&self) -> Option<&Pattern> {
+        let Self::Let(Pattern::Segment(parts), _) = self else { return None };
+        match (&parts[0], parts[1].spine()) {
+            (Pattern::Wildcard, (1, Pattern::Wildcard)) => parts[1].children().first(),
+            _ => None,
+        }
+    }
+
     /// The term that it evaluates.
     pub fn expr(&self) -> &Expr {
         match self {

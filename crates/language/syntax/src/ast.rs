@@ -377,6 +377,13 @@ pub enum Guard {
         /// What must match it.
         value: Node,
     },
+    /// `pattern in collection`
+    In {
+        /// It binds variables for what follows.
+        pattern: Node,
+        /// Each of its elements is tried.
+        collection: Node,
+    },
 }
 
 /// An `eval` or an `assert`.

@@ -338,8 +338,18 @@ impl Reader<'_> {
     }
 
     fn guards(&self, parts: Parts) -> Fallible<Vec<ast::Guard>> {
-        let guards = parts.0.filter(|pair| pair.as_rule() != Rule::when_word);
-        guards.map(|pair| self.guard(pair)).collect()
+        let mut pairs = parts.0.filter(|pair| pair.as_rule() != Rule::when_word).peekable();
+        let mut guards = Vec::new();
+        while let Some(pair) = pairs.next() {
+            guards.push(match pairs.next_if(|next| next.as_rule() == Rule::among) {
+                Some(among) => ast::Guard::In {
+                    pattern: self.tree(pair)?,
+                    collection: self.tree(Parts::of(among).one(Rule::expression))?,
+                },
+                None => self.guard(pair)?,
+            });
+        }
+        Ok(guards)
     }
 
     fn guard(&self, pair: Pair<Rule>) -> Fallible<ast::Guard> {

@@ -25,6 +25,9 @@ fn show(source: &Source, node: &Node) -> String {
 fn clause(source: &Source, Clause { left, right, guards }: &Clause) -> String {
     let guard = |guard: &Guard| match guard {
         Guard::Test(test) => format!(" when {}", show(source, test)),
+        Guard::In { pattern, collection } => {
+            format!(" when {} in {}", show(source, pattern), show(source, collection))
+        }
         Guard::Let { pattern, value } => {
             format!(" let {} = {}", show(source, pattern), show(source, value))
         }

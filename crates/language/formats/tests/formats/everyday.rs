@@ -36,3 +36,17 @@ fn tuples() {
         ]
     ));
 }
+
+#[test]
+fn elements() {
+    prints_as_written("", "fun f(List((a, Int))) -> a\n  | f(ps) = x when (x, n) in ps, n > 0");
+    assert_snapshot!(messages(
+        "a.lop",
+        &[
+            "fun f(Int) -> Int | f(n) = x when x in n",
+            "fun f(Int, List(Int)) -> Bool | f(x, xs) = true when x in xs",
+            "fun f(List(Int)) -> Bool | f(xs) = true when 1 + 1 in xs",
+            "claim c(xs: List(Int)): x > 0 when x in xs",
+        ]
+    ));
+}

@@ -69,6 +69,15 @@ impl<'a> Checker<'a> {
             let error = self.source.error(conclusion.span, "a law is an equation, with no `when`");
             self.refuse(error.help("state anything else with `claim`"))?;
         }
+        for premise in premises {
+            if let ast::Guard::In { pattern, .. } = premise {
+                let error =
+                    self.source.error(pattern.span, "a claim's premise cannot choose an element");
+                self.refuse(
+                    error.help("give the claim a variable for it, and say `when contains(xs, x)`"),
+                )?;
+            }
+        }
         let (mut patterns, mut checked) = (Vec::new(), Vec::new());
         // A claim is tested with `Int` for each type variable, but a source map shows it as written.
         let ints = vec![Type::constant(TypeSymbol::INT); declared.type_variables.len()];

@@ -68,9 +68,8 @@ impl Context {
 
     pub fn splitting(&self, whole: Var, trail: Var, inner: Pattern) -> Guard {
         let way = Pattern::App(self.pair, [Pattern::Var(trail), inner].into());
-        let from_there = Pattern::App(CONS.symbol(), [way, Pattern::Wildcard].into());
         let ways = call(self.split, [Expr::Var(whole), call(NIL, []), call(NIL, [])]);
-        Guard::Let(Pattern::Segment([Pattern::Wildcard, from_there].into()), ways)
+        Guard::membership(way, ways)
     }
 
     pub fn plugging(&self, whole: Var, trail: Var, filler: Expr) -> Expr {

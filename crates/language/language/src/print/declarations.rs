@@ -26,6 +26,13 @@ impl Printer {
     pub fn show_guard(&self, guard: &Guard, variables: &[Box<str>]) -> String {
         match guard {
             Guard::Test(test) => self.show_expr(test, variables),
+            Guard::Let(_, list) if let Some(element) = guard.element() => {
+                format!(
+                    "{} in {}",
+                    self.show_pattern(element, variables),
+                    self.show_expr(list, variables)
+                )
+            }
             Guard::Let(pattern, value) => {
                 let pattern = self.show_pattern(pattern, variables);
                 format!("let {pattern} = {}", self.show_expr(value, variables))

@@ -43,6 +43,10 @@ impl Latex<'_> {
         let names = &clause.variables;
         let premises = clause.guards.iter().map(|guard| match guard {
             Guard::Test(test) => self.tree(Named(test, names), any()),
+            Guard::Let(_, list) if let Some(element) = guard.element() => {
+                let element = self.tree(Named(element, names), any());
+                format!("{element} \\in {}", self.tree(Named(list, names), any()))
+            }
             Guard::Let(pattern, value) => {
                 let pattern = self.tree(Named(pattern, names), any());
                 format!("{} = {pattern}", self.tree(Named(value, names), any()))

@@ -161,6 +161,23 @@ impl<'a> Checker<'a> {
                 let value = self.expr(value, ty)?;
                 Ok(Guard::Let(self.pattern(pattern, ty, self.variables.len())?, value))
             }
+            ast::Guard::In { pattern, collection } => {
+                let ty = self.inference.fresh();
+                let list = self.expr(collection, ty)?;
+                let element = self.inference.fresh();
+                let wanted = self.inference.app(TypeHead::Data(TypeSymbol::LIST), &[element]);
+                self.equate(collection.span, ty, wanted)?;
+                let (first, outer) = (self.variables.len(), self.bindings.clone());
+                let pattern = self.pattern(pattern, element, first)?;
+                // It would read as a test of membership, and hold of any element.
+                let mut names = self.variables[first..].iter().map(|it| it.name);
+                if let Some(name) = names.find(|&it| outer.contains_key(self.source.slice(it))) {
+                    let cause = format!("{} is already bound", quote(self.source.slice(name)));
+                    let cure = "`in` binds new variables: rename this one, or test with `contains`";
+                    self.refuse(self.source.error(name, cause).help(cure))?;
+                }
+                Ok(Guard::membership(pattern, list))
+            }
         }
     }
 
