@@ -158,3 +158,32 @@ fn a_function_takes_the_first_element_that_passes() {
         [shared([0, 3, 5], 2), shared([0], 2), shared([2], 2)] ~> [9, 4, 4]",
     );
 }
+
+#[test]
+fn a_match_is_ordered_and_clogs_and_a_let_takes_a_pattern() {
+    let program = "
+        fun sign(Option(Int), Int) -> Int
+          | sign(o, k) = match o { None => k, Some(n) when n < k, let m = -n => m, _ => 1 }
+        fun count(Int, Int) -> Int | count(n, total) = match n { 0 => total, n => count(n - 1, total + 1) }
+        fun nested(a, List((a, Int))) -> (a, Int)
+          | nested(x, ps) = match ps {
+              [] => (x, 0),
+              ps when (y, n) in ps, y == x => let k = n + 1 in match (k, n) { (n, _) => (y, n) },
+              [.., last] => last,
+            }
+        fun first(List(Int)) -> Int | first(xs) = (let [x, ..] = xs in x) + 1
+        fun match(Int, Int) -> Int | match(match, n) = match - n";
+    table(
+        program,
+        r#"[sign(None, 5), sign(Some(2), 5), sign(Some(7), 5)] ~> [5, -2, 1]
+        sign(?o, ?a + 1) ~> match ?o { None => (?a + 1), Some(n) when n < (?a + 1), let m = -n => m, _ => 1 }
+        count(200000, 0) ~> 200000
+        [nested("a", []), nested("a", [("b", 1), ("a", 2)]), nested("a", [("b", 1)])] ~> [("a", 0), ("a", 3), ("b", 1)]
+        [first([4]), first([])] ~> [5, (let [x, .._] = [] in x) + 1]
+        match (1, ?y) { (2, 0) => ?y, (n, _) => n } ~> 1
+        match [match(3, 1)] { [n] => match -n { -2 => ?z } } ~> ?z
+        match(1, 2) { (a, a) => a } ~> match (1, 2) { (a, a) => a }
+        let x = 1 in let (x, y) = (x + 1, x) in [x, y] ~> [2, 1]
+        if ?c then match 1 { n => n } else 0 ~> if ?c then match 1 { n => n } else 0"#,
+    );
+}

@@ -56,7 +56,8 @@ impl CallGraph {
 
     /// Whether the two are the same function, or each can lead to a call of the other.
     pub fn are_mutual(&self, one: Symbol, other: Symbol) -> bool {
-        self.component[one.index()] == self.component[other.index()]
+        let component = |symbol: Symbol| self.component.get(symbol.index());
+        one == other || component(one).is_some_and(|it| Some(it) == component(other))
     }
 
     /// The functions that `function` calls itself.

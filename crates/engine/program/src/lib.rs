@@ -7,6 +7,7 @@
 mod calls;
 mod claims;
 mod expr;
+mod lifted;
 mod oracle;
 mod pattern;
 mod program;
@@ -17,6 +18,7 @@ mod translation;
 pub use calls::CallGraph;
 pub use claims::{Binder, Claim, Demand, Formula, Property, Statement, SystemClaim};
 pub use expr::{Expr, Literal, Var};
+pub use lifted::{Construct, Draft, Lifted, Liftings};
 pub use oracle::Oracle;
 pub use pattern::Pattern;
 pub use program::Program;

@@ -1,6 +1,7 @@
 //! A whole program.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use lopper_heap::Symbol;
@@ -8,7 +9,7 @@ use lopper_signature::{Signature, TypeHead};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rules::{RuleId, SystemId};
-use crate::{Function, Oracle, Rule, System};
+use crate::{Function, Lifted, Liftings, Oracle, Rule, System};
 
 /// Well-typed functions and systems over one signature. Index it by [`SystemId`] or [`RuleId`].
 #[derive(Debug)]
@@ -20,6 +21,7 @@ pub struct Program {
     /// By the function whose caching each decides.
     handlers: FxHashMap<Symbol, Symbol>,
     oracle: Option<Box<dyn Oracle>>,
+    liftings: Option<Arc<Liftings>>,
 }
 
 impl Program {
@@ -44,7 +46,28 @@ impl Program {
             systems,
             handlers: FxHashMap::default(),
             oracle: None,
+            liftings: None,
         }
+    }
+
+    /// Adds the functions that have been lifted from its terms.
+    pub fn with_liftings(mut self, liftings: &Arc<Liftings>) -> Self {
+        self.signature.admit_lifted();
+        let symbols = (self.functions.len()..self.signature.symbol_count()).map(Symbol::new);
+        self.functions.extend(symbols.map(|it| Some(liftings.get(it)?.function.clone())));
+        Self { liftings: Some(Arc::clone(liftings)), ..self }
+    }
+
+    /// What `symbol` stands for, if it was lifted from a term.
+    #[inline]
+    pub fn lifted(&self, symbol: Symbol) -> Option<&Lifted> {
+        self.liftings.as_ref()?.get(symbol)
+    }
+
+    /// Whether `symbol` was lifted after the program was put together.
+    #[inline]
+    pub fn is_latecomer(&self, symbol: Symbol) -> bool {
+        symbol.index() >= self.functions.len()
     }
 
     /// Has `oracle` answer the calls that no equation rewrites.
@@ -79,10 +102,13 @@ impl Program {
     /// The definition of `symbol`, unless that is a constructor or a built-in.
     #[inline]
     pub fn function(&self, symbol: Symbol) -> Option<&Function> {
-        self.functions[symbol.index()].as_ref()
+        match self.functions.get(symbol.index()) {
+            Some(function) => function.as_ref(),
+            None => self.lifted(symbol).map(|it| &it.function),
+        }
     }
 
-    /// Every function, in the order of the signature.
+    /// Every function but the latecomers, in the order of the signature.
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
         self.functions.iter().flatten()
     }

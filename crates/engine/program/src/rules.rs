@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::{Expr, Pattern, Var};
 
 /// One condition after `when`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Guard {
     /// A term that must be `true`.
     Test(Expr),
@@ -16,7 +16,7 @@ pub enum Guard {
 }
 
 /// An equation of a function, or the two sides of a rule.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Clause {
     /// One for each argument of the function, or the one left side of the rule.
     pub patterns: Vec<Pattern>,

@@ -62,6 +62,8 @@ pub struct Engine<'p> {
     pub(crate) call_marks: MarkOwner,
     /// By symbol.
     functions: Vec<FunctionState>,
+    /// The same for the functions that are lifted while the program runs.
+    latecomers: Box<lopper_signature::Shelf<FunctionState>>,
     call_graph: OnceCell<CallGraph>,
     observer: Option<Observer<'p>>,
 }
@@ -89,6 +91,7 @@ impl<'p> Engine<'p> {
             profile: None,
             sorts: RefCell::default(),
             call_marks: MarkOwner::default(),
+            latecomers: Box::default(),
             functions: (0..program.signature().symbol_count())
                 .map(|_| FunctionState::default())
                 .collect(),
@@ -229,7 +232,12 @@ impl<'p> Engine<'p> {
 
     #[inline]
     pub(crate) fn state(&self, function: Symbol) -> &FunctionState {
-        &self.functions[function.index()]
+        self.functions.get(function.index()).unwrap_or_else(|| self.latecomer(function))
+    }
+
+    #[cold]
+    fn latecomer(&self, function: Symbol) -> &FunctionState {
+        self.latecomers.get_or_fill(function.index() - self.functions.len(), FunctionState::default)
     }
 
     pub(crate) fn definition(&self, function: Symbol) -> &'p Function {

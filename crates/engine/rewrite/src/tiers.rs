@@ -61,7 +61,10 @@ impl<'p> Engine<'p> {
     #[inline]
     pub(crate) fn compiled(&self, function: Symbol, args: &[Term]) -> Option<Rc<Entry>> {
         let state = self.state(function);
-        if state.entry.get().is_none() && self.is_within(function, 1) {
+        if state.entry.get().is_none()
+            && self.is_within(function, 1)
+            && !self.program.is_latecomer(function)
+        {
             self.compile(Unit::Function(function));
         }
         let general = state.entry.get()?;

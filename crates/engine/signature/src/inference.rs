@@ -249,6 +249,12 @@ impl<Blame: Copy> Inference<Blame> {
         })
     }
 
+    /// The solution so far for `slot`, as [`Self::solutions`] gives it, unless it is large or circular.
+    pub fn solution_so_far(&mut self, slot: Slot) -> Option<Type> {
+        let mut reading = Reading { done: FxHashMap::default(), next: self.rigid, fuel: 1024 };
+        Some(self.read(slot, &mut reading)).filter(|_| reading.fuel > 0)
+    }
+
     /// The solution so far for `slot`, if it has fewer than `size` distinct nodes.
     pub(crate) fn small_solution(&mut self, slot: Slot, size: usize) -> Option<Type> {
         let mut reading = Reading { done: FxHashMap::default(), next: 0, fuel: size };

@@ -9,6 +9,7 @@ mod forms;
 mod inference;
 mod reconstruct;
 mod reflection;
+mod shelf;
 mod signature;
 mod substitution;
 mod types;
@@ -24,6 +25,7 @@ pub use forms::{
 pub use inference::{Circular, Inference, Slot};
 pub use reconstruct::{Typing, has_type, reconstruct};
 pub use reflection::Reflection;
+pub use shelf::Shelf;
 pub use signature::{Role, Signature, SignatureFull, SymbolInfo, TypeInfo};
 pub use substitution::Substitution;
 pub use types::{Type, TypeHead, TypeSymbol, TypeVar};

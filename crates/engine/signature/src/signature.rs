@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::ops::Index;
+use std::sync::Arc;
 
 use lopper_heap::{Head, Kind, Symbol, Term};
 
-use crate::{Builtin, Reflection, Type, TypeHead, TypeSymbol, TypeVar};
+use crate::{Builtin, Reflection, Shelf, Type, TypeHead, TypeSymbol, TypeVar};
 
 /// What a symbol is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,12 +74,22 @@ pub struct Signature {
     symbols: Vec<SymbolInfo>,
     types: Vec<TypeInfo>,
     reflection: Option<Reflection>,
+    /// How many symbols have been declared. Those after them are [lifted](Self::lift).
+    declared: usize,
+    /// The lifted symbols, in order. Clones share them.
+    lifted: Arc<Shelf<SymbolInfo>>,
 }
 
 impl Default for Signature {
     /// The built-in types and symbols.
     fn default() -> Self {
-        let mut signature = Self { symbols: Vec::new(), types: Vec::new(), reflection: None };
+        let mut signature = Self {
+            symbols: Vec::new(),
+            types: Vec::new(),
+            reflection: None,
+            declared: 0,
+            lifted: Arc::default(),
+        };
         signature.declare_builtins().expect("the built-ins fit");
         signature
     }
@@ -198,7 +209,51 @@ impl Signature {
         };
         let head = kind.map(|kind| Head::new(symbol, kind, params.len()));
         self.symbols.push(SymbolInfo { name: name.into(), role, params, result, head });
+        self.declared = self.symbols.len();
         Ok(symbol)
+    }
+
+    /// Adds the function with this number among those that stand for parts of terms, once all
+    /// others are declared. A term may be read while the program runs, so this takes no `&mut`.
+    pub fn lift(
+        &self,
+        number: usize,
+        name: &str,
+        params: Vec<Type>,
+        result: Type,
+    ) -> Result<Symbol, SignatureFull> {
+        if self.declared + number >= Symbol::LIMIT {
+            return Err(SignatureFull::Symbols);
+        } else if params.len() > Self::MAX_ARITY {
+            return Err(SignatureFull::Arity);
+        }
+        let symbol = Symbol::new(self.declared + number);
+        let head = Some(Head::new(symbol, Kind::Opaque, params.len()));
+        self.lifted.get_or_fill(number, || SymbolInfo {
+            name: name.into(),
+            role: Role::Function,
+            params,
+            result,
+            head,
+        });
+        Ok(symbol)
+    }
+
+    /// Whether `symbol` was lifted, and so has no name that a user can write.
+    pub fn is_lifted(&self, symbol: Symbol) -> bool {
+        symbol.index() >= self.declared
+    }
+
+    /// Counts the functions that have been lifted so far among [`Self::symbols`].
+    pub fn admit_lifted(&mut self) {
+        while let Some(info) = self.lifted.get(self.symbols.len() - self.declared) {
+            self.symbols.push(info.clone());
+        }
+    }
+
+    #[cold]
+    fn latecomer(&self, symbol: Symbol) -> &SymbolInfo {
+        self.lifted.get(symbol.index() - self.declared).expect("it is of this signature")
     }
 
     /// Lays out as towers the types that have just a constant and a successor, like
@@ -268,7 +323,7 @@ impl Signature {
         (!self[symbol].params.is_empty()).then_some(symbol)
     }
 
-    /// One more than the largest index of a symbol.
+    /// One more than the largest index among [`Self::symbols`].
     pub fn symbol_count(&self) -> usize {
         self.symbols.len()
     }
@@ -289,7 +344,7 @@ impl Index<Symbol> for Signature {
 
     #[inline]
     fn index(&self, symbol: Symbol) -> &SymbolInfo {
-        &self.symbols[symbol.index()]
+        self.symbols.get(symbol.index()).unwrap_or_else(|| self.latecomer(symbol))
     }
 }
 

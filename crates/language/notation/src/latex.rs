@@ -83,7 +83,10 @@ fn token(Piece { text, kind, .. }: &Piece<'_>) -> String {
     let is_variable = *kind == PieceKind::Leaf && !text.starts_with(char::is_uppercase);
     match text.strip_prefix('?') {
         Some(unknown) if is_name(unknown) => format!("{{?}}{}", name(unknown, "mathit")),
-        _ if text.starts_with('"') => format!("\\texttt{{{}}}", latex_text(text)),
+        // A leaf with a blank in it is a term in the plain syntax.
+        _ if text.starts_with('"') || (*kind == PieceKind::Leaf && text.contains(' ')) => {
+            format!("\\texttt{{{}}}", latex_text(text))
+        }
         _ if is_name(text) => name(text, if is_variable { "mathit" } else { "mathsf" }),
         _ if *text == "==" => "=".into(),
         // The braces keep a minus from being spaced as a subtraction.

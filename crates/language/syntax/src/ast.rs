@@ -60,8 +60,14 @@ pub enum Form<D = Infallible> {
     And,
     /// `a || b`
     Or,
-    /// Its children are the name, the value and the body.
+    /// Its children are the pattern, the value and the body. As the guard of an arm, it has no body.
     Let,
+    /// Its children are the subject and then the arms.
+    Match,
+    /// Its children are the pattern, the guards and the body.
+    Arm,
+    /// `pattern in collection`, as the guard of an arm.
+    In,
     /// Its children are the parameters and then the result.
     FunctionType,
     /// What a broken text leaves out. Its span is empty.

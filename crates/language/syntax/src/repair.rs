@@ -13,10 +13,12 @@ use crate::placing::Placing;
 use crate::scan;
 
 /// What may be put in for an expected rule, the likeliest first. `_` is a missing term or type.
-const FILLERS: [(Rule, &str); 17] = [
+const FILLERS: [(Rule, &str); 19] = [
     (Rule::open_paren, ")"),
     (Rule::open_bracket, "]"),
     (Rule::open_verbatim, "|>"),
+    (Rule::open_brace, "}"),
+    (Rule::arms_start, "{"),
     (Rule::then_word, "then"),
     (Rule::else_word, "else"),
     (Rule::in_word, "in"),

@@ -89,8 +89,8 @@ fn quoted_length(bytes: &[u8], mut on_stray: impl FnMut(Span)) -> usize {
 /// 1 for a token that opens a bracket, -1 for one that closes it, and 0 for any other.
 pub(crate) fn bracket(token: &[u8]) -> isize {
     match token {
-        b"(" | b"[" | b"<|" => 1,
-        b")" | b"]" | b"|>" => -1,
+        b"(" | b"[" | b"{" | b"<|" => 1,
+        b")" | b"]" | b"}" | b"|>" => -1,
         _ => 0,
     }
 }
@@ -116,8 +116,10 @@ pub(crate) fn nesting(source: &Source, span: Span) -> Fallible<usize> {
         match token {
             [b'`', ..] => strays.count(source, Span::new(span.start() + offset, span.end()))?,
             b"(" | b"[" | b"<|" => brackets += 1,
-            b")" | b"]" | b"|>" => brackets = brackets.saturating_sub(1),
-            b"if" | b"let" | b"->" => keywords += 1,
+            // It takes over from its `match`.
+            b"{" => (brackets, keywords) = (brackets + 1, keywords.saturating_sub(1)),
+            b")" | b"]" | b"}" | b"|>" => brackets = brackets.saturating_sub(1),
+            b"if" | b"let" | b"->" | b"match" => keywords += 1,
             b"else" | b"in" => keywords = keywords.saturating_sub(1),
             // Nothing closes an arrow or a guard's `let`, but neither outlasts its declaration.
             b"fun" | b"system" if brackets == 0 => keywords = 0,
@@ -163,8 +165,8 @@ pub(crate) fn open_bracket(source: &Source, span: Span) -> Option<Span> {
     for (offset, token) in tokens(source.slice(span)) {
         let start = span.start() + offset;
         match token {
-            b"(" | b"[" | b"<|" => open.push(Span::new(start, start + token.len())),
-            b")" | b"]" | b"|>" => drop(open.pop()),
+            b"(" | b"[" | b"{" | b"<|" => open.push(Span::new(start, start + token.len())),
+            b")" | b"]" | b"}" | b"|>" => drop(open.pop()),
             _ => {}
         }
     }

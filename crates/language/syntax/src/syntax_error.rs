@@ -19,7 +19,7 @@ pub(crate) fn explain(source: &Source, span: Span, stop: &Stop<Rule>) -> Diagnos
     if let Some(backtick) = runaway_backtick(source, Span::new(span.start(), stop.offset)) {
         return unclosed_backtick(source, backtick);
     }
-    let closers = [Rule::open_paren, Rule::open_bracket, Rule::open_verbatim];
+    let closers = [Rule::open_paren, Rule::open_bracket, Rule::open_brace, Rule::open_verbatim];
     let in_brackets = closers.into_iter().any(|rule| stop.expects(rule));
     if in_brackets
         && (matches!(token, "" | "|" | "when") || starts_declaration(rest))
@@ -28,6 +28,7 @@ pub(crate) fn explain(source: &Source, span: Span, stop: &Stop<Rule>) -> Diagnos
         let (cause, closer) = match source.slice(bracket) {
             "(" => ("this `(` is never closed", "`)`"),
             "[" => ("this `[` is never closed", "`]`"),
+            "{" => ("this `{` is never closed", "`}`"),
             _ => ("this `<|` is never closed", "`|>`"),
         };
         let line = source.line_at(source.text()[..stop.offset].trim_end().len()).0;
@@ -100,6 +101,9 @@ fn describe(rule: Rule, stop: &Stop<Rule>) -> Option<&'static str> {
         Rule::open_paren => "`)`",
         Rule::open_bracket => "`]`",
         Rule::open_verbatim => "`|>`",
+        Rule::arms_start => "`{`",
+        Rule::open_brace => "`}`",
+        Rule::arm => "a pattern",
         Rule::bar => "`|`",
         Rule::colon => "`:`",
         Rule::equals => "`=`",
@@ -124,7 +128,8 @@ fn describe(rule: Rule, stop: &Stop<Rule>) -> Option<&'static str> {
 fn cure(token: &str, stop: &Stop<Rule>) -> Option<String> {
     let expects = |rule| stop.expects(rule);
     let at_declaration = expects(Rule::declaration) || expects(Rule::declaration_start);
-    let in_brackets = expects(Rule::open_paren) || expects(Rule::open_bracket);
+    let in_brackets =
+        expects(Rule::open_paren) || expects(Rule::open_bracket) || expects(Rule::open_brace);
     let is_word = token.starts_with(char::is_alphanumeric);
     Some(String::from(match token {
         "#" | "/*" | "/**" => "a comment starts with `//`",
@@ -135,6 +140,10 @@ fn cure(token: &str, stop: &Stop<Rule>) -> Option<String> {
         "'" | "“" | "”" | "‘" | "’" => "write a string between straight double quotes",
         ";" if !in_brackets => "declarations need no separator",
         "?" => "an unknown has a name: `?x`",
+        "=" | "->" if expects(Rule::fat_arrow) && expects(Rule::when_word) => {
+            "an arm is written `pattern => term`"
+        }
+        _ if expects(Rule::arms_start) => "write `match x { None => 0, Some(n) => n }`",
         "=" | "->" if expects(Rule::fat_arrow) => "a rule is written `| name: left => right`",
         "=>" | "->" if expects(Rule::equals) && expects(Rule::infix) => {
             "an equation is written `| f(x) = y`"

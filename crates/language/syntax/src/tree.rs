@@ -274,6 +274,7 @@ fn is_keyword(rule: Rule) -> bool {
         fun_word,
         import_word,
         law_word,
+        match_word,
         notation_word,
         preferring_word,
         require_word,

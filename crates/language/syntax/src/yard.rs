@@ -96,6 +96,10 @@ impl<'a> Yard<'a> {
             }
             Rule::spread => self.node(Form::Spread, 1, span.to(self.last().extent)),
             Rule::arguments | Rule::type_arguments => self.node(Form::Call, inside + 1, span),
+            Rule::matching => self.node(Form::Match, inside, span),
+            Rule::arm => self.node(Form::Arm, inside, span),
+            Rule::let_guard => self.node(Form::Let, inside, span),
+            Rule::among => self.node(Form::In, 2, span),
             Rule::filler => self.node(Form::Plug, 2, span),
             Rule::bracketed_type => self.bracketed_type(inside, span),
             // Marks the result, until the type around it closes.

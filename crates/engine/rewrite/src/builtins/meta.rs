@@ -94,7 +94,9 @@ impl Walk<'_, '_> {
             View::Str(_) => return Ok(Some(Code::Text(term.to_term()))),
             View::App(head) => head.symbol(),
         };
-        if self.signature.as_unapplied(&term).is_some() {
+        if self.signature.is_lifted(symbol) {
+            return Ok(None);
+        } else if self.signature.as_unapplied(&term).is_some() {
             return Ok(Some(Code::Name(symbol)));
         } else if symbol == Builtin::Unknown.symbol() || (term.is_opaque() && !is_verbatim) {
             return Ok(None);

@@ -108,6 +108,11 @@ impl Alphabet for Translator<'_> {
             Head::Literal(Literal::Int(number)) => Ok(Letter::Number(number.to_string())),
             Head::Literal(Literal::Str(_)) => Err("it has a string".into()),
             Head::Matched(symbol) => Ok(Letter::Symbol(symbol)),
+            Head::Applied(symbol, _)
+                if let Some(lifted) = self.document.program().lifted(symbol) =>
+            {
+                Err(format!("it uses a {}", lifted.construct.noun()))
+            }
             Head::Applied(symbol, expr) => match Builtin::of(symbol) {
                 None | Some(Builtin::If | Builtin::Not | Builtin::Append) => {
                     let types = self.instance.get(&std::ptr::from_ref(expr)).cloned();

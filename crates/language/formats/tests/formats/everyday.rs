@@ -50,3 +50,26 @@ fn elements() {
         ]
     ));
 }
+
+#[test]
+fn matches() {
+    let body = "match xs { [] => n, [n, .._] when m in xs, m > n => let (a, _) = (m, n) in a }";
+    prints_as_written("", &format!("fun f(List(Int), Int) -> Int\n  | f(xs, n) = {body}"));
+    assert_snapshot!(messages(
+        "a.lop",
+        &[
+            "eval match 1 { 0 => 1, _ => \"a\" }",
+            "eval match 1 { None => 1 }",
+            "eval match 1 { 0 => x, x => x }",
+            "eval match 1 { 0 -> 1 }",
+            "eval match 1 { 0 => 1 _ => 2 }",
+            "eval match 1 { 0 => 1\neval 2",
+            "eval match 1 { }",
+            "eval match 1\neval 2",
+            "eval let 1 + 1 = 2 in 3",
+            "fun f(Bool) -> Int | f(b) = match b { ture => 1, _ => 0 }",
+            "system s | r: Some(xs) => match xs { [.., 1, ..] => None }",
+            "context E(Int) | hole\nsystem s | r: E[n] => match n { 1 => E[0] }",
+        ]
+    ));
+}

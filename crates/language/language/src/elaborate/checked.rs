@@ -115,6 +115,7 @@ impl Checked {
     pub fn finish(self) -> Loaded<Box<Names>> {
         Loaded {
             program: Program::new(self.signature, self.functions, self.systems)
+                .with_liftings(&self.printer.liftings)
                 .with_handlers(self.handlers),
             commands: self.commands,
             agenda: self.agenda,
@@ -130,7 +131,7 @@ fn without_preferences(declared: &Functions, mut log: Diagnostics) -> Program {
     let (Functions { modules, env, .. }, recorder) = (*declared, &Recorder::default());
     let mut functions = Functions { recorder, ..*declared }.check(&mut log.clone());
     functions.extend(check_contexts(modules, env, recorder, &mut log));
-    Program::new(env.signature.clone(), functions, vec![])
+    Program::new(env.signature.clone(), functions, vec![]).with_liftings(&env.printer.liftings)
 }
 
 /// Whether the preferences call only what the bundled files have defined.

@@ -43,6 +43,9 @@ impl Printer {
     /// `f(x) = y when g`
     pub fn show_equation(&self, function: Symbol, clause: &Clause) -> String {
         let names = self.distinct_variables(clause);
+        if let Some(lifted) = self.liftings.get(function) {
+            return self.lifted_equation(lifted, clause, &names, "...");
+        }
         let args: Vec<_> = clause.patterns.iter().map(|p| self.show_pattern(p, &names)).collect();
         format!("{}({}) = {}", self.name(function), args.join(", "), self.right(clause, &names))
     }
@@ -109,9 +112,14 @@ impl Printer {
     }
 
     fn right(&self, clause: &Clause, names: &[Box<str>]) -> String {
+        self.show_expr(&clause.body, names) + &self.when(clause, names)
+    }
+
+    /// ` when guards`, if there are any.
+    pub(super) fn when(&self, clause: &Clause, names: &[Box<str>]) -> String {
         let guards: Vec<_> = clause.guards.iter().map(|it| self.show_guard(it, names)).collect();
         let when = if guards.is_empty() { "" } else { " when " };
-        format!("{}{when}{}", self.show_expr(&clause.body, names), guards.join(", "))
+        format!("{when}{}", guards.join(", "))
     }
 
     /// Names for the variables that hide neither each other nor a function that the clause uses.

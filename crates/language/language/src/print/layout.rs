@@ -6,10 +6,12 @@
 use std::io;
 
 use lopper_heap::Symbol;
+use lopper_program::{Construct, Lifted};
 use lopper_signature::{Builtin, CONS, NIL};
 use lopper_syntax::Precedence;
 
 use super::excerpt::DOTS;
+use super::lifted::Part;
 use super::output::Output;
 use super::printer::Printer;
 use super::tree::{Root, Tree};
@@ -27,10 +29,14 @@ struct Context {
 
 const FREE: Context = Context { at_least: Precedence::Open, followed: false };
 
+/// What stands for a variable must read as one term wherever that does.
+const TIGHT: Context = Context { at_least: Precedence::Primary, followed: true };
+
 enum Task<T> {
     /// Some text, and then a subterm.
     Then(&'static str, T, Context),
     Text(&'static str),
+    Owned(Box<str>),
     /// So many `)`.
     Close(u64),
     /// The arguments of a node from `next` on, each after a comma.
@@ -72,6 +78,10 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
     fn start(&mut self, tree: T, context: Context) -> io::Result<Next<T>> {
         let spellings = &self.printer.spellings;
         match tree.root() {
+            Root::App(symbol, _) if symbol.index() >= spellings.len() => {
+                let lifted = self.printer.liftings.get(symbol).expect("it has no spelling");
+                self.lifted(lifted, |index| tree.child(index), context);
+            }
             Root::App(symbol, 0) => self.out.piece(&spellings[symbol.index()].alone),
             Root::App(symbol, _) if symbol == CONS.symbol() => return Ok(self.list(tree)),
             Root::App(symbol, arity) => {
@@ -124,6 +134,7 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
                 return Ok(self.element(rest));
             }
             Task::Text(text) => self.out.text(text),
+            Task::Owned(text) => self.out.text(&text),
             Task::Close(count) => self.out.close(count)?,
         }
         Ok(None)
@@ -159,6 +170,22 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
             self.close_later();
         }
         needed
+    }
+
+    /// Leaves the text of a lifted function to be written, with its arguments in their places.
+    #[cold]
+    fn lifted(&mut self, lifted: &Lifted, argument: impl Fn(usize) -> T, context: Context) {
+        self.bracket_if(context.followed && lifted.construct == Construct::Let);
+        for part in self.printer.template(lifted).into_iter().rev() {
+            self.tasks.push(match part {
+                Part::Text(text) => Task::Owned(text),
+                Part::Hole(index) => Task::Then(
+                    "",
+                    argument(index),
+                    if index < lifted.captured { TIGHT } else { FREE },
+                ),
+            });
+        }
     }
 
     fn list(&mut self, list: T) -> Next<T> {
@@ -204,7 +231,7 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
                 let before = |index| if index == 1 { "(" } else { ", " };
                 let args = (1..arity).rev();
                 self.tasks.extend(args.map(|i| Task::Then(before(i), node.child(i), FREE)));
-                Some((first, Context { at_least: Precedence::Primary, followed: true }))
+                Some((first, TIGHT))
             }
             (Builtin::If, _) => {
                 self.bracket_if(context.followed);

@@ -3,6 +3,7 @@
 mod declarations;
 mod excerpt;
 mod layout;
+mod lifted;
 mod output;
 mod printer;
 mod terms;

@@ -1,6 +1,9 @@
 //! How a document spells its symbols and types.
 
+use std::sync::Arc;
+
 use lopper_heap::Symbol;
+use lopper_program::Liftings;
 use lopper_signature::{Role, Signature, TypeSymbol};
 
 use super::output::Piece;
@@ -28,6 +31,8 @@ pub(super) struct Spelling {
 pub struct Printer {
     /// By symbol.
     pub(super) spellings: Vec<Spelling>,
+    /// What the other symbols stand for.
+    pub(crate) liftings: Arc<Liftings>,
     type_names: rustc_hash::FxHashMap<TypeSymbol, Box<str>>,
 }
 
@@ -49,13 +54,17 @@ impl Printer {
         };
         Self {
             spellings: (0..signature.symbol_count()).map(Symbol::new).map(spell).collect(),
+            liftings: Arc::new(Liftings::new(signature)),
             type_names: signature.types().map(|data| (data, type_name(data).into())).collect(),
         }
     }
 
     /// The name of `symbol`, qualified if the bare name means something else.
     pub fn name(&self, symbol: Symbol) -> &str {
-        &self.spellings[symbol.index()].name
+        match self.liftings.get(symbol) {
+            Some(lifted) => &lifted.name,
+            None => &self.spellings[symbol.index()].name,
+        }
     }
 
     /// The name of a type, qualified if the bare name means something else.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_notation::{self as notation, Meaning, NodeId, Outline, Production, Shape, is_word};
+use lopper_program::Construct;
 use lopper_signature::{Builtin, NIL, Type, TypeHead};
 use rustc_hash::FxHashMap;
 
@@ -80,6 +81,11 @@ impl<'a> Outliner<'a> {
                 (0..2).for_each(|index| deep(|| self.add(Some(id), tree.child(index))));
                 self.outline.add(Some(id), leaf(name));
                 return;
+            }
+            // Notation has no form for what is lifted.
+            Root::App(symbol, _) if let Some(lifted) = self.env.printer.liftings.get(symbol) => {
+                let is_open = parent.is_some() && lifted.construct == Construct::Let;
+                (leaf(if is_open { format!("({})", text()) } else { text() }), 0..0)
             }
             Root::App(symbol, 0) if !self.env.signature[symbol].params.is_empty() => {
                 (leaf(text()), 0..0)

@@ -11,7 +11,8 @@ pub fn counted(number: u64, noun: &str) -> String {
 pub fn change(name: &str, old: &Document, new: &Document) -> String {
     let spellings = |document: &Document| -> Vec<String> {
         let (program, printer) = (document.program(), document.printer());
-        let functions = program.functions().map(|function| printer.name(function.symbol));
+        let named = program.functions().filter(|it| program.lifted(it.symbol).is_none());
+        let functions = named.map(|function| printer.name(function.symbol));
         let types = program.signature().types().map(|data| printer.type_name(data));
         let systems = document.systems().into_iter().map(|(name, _)| name);
         let all =

@@ -1,5 +1,6 @@
 //! A function's missing cases, dead equations, overlaps and termination.
 
+use indexmap::IndexSet;
 use lopper_facts::{Condition, Goal, Outcome, Predicate};
 use lopper_heap::{Symbol, Term};
 use lopper_limits::{Limit, Work};
@@ -129,6 +130,9 @@ impl Checker<'_, '_, '_> {
         let is_missed =
             |args: &[Term]| matches!(self.covers(subject, args), Ok(Judgement::Fails(_)));
         let proof = match self.prover.decide(&self.applicable(subject, &[], equations), is_missed) {
+            Outcome::Proved(_) if !self.held(subject).into_iter().all(|it| self.is_covered(it)) => {
+                (None, None)
+            }
             Outcome::Proved(_) if shapes.is_exhaustive => {
                 (Some("its patterns match everything"), None)
             }
@@ -143,6 +147,50 @@ impl Checker<'_, '_, '_> {
         })?);
         findings.push(self.reachability(generator, subject, &shapes, effort)?);
         Ok(findings)
+    }
+
+    /// The functions that were lifted from its equations. They have no section of their own.
+    fn held(&self, subject: &Subject<'_>) -> IndexSet<Symbol> {
+        let (program, mut held) = (self.lab.program, IndexSet::new());
+        let mut pending: Vec<_> = subject.equations.iter().collect();
+        while let Some(clause) = pending.pop() {
+            for lifted in clause.exprs().flat_map(Expr::symbols).filter_map(|it| program.lifted(it))
+            {
+                if held.insert(lifted.function.symbol) {
+                    pending.extend(&lifted.function.equations);
+                }
+            }
+        }
+        held
+    }
+
+    /// Whether some equation of a lifted function is proved to apply to every call.
+    fn is_covered(&self, symbol: Symbol) -> bool {
+        let equations = self.lab.program.function(symbol).map_or(&[][..], |it| &it.equations);
+        let subject = &Subject { symbol, equations, types: Vec::new() };
+        let goal = self.applicable(subject, &[], equations);
+        matches!(self.prover.decide(&goal, |_: &[Term]| false), Outcome::Proved(_))
+    }
+
+    /// Whether a call to which an equation applies gets past all that was lifted from it.
+    fn covers_within(&self, subject: &Subject<'_>, args: &[Term]) -> Result<Judgement, Limit> {
+        let held = self.held(subject);
+        if held.is_empty() {
+            return Ok(Judgement::Holds);
+        }
+        let Some(result) = within_limits(self.lab.call(subject.symbol, args))? else {
+            return Ok(Judgement::Undecided);
+        };
+        let Some(call) = self.lab.stuck_call(&result) else { return Ok(Judgement::Holds) };
+        let own = call.symbol().filter(|it| held.contains(it));
+        // What is stuck elsewhere may hide a part that would be.
+        let Some(lifted) = own.and_then(|it| self.lab.program.lifted(it)) else {
+            return Ok(Judgement::Undecided);
+        };
+        let fault = format!("a {} in it is stuck", lifted.construct.noun());
+        let mut example = self.call_example(subject, args, fault);
+        example.exhibits.push(("stuck", Exhibit::Term(call)));
+        Ok(Judgement::Fails(example))
     }
 
     /// That one of `wanted` applies to the arguments to which each of `given` does.
@@ -224,7 +272,7 @@ impl Checker<'_, '_, '_> {
             // A function that is passed in may be to blame for a guard that is stuck.
             let is_passed = |ty| mentions(ty, |head| head == TypeHead::Function);
             match within_limits(self.lab.probe(equation, args))? {
-                Some(Probe::Applies(_)) => return Ok(Judgement::Holds),
+                Some(Probe::Applies(_)) => return self.covers_within(subject, args),
                 Some(Probe::Rejects) => {}
                 Some(Probe::Clogs) if !subject.types.iter().any(is_passed) => {
                     let fault = format!("a guard of equation {} is stuck", index + 1);

@@ -49,6 +49,7 @@ impl Generator<'_, '_, '_> {
                         && matches!(signature[symbol].role, Role::Constructor | Role::Function)
                         && symbol != CONS.symbol()
                         && !signature.is_tuple(symbol)
+                        && !signature.is_lifted(symbol)
                         && ty.is_instance_of(&type_of_name(signature, symbol))
                 });
                 return named.map(|symbol| signature.unapplied(symbol)).collect();

@@ -56,6 +56,8 @@ pub(in crate::elaborate) struct Variable {
     pub name: Span,
     pub ty: Slot,
     pub used: bool,
+    /// The variable of the same name that it hides.
+    pub hidden: Option<usize>,
 }
 
 pub(in crate::elaborate) struct Checker<'a> {
@@ -76,6 +78,12 @@ pub(in crate::elaborate) struct Checker<'a> {
     pub pending: Vec<Guard>,
     /// How notation is read, over all the attempts at this clause.
     pub search: Rc<RefCell<Search>>,
+    /// The function whose equation this is.
+    pub(super) owner: Option<Symbol>,
+    /// Whether the part at hand is to be lifted, and so is matched as in a function.
+    pub(super) is_lifting: bool,
+    /// The variables of the parts that have been lifted.
+    pub(super) retired: Vec<Variable>,
     pub(super) latitude: Latitude,
     /// Whether more latitude could change the reading.
     pub(super) has_assumed: bool,
@@ -105,6 +113,9 @@ impl<'a> Checker<'a> {
             search: Rc::default(),
             latitude: Latitude::Narrow,
             has_assumed: false,
+            owner: None,
+            is_lifting: false,
+            retired: Vec::new(),
             first_variable: 0,
             type_variables: &[],
             recorder: None,
@@ -160,9 +171,10 @@ impl<'a> Checker<'a> {
     /// Brings a new variable into scope. Returns it and the one that it hides.
     pub fn bind(&mut self, name: &Node<impl Head>, ty: Slot) -> (Var, Option<usize>) {
         let index = self.variables.len();
-        self.variables.push(Variable { name: name.span, ty, used: false });
+        let hidden = self.bindings.insert(self.text(name), index);
+        self.variables.push(Variable { name: name.span, ty, used: false, hidden });
         self.note(name.span, Referent::Variable(index), Some(ty));
-        (self.var(index), self.bindings.insert(self.text(name), index))
+        (self.var(index), hidden)
     }
 
     /// Brings type variables into scope, each of which equals only itself.
@@ -268,7 +280,7 @@ pub(in crate::elaborate) enum Referent {
 #[derive(Default)]
 pub(super) struct Findings {
     pub names: Vec<(Span, Referent, Option<Slot>)>,
-    /// The variable of each `let ... in`, and how far it reaches.
+    /// The variables that a term binds, and how far each reaches.
     pub lets: Vec<(Span, Span)>,
     /// The tokens of the notation at hand.
     pub tokens: Vec<Span>,

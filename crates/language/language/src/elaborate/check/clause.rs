@@ -21,6 +21,7 @@ impl<'a> Checker<'a> {
         clause: &ast::Clause,
         log: &mut Diagnostics,
     ) -> Fallible<Clause> {
+        self.owner = Some(function);
         let vars = self.rigid(type_variables);
         let (params, result) = self.profile(function, vars);
         let patterns = match clause.left.form {
@@ -152,37 +153,52 @@ impl<'a> Checker<'a> {
 
     fn guard(&mut self, guard: &ast::Guard) -> Fallible<Guard> {
         match guard {
-            ast::Guard::Test(test) => {
-                let bool = self.inference.constant(TypeSymbol::BOOL);
-                self.expr(test, bool).map(Guard::Test)
-            }
-            ast::Guard::Let { pattern, value } => {
-                let ty = self.inference.fresh();
-                let value = self.expr(value, ty)?;
-                Ok(Guard::Let(self.pattern(pattern, ty, self.variables.len())?, value))
-            }
-            ast::Guard::In { pattern, collection } => {
-                let ty = self.inference.fresh();
-                let list = self.expr(collection, ty)?;
-                let element = self.inference.fresh();
-                let wanted = self.inference.app(TypeHead::Data(TypeSymbol::LIST), &[element]);
-                self.equate(collection.span, ty, wanted)?;
-                let (first, outer) = (self.variables.len(), self.bindings.clone());
-                let pattern = self.pattern(pattern, element, first)?;
-                // It would read as a test of membership, and hold of any element.
-                let mut names = self.variables[first..].iter().map(|it| it.name);
-                if let Some(name) = names.find(|&it| outer.contains_key(self.source.slice(it))) {
-                    let cause = format!("{} is already bound", quote(self.source.slice(name)));
-                    let cure = "`in` binds new variables: rename this one, or test with `contains`";
-                    self.refuse(self.source.error(name, cause).help(cure))?;
-                }
-                Ok(Guard::membership(pattern, list))
-            }
+            ast::Guard::Test(test) => self.test_guard(test),
+            ast::Guard::Let { pattern, value } => self.let_guard(pattern, value),
+            ast::Guard::In { pattern, collection } => self.in_guard(pattern, collection),
         }
     }
 
+    pub(super) fn test_guard(&mut self, test: &Node<impl Head>) -> Fallible<Guard> {
+        let bool = self.inference.constant(TypeSymbol::BOOL);
+        self.expr(test, bool).map(Guard::Test)
+    }
+
+    pub(super) fn let_guard<D: Head>(
+        &mut self,
+        pattern: &Node<D>,
+        value: &Node<D>,
+    ) -> Fallible<Guard> {
+        let ty = self.inference.fresh();
+        let value = self.expr(value, ty)?;
+        Ok(Guard::Let(self.pattern(pattern, ty, self.variables.len())?, value))
+    }
+
+    pub(super) fn in_guard<D: Head>(
+        &mut self,
+        pattern: &Node<D>,
+        collection: &Node<D>,
+    ) -> Fallible<Guard> {
+        let (ty, element) = (self.inference.fresh(), self.inference.fresh());
+        let list = self.expr(collection, ty)?;
+        let wanted = self.inference.app(TypeHead::Data(TypeSymbol::LIST), &[element]);
+        self.equate(collection.span, ty, wanted)?;
+        let first = self.variables.len();
+        let pattern = self.pattern(pattern, element, first)?;
+        // It would read as a test of membership, and hold of any element.
+        if let Some(name) =
+            self.variables[first..].iter().find(|it| it.hidden.is_some()).map(|it| it.name)
+        {
+            let cause = format!("{} is already bound", quote(self.source.slice(name)));
+            let cure = "`in` binds new variables: rename this one, or test with `contains`";
+            self.refuse(self.source.error(name, cause).help(cure))?;
+        }
+        Ok(Guard::membership(pattern, list))
+    }
+
     fn warn_of_misspelt_booleans(&mut self, log: &mut Diagnostics) {
-        for variable in self.variables.iter().filter(|variable| !variable.used) {
+        for variable in self.variables.iter().chain(&self.retired).filter(|variable| !variable.used)
+        {
             let name = self.source.slice(variable.name);
             let near = |word: &&str| {
                 name.len() <= word.len() + 1

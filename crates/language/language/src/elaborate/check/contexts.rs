@@ -99,7 +99,7 @@ impl<'a> Checker<'a> {
     }
 
     fn hidden_variable(&mut self, name: Span, ty: Slot) -> Var {
-        self.variables.push(Variable { name, ty, used: true });
+        self.variables.push(Variable { name, ty, used: true, hidden: None });
         self.var(self.variables.len() - 1)
     }
 

@@ -67,8 +67,11 @@ impl Checker<'_> {
                 self.call(node, tuple(self.env.signature, self.source, node)?, children, expected)
             }
             Form::List => self.list(node, expected),
+            Form::Plug if self.is_lifting => Err(self.misplaced_context(node)),
             Form::Plug => self.context_term(node, expected),
-            Form::Let => self.binding(children, expected),
+            Form::Let if self.is_variable(&children[0]) => self.binding(children, expected),
+            Form::Let => self.destructuring(node, expected),
+            Form::Match => self.matching(node, expected),
             Form::And | Form::Or => self.connective(node, expected),
             _ => self.application(node, expected),
         })
@@ -367,10 +370,6 @@ impl Checker<'_> {
     #[inline(never)]
     fn binding(&mut self, parts: &[Node<impl Head>], expected: Slot) -> Fallible<Expr> {
         let (name, text) = (&parts[0], self.text(&parts[0]));
-        if name.form != Form::Name || is_capitalised(text) || text.contains('.') {
-            let error = self.source.error(name.span, "`let ... in` binds one variable");
-            return Err(error.help("to match a pattern, use a guard: `when let pattern = term`"));
-        }
         let ty = self.inference.fresh();
         let value = self.expr(&parts[1], ty)?;
         let (var, hidden) = self.bind(name, ty);

@@ -8,6 +8,7 @@ mod checker;
 mod clause;
 mod contexts;
 mod expr;
+mod lifting;
 mod mapping;
 mod notation;
 mod pattern;

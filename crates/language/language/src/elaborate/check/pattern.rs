@@ -67,6 +67,7 @@ impl Checker<'_> {
                 let symbol = tuple(self.env.signature, self.source, node)?;
                 deep(|| self.constructed(node, symbol, &node.children, expected, first))
             }
+            Form::Plug if self.is_lifting => Err(self.misplaced_context(node)),
             Form::Plug => deep(|| self.context_pattern(node, expected, first)),
             Form::List => deep(|| self.list_pattern(node, expected, first)),
             _ => self.leaf_pattern(node, expected, first),
@@ -93,7 +94,7 @@ impl Checker<'_> {
         node.form == Form::Name && is_capitalised(self.text(node))
     }
 
-    fn is_variable(&self, node: &Node<impl Head>) -> bool {
+    pub(super) fn is_variable(&self, node: &Node<impl Head>) -> bool {
         node.form == Form::Name && !self.is_constructor(node) && !self.text(node).contains('.')
     }
 
@@ -144,6 +145,7 @@ impl Checker<'_> {
             Form::Call | Form::Defined(_) => "a call",
             Form::Name => "a function",
             Form::Let => "a `let`",
+            Form::Match => "a `match`",
             Form::Operator(Operator::If) => "an `if`",
             Form::Operator(Operator::Verbatim) => "a verbatim",
             _ => "an operator",
@@ -170,7 +172,9 @@ impl Checker<'_> {
                 .help(
                     "give the list a context of its own: `| [E[hole], .._] | [_, ..Rest[hole]]`",
                 ));
-        } else if let Some(second) = second.filter(|_| self.setting != Setting::Rule) {
+        } else if let Some(second) =
+            second.filter(|_| self.setting != Setting::Rule || self.is_lifting)
+        {
             return Err(self
                 .source
                 .error(second.span, "a function's list pattern has at most one `..`")

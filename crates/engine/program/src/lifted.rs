@@ -1,0 +1,97 @@
+//! The functions that stand for parts of terms, such as a `match`.
+//!
+//! Each takes the variables that its text captures, and then arguments of its own. Those of a
+//! program's files are functions like any other. One that is lifted later, from a term at a prompt,
+//! has a definition too, but is in no list of functions and is never compiled.
+
+use std::sync::Mutex;
+
+use lopper_heap::Symbol;
+use lopper_signature::{Shelf, Signature, SignatureFull, Type};
+use rustc_hash::FxHashMap;
+
+use crate::{Caching, Clause, Function};
+
+/// What a lifted function was written as.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Construct {
+    /// `match subject { ... }`, with an equation for each arm.
+    Match,
+    /// `let pattern = subject in body`
+    Let,
+}
+
+impl Construct {
+    /// What a message calls it.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Match => "match",
+            Self::Let => "let",
+        }
+    }
+}
+
+/// All that makes a lifted function. Two that are alike in this are one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Draft {
+    /// What a profile or a trace calls it.
+    pub name: String,
+    /// What it was written as.
+    pub construct: Construct,
+    /// How many of its first parameters are captured. They are the first variables of each equation.
+    pub captured: usize,
+    /// Its type, as a function.
+    pub ty: Type,
+    /// In the order tried.
+    pub equations: Vec<Clause>,
+}
+
+/// A function that stands for a part of a term.
+#[derive(Debug)]
+pub struct Lifted {
+    /// As [`Draft::name`].
+    pub name: String,
+    /// Its equations.
+    pub function: Function,
+    /// What it was written as.
+    pub construct: Construct,
+    /// As [`Draft::captured`].
+    pub captured: usize,
+}
+
+/// The lifted functions of one signature.
+#[derive(Debug)]
+pub struct Liftings {
+    /// The index of the first one's symbol.
+    first: usize,
+    all: Shelf<Lifted>,
+    known: Mutex<FxHashMap<Draft, Symbol>>,
+}
+
+impl Liftings {
+    /// None as yet, for a signature in which everything has been declared.
+    pub fn new(signature: &Signature) -> Self {
+        Self { first: signature.symbol_count(), all: Shelf::default(), known: Mutex::default() }
+    }
+
+    /// The function for `draft`, which is added to `signature` if it is new.
+    pub fn lift(&self, signature: &Signature, draft: Draft) -> Result<Symbol, SignatureFull> {
+        let known = &mut *self.known.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if let Some(&symbol) = known.get(&draft) {
+            return Ok(symbol);
+        }
+        let Draft { name, construct, captured, ty, equations } = draft.clone();
+        let (result, params) = ty.args().split_last().expect("a function has a result");
+        let symbol = signature.lift(known.len(), &name, params.to_vec(), result.clone())?;
+        let function = Function { symbol, equations, caching: Caching::Never };
+        self.all.get_or_fill(known.len(), || Lifted { name, function, construct, captured });
+        known.insert(draft, symbol);
+        Ok(symbol)
+    }
+
+    /// What `symbol` is, if it was lifted.
+    #[inline]
+    pub fn get(&self, symbol: Symbol) -> Option<&Lifted> {
+        self.all.get(symbol.index().checked_sub(self.first)?)
+    }
+}
