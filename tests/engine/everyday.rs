@@ -187,3 +187,34 @@ fn a_match_is_ordered_and_clogs_and_a_let_takes_a_pattern() {
         if ?c then match 1 { n => n } else 0 ~> if ?c then match 1 { n => n } else 0"#,
     );
 }
+
+#[test]
+fn a_lambda_captures_what_it_names() {
+    let program = "
+        fun adder(Int) -> (Int) -> Int | adder(n) = |x| x + n
+        fun compose((b) -> c, (a) -> b) -> (a) -> c | compose(f, g) = |x| f(g(x))
+        fun shifted(List(Int), List(Int)) -> List(List(Int))
+          | shifted(xs, ys) = map(|x| map(|y| x * y + length(xs), ys), xs)
+        fun total(Int, Int) -> Int | total(n, k) = foldl(|sum, x| sum + x * k, 0, filter(|x| x > k, range(0, n)))
+        fun direct(List(a), a) -> List(a) | direct(xs, x) = let f = |y| [y, ..xs] in [..f(x), ..f(x), ..(|z| [z, x])(x)]
+        fun chain(Int, (Int) -> Int) -> Int | chain(0, k) = k(0) | chain(n, k) = chain(n - 1, |x| k(x + n))
+        fun either(Bool, Int) -> Int | either(b, n) = (if b then |x| x + n else |x| x - n)(1)
+        fun some(Int) -> (Option(Int)) -> Int | some(k) = |Some(n)| n + k";
+    table(
+        program,
+        r#"map(|f| f(10), map(adder, [1, 2])) ~> [11, 12]
+        adder(?n * 2) ~> |x| x + (?n * 2)
+        compose(adder(1), abs) ~> |x| (|x| x + 1)(abs(x))
+        map(compose(adder(1), |x| x * 2), [1, 2]) ~> [3, 5]
+        shifted([1, 2], [10, 20]) ~> [[12, 22], [22, 42]]
+        total(5, 2) ~> 14
+        direct(["a"], "b") ~> ["b", "a", "b", "a", "b", "b"]
+        chain(100, |x| x) ~> 5050
+        [either(true, 5), either(false, 5)] ~> [6, -4]
+        map(some(1), [Some(1), None]) ~> [2, (|Some(n)| n + 1)(None)]
+        [adder(1) == adder(1), adder(1) == adder(2)] ~> [true, (|x| x + 1) == |x| x + 2]
+        (|x| |y| x - y)(5)(?y) ~> 5 - ?y
+        map(|s| s < "b", ["a", "c"]) ~> [true, false]
+        (|a, b| a < b)("a", "b") ~> true"#,
+    );
+}

@@ -118,6 +118,9 @@ impl Wording<'_> {
             None if term.symbol() == Some(Builtin::Verbatim.symbol()) => {
                 format!("the verbatim {}", self.phrase(term))
             }
+            None if self.document.program().signature().as_callee(term).is_some() => {
+                format!("the function {}", self.phrase(term))
+            }
             None if term.args().len() == 0 => format!("the function {}", self.phrase(term)),
             None => format!("the stuck {}", self.phrase(term)),
         };

@@ -182,7 +182,9 @@ impl<'p> Builder<'_, 'p> {
         let Some((head, heads)) = heads.split_first() else { return self.fire(m, row, fail) };
         let (_, bound) = row.bindings.iter().find(|(var, _)| var == head).expect("it is bound");
         let head = self.bound(m.frame, *bound);
-        if self.known_constant(head).as_ref().is_some_and(|name: &Term| name.args().len() == 0) {
+        if self.known_constant(head).as_ref().is_some_and(|name: &Term| name.args().len() == 0)
+            || self.known_closure(head).is_some()
+        {
             return self.applied(m, row, heads, fail);
         }
         let all_bound = row.bindings.len();

@@ -47,6 +47,8 @@ pub(crate) enum Destination {
 pub(crate) enum Shape {
     Constant(Term),
     Cell(Symbol, Vec<Value>),
+    /// A closure of this lambda.
+    Closure(Symbol),
     /// A packed numeral of at least this height.
     Numeral(u64),
 }
@@ -135,7 +137,13 @@ impl<'l, 'p> Builder<'l, 'p> {
         let signature = self.lowerer.program.signature();
         let mut args = self.declare_params(function);
         for (arg, name) in args.iter_mut().zip(names) {
-            *arg = name.map_or(*arg, |name| self.constant(signature.unapplied(name)));
+            match *name {
+                Some(lambda) if self.captures(lambda) > 0 => {
+                    self.learn_shape(*arg, Shape::Closure(lambda))
+                }
+                Some(name) => *arg = self.constant(signature.unapplied(name)),
+                None => {}
+            }
         }
         self.allowance += 4 * self.lowerer.summary(function).weight;
         // A unit that calls no other does a bounded amount of work.
@@ -272,7 +280,7 @@ impl<'l, 'p> Builder<'l, 'p> {
     pub fn known_constant(&self, value: Value) -> Option<Term> {
         match self.shape(value)? {
             Shape::Constant(term) => Some(term),
-            Shape::Cell(..) | Shape::Numeral(_) => None,
+            Shape::Cell(..) | Shape::Closure(_) | Shape::Numeral(_) => None,
         }
     }
 

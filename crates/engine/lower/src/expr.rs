@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use lopper_heap::{Symbol, Term};
+use lopper_heap::{Head, Kind, Symbol, Term};
 use lopper_limits::deep;
 use lopper_program::{Clause, Expr, Var};
 use lopper_signature::{Builtin, Role, as_bool, boolean, nil, unknown};
@@ -331,8 +331,56 @@ impl<'p> Builder<'_, 'p> {
                 args.remove(0);
                 self.apply(&frame.anonymous(), symbol, args)
             }
+            Builtin::Apply if let Some(lambda) = self.known_closure(args[0]) => {
+                self.enter_closure(frame, lambda, args)
+            }
+            Builtin::Closure if let Some(lambda) = self.known_name(args[0]) => {
+                let value = self.define(
+                    Op::Construct { head: self.closure_head(lambda), args, spare: None },
+                    false,
+                );
+                self.learn_shape(value, Shape::Closure(lambda));
+                value
+            }
             _ => self.ask(request, args, false),
         }
+    }
+
+    /// Calls `lambda` with what the closure in `args[0]` holds, and then the other arguments.
+    fn enter_closure(&mut self, frame: &Frame, lambda: Symbol, args: Vec<Value>) -> Value {
+        let (value, head) = (args[0], self.closure_head(lambda));
+        let captured = &self.lowerer.program.signature()[lambda].params[..self.captures(lambda)];
+        self.only_matched = false;
+        self.value_of(frame, |this, to| {
+            let mut fields = vec![this.fresh(Source::Field(value, 0), false)];
+            fields.extend(
+                (1..).zip(captured).map(|(index, ty)| this.typed(Source::Field(value, index), ty)),
+            );
+            let open = this.block(|this| {
+                let result =
+                    this.apply(&frame.anonymous(), lambda, [&fields[1..], &args[1..]].concat());
+                this.deliver(result, to)
+            });
+            let other = this.cold_block(|this| {
+                let result = this.ask(Request::Builtin(Builtin::Apply), args.clone(), true);
+                this.deliver(result, to)
+            });
+            let cases = vec![Case::Cell(head, fields), Case::Unsure];
+            Exit::Switch { value, all_words: false, cases, arms: [open, other].into() }
+        })
+    }
+
+    /// How many values a closure of `function` holds.
+    pub(crate) fn captures(&self, function: Symbol) -> usize {
+        self.lowerer.program.lifted(function).map_or(0, |it| it.captured)
+    }
+
+    fn closure_head(&self, lambda: Symbol) -> Head {
+        Head::new(Builtin::Closure.symbol(), Kind::Opaque, 1 + self.captures(lambda))
+    }
+
+    pub(crate) fn known_closure(&self, value: Value) -> Option<Symbol> {
+        if let Shape::Closure(lambda) = self.shape(value)? { Some(lambda) } else { None }
     }
 
     pub(crate) fn construct(&mut self, symbol: Symbol, args: Vec<Value>) -> Value {
@@ -366,7 +414,8 @@ impl<'p> Builder<'_, 'p> {
     }
 
     pub(crate) fn callee(&mut self, function: Symbol, args: &[Value]) -> crate::UnitId {
-        let names = args.iter().map(|&arg| self.known_name(arg)).collect();
+        let names =
+            args.iter().map(|&arg| self.known_name(arg).or(self.known_closure(arg))).collect();
         let callee = self.lowerer.callee(function, names);
         self.callees.push(callee);
         callee

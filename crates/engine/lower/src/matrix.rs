@@ -286,7 +286,7 @@ impl<'p> Builder<'_, 'p> {
             Some(Shape::Constant(term)) => term.head().filter(|_| !term.is_opaque()).map(|head| {
                 (Key::Cell(head), term.args().map(|arg| self.constant(arg.to_term())).collect())
             }),
-            Some(Shape::Numeral(_)) | None => None,
+            Some(Shape::Numeral(_) | Shape::Closure(_)) | None => None,
         };
         if let Some((key, fields)) = known {
             let rows = self.specialise(rows, value, Some(&key), &fields);

@@ -8,7 +8,8 @@ use lopper_program::RuleId;
 pub enum Unit {
     /// A function.
     Function(Symbol),
-    /// A function for calls that pass these symbols by name, as in `map(Pos, ts)`.
+    /// A function for calls that pass these symbols by name, as in `map(Pos, ts)`. For a lambda
+    /// that captures something, they pass a closure of it.
     Specialised(Symbol, Vec<Option<Symbol>>),
     /// Tries rules, in order, at the root of its one argument, which it borrows.
     ///

@@ -19,6 +19,8 @@ pub enum Construct {
     Match,
     /// `let pattern = subject in body`
     Let,
+    /// `|patterns| body`
+    Lambda,
 }
 
 impl Construct {
@@ -27,6 +29,7 @@ impl Construct {
         match self {
             Self::Match => "match",
             Self::Let => "let",
+            Self::Lambda => "lambda",
         }
     }
 }

@@ -187,9 +187,12 @@ impl Engine<'_> {
                 }
             }
         }
-        // A variable that is applied must hold a symbol or an unknown, to head the new term.
-        let is_compound =
-            |term: &Term| term.args().len() > 0 && as_unknown(term.borrowed()).is_none();
+        // A variable that is applied must hold a symbol, a closure or an unknown, to head the new term.
+        let is_compound = |term: &Term| {
+            term.args().len() > 0
+                && as_unknown(term.borrowed()).is_none()
+                && term.symbol() != Some(Builtin::Closure.symbol())
+        };
         let may_clog =
             frame.variables.iter().any(|v| matches!(v, Some(Bound::Term(t)) if t.is_opaque()));
         let heads = if may_clog { clause.applied_variables() } else { Vec::new() };
@@ -260,16 +263,13 @@ impl Engine<'_> {
         &self,
         caller: Option<Symbol>,
         symbol: Symbol,
-        mut args: Args,
+        args: Args,
     ) -> Result<Tail, Halt> {
         let signature = self.program.signature();
         Ok(match signature[symbol].role {
             Role::Constructor | Role::Unused => Tail::Done(signature.app(symbol, args)),
-            Role::Builtin(Builtin::Apply)
-                if let Some(symbol) = signature.as_unapplied(&args[0]) =>
-            {
-                args.remove(0);
-                self.apply(None, symbol, args)?
+            Role::Builtin(Builtin::Apply) if let Some(symbol) = signature.as_callee(&args[0]) => {
+                self.apply(None, symbol, passed_on(args))?
             }
             Role::Builtin(builtin) => Tail::Done(self.builtin(builtin, &args)?),
             Role::Function | Role::InertFunction => self.begin_call(caller, symbol, args)?,
@@ -300,12 +300,19 @@ impl Engine<'_> {
     /// `symbol` applied to `args`, and not evaluated. A symbol that is applied by name heads it.
     pub(crate) fn unevaluated(&self, symbol: Symbol, args: Args) -> Term {
         let signature = self.program.signature();
-        match Builtin::of(symbol).filter(|&builtin| builtin == Builtin::Apply) {
-            None => signature.app(symbol, args),
-            Some(apply) => match signature.as_unapplied(&args[0]) {
-                Some(symbol) => signature.app(symbol, args.into_iter().skip(1)),
-                None => special(apply, &args),
-            },
+        match Builtin::of(symbol) {
+            Some(Builtin::Apply) if let Some(symbol) = signature.as_callee(&args[0]) => {
+                signature.app(symbol, passed_on(args))
+            }
+            Some(builtin @ (Builtin::Apply | Builtin::Closure)) => special(builtin, &args),
+            _ => signature.app(symbol, args),
         }
     }
+}
+
+/// The arguments for the callee of an application: what its head has captured, and then its own.
+fn passed_on(mut args: Args) -> Args {
+    let head = args.remove(0);
+    args.insert_many(0, head.args().skip(1).map(|it| it.to_term()));
+    args
 }

@@ -22,7 +22,7 @@ pub(crate) fn subterms(term: &Term) -> impl Iterator<Item = TermRef<'_>> {
 ///
 /// Where a call is stuck with another among its arguments, that other is the one returned.
 pub fn stuck_call(signature: &Signature, term: &Term) -> Option<Term> {
-    let is_stuck = |term: &TermRef<'_>| term.is_opaque() && signature.as_unapplied(term).is_none();
+    let is_stuck = |term: &TermRef<'_>| term.is_opaque() && signature.as_callee(term).is_none();
     let is_call = |term: &TermRef<'_>| is_stuck(term) && as_unknown(*term).is_none();
     let Some(mut call) = subterms(term).find(is_call).map(TermRef::to_term) else {
         return subterms(term).find(is_stuck).map(TermRef::to_term);

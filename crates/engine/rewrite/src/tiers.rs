@@ -74,7 +74,10 @@ impl<'p> Engine<'p> {
     }
 
     fn specialised(&self, function: Symbol, args: &[Term]) -> Option<Rc<Entry>> {
-        let names = args.iter().map(|arg| self.program.signature().as_unapplied(arg)).collect();
+        let callee = |arg| {
+            self.program.signature().as_callee(arg).filter(|&it| !self.program.is_latecomer(it))
+        };
+        let names = args.iter().map(callee).collect();
         let id = self.compiler()?.lowerer.borrow_mut().callee(function, names);
         let known = self.state(function).units.borrow().get(&id).cloned();
         known.or_else(|| self.compile_all(IndexSet::from([(id, Route::Direct)])).map(Rc::new))

@@ -24,6 +24,9 @@ pub enum Builtin {
     Apply,
     /// `?x`. Its argument is its name, as a string.
     Unknown,
+    /// A lambda that captures something: its lifted function by name, and then the first arguments
+    /// of that. Its arity varies, and it is a value.
+    Closure,
     /// `[..xs, ..ys]`
     Append,
     /// `a + b`
@@ -91,11 +94,12 @@ pub enum Builtin {
 
 impl Builtin {
     /// All of them, in the order of their symbols.
-    pub const ALL: [Self; 35] = [
+    pub const ALL: [Self; 36] = [
         Self::If,
         Self::Verbatim,
         Self::Apply,
         Self::Unknown,
+        Self::Closure,
         Self::Append,
         Self::Add,
         Self::Subtract,
@@ -158,6 +162,7 @@ impl Builtin {
             Self::Verbatim => "<||>",
             Self::Apply => "()",
             Self::Unknown => "?",
+            Self::Closure => "|_|",
             Self::Append => "..",
             Self::Add => "+",
             Self::Subtract | Self::Negate => "-",
@@ -202,7 +207,7 @@ impl Builtin {
         self != Self::If && self.name().starts_with(char::is_alphabetic)
     }
 
-    /// Its parameters' types and its result's. Those of [`Self::Apply`] are for one argument.
+    /// Its parameters' types and its result's. Where the arity varies, they are for one case.
     /// `code` is the type of terms as data.
     pub(crate) fn declared_type(self, code: TypeSymbol) -> (Vec<Type>, Type) {
         let [a, b] = [0, 1].map(|n| move || Type::var(TypeVar(n)));
@@ -213,6 +218,9 @@ impl Builtin {
             Self::Verbatim => (vec![a()], a()),
             Self::Apply => (vec![Type::function([a()], b()), a()], b()),
             Self::Unknown => (vec![string()], a()),
+            Self::Closure => {
+                (vec![Type::function([a(), b()], b()), a()], Type::function([b()], b()))
+            }
             Self::Append => (vec![Type::list(a()); 2], Type::list(a())),
             Self::Add
             | Self::Subtract

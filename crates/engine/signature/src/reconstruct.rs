@@ -98,6 +98,14 @@ impl<'a> Walk<'a> {
             (_, View::Str(_)) => return (Vec::new(), self.inference.constant(TypeSymbol::STRING)),
             _ => return (Vec::new(), self.inference.constant(TypeSymbol::INT)),
         };
+        if symbol == Builtin::Closure.symbol()
+            && let Some(function) = self.signature.as_callee(&term)
+        {
+            let mut slots = self.function_type(function, 0);
+            slots.insert(0, self.inference.app(TypeHead::Function, &slots));
+            let rest = slots.split_off(arity);
+            return (slots, self.inference.app(TypeHead::Function, &rest));
+        }
         let mut slots = self.function_type(symbol, arity);
         if arity == 0 && slots.len() > 1 {
             return (Vec::new(), self.inference.app(TypeHead::Function, &slots));

@@ -281,8 +281,9 @@ impl Signature {
         }
         let constructors = self[code].constructors[..].try_into().expect("`Code` has six");
         let names = (0..self.symbol_count()).map(Symbol::new).map(name_of).collect();
-        let nameable =
-            self.symbols().filter(|&it| self[it].role != Role::Builtin(Builtin::Unknown));
+        let nameable = self.symbols().filter(|&it| {
+            !matches!(self[it].role, Role::Builtin(Builtin::Unknown | Builtin::Closure))
+        });
         self.reflection = Some(Reflection::new(constructors, names, nameable));
     }
 
@@ -321,6 +322,15 @@ impl Signature {
     pub fn as_unapplied(&self, term: &Term) -> Option<Symbol> {
         let symbol = term.head().filter(|head| head.arity() == 0)?.symbol();
         (!self[symbol].params.is_empty()).then_some(symbol)
+    }
+
+    /// The symbol that `term` calls when it is applied, if it is a name or a closure.
+    #[inline]
+    pub fn as_callee(&self, term: &Term) -> Option<Symbol> {
+        match term.symbol() == Some(Builtin::Closure.symbol()) {
+            true => self.as_unapplied(&term.arg(0)),
+            false => self.as_unapplied(term),
+        }
     }
 
     /// One more than the largest index among [`Self::symbols`].

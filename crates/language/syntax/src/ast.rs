@@ -62,6 +62,8 @@ pub enum Form<D = Infallible> {
     Or,
     /// Its children are the pattern, the value and the body. As the guard of an arm, it has no body.
     Let,
+    /// Its children are the patterns and then the body.
+    Lambda,
     /// Its children are the subject and then the arms.
     Match,
     /// Its children are the pattern, the guards and the body.

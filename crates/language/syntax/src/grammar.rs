@@ -10,3 +10,9 @@ pub(crate) struct Grammar;
 pub(crate) fn starts_declaration(text: &str) -> bool {
     Grammar::parse(Rule::declaration_start, &text[..text.ceil_char_boundary(16)]).is_ok()
 }
+
+/// Whether `text` starts with the first bar of a lambda, given that a term is due.
+pub(crate) fn starts_lambda(text: &str) -> bool {
+    // Parameters are short, and the parser recurses on their brackets.
+    Grammar::parse(Rule::lambda_start, &text[..text.ceil_char_boundary(256)]).is_ok()
+}

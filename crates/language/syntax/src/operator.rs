@@ -3,7 +3,7 @@
 /// From loose to tight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Precedence {
-    /// `if` and `let`, which reach as far to the right as they can.
+    /// `if`, `let` and lambdas, which reach as far to the right as they can.
     Open,
     /// `||`
     Or,

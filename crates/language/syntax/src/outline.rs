@@ -2,7 +2,7 @@
 
 use lopper_source::{Source, Span};
 
-use crate::grammar::starts_declaration;
+use crate::grammar::{starts_declaration, starts_lambda};
 use crate::scan;
 
 /// The places of a file's declarations, which an outline and a formatter go by.
@@ -102,15 +102,26 @@ impl DeclarationKind {
 }
 
 impl Declaration {
-    /// Cuts `span`, which starts with a declaration of this kind. No term has a lone `|`, so each
-    /// one starts a member, even within a bracket that was left open.
+    /// Cuts `span`, which starts with a declaration of this kind. Each lone `|` that is not a
+    /// lambda's starts a member, even within a bracket that was left open.
     pub(crate) fn cut(source: &Source, span: Span, kind: DeclarationKind) -> Self {
         let mut parts: Vec<Span> = Vec::new();
+        let (mut previous, mut in_parameters) = ("", false);
         for word in scan::words(source, span) {
+            let (text, was_in_parameters) = (source.slice(word), in_parameters);
+            let is_due = matches!(
+                previous,
+                "(" | "[" | "<|" | "," | "=" | ">" | ":" | "|" | "then" | "else" | "in"
+            );
+            if text.starts_with('|') {
+                let rest = &source.text()[word.end() - 1..span.end()];
+                let may_open = if text == "||" { in_parameters } else { is_due && !in_parameters };
+                in_parameters = may_open && kind != DeclarationKind::Data && starts_lambda(rest);
+            }
+            let starts_member = text == "|" && !was_in_parameters && !in_parameters;
+            previous = text;
             match parts.last_mut() {
-                Some(part) if source.slice(word) != "|" || !kind.has_members() => {
-                    *part = part.to(word)
-                }
+                Some(part) if !starts_member || !kind.has_members() => *part = part.to(word),
                 _ => parts.push(word),
             }
         }

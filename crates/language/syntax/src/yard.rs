@@ -116,6 +116,7 @@ impl<'a> Yard<'a> {
                 self.wait(Form::Operator(sign), Precedence::Prefix, 1, span)
             }
             Rule::if_head => self.wait(Form::Operator(Operator::If), Precedence::Open, 3, span),
+            Rule::lambda_head => self.wait(Form::Lambda, Precedence::Open, inside + 1, span),
             Rule::let_head => self.wait(Form::Let, Precedence::Open, 3, span),
             _ => {
                 self.after_operand = false;

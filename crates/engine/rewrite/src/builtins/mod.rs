@@ -72,7 +72,10 @@ fn evaluate(meter: &Meter, builtin: Builtin, args: &[Term]) -> Result<Term, Halt
             let ones = as_integer(number).and_then(|it| Some(it.as_ubig()?.count_ones()));
             ones.map(|ones| Term::integer(ones.into()))
         }
-        (Builtin::If | Builtin::Verbatim | Builtin::Apply | Builtin::Unknown, _) => None,
+        (
+            Builtin::If | Builtin::Verbatim | Builtin::Apply | Builtin::Unknown | Builtin::Closure,
+            _,
+        ) => None,
         (_, args) => arithmetic(meter, builtin, &args[0], &args[1])?,
     };
     Ok(result.unwrap_or_else(|| special(builtin, args)))

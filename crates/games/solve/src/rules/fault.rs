@@ -46,7 +46,7 @@ impl Fault {
     /// `value`, unless it is stuck at its root. A function's name is opaque too, but is a value.
     #[inline(always)]
     pub(crate) fn unless_stuck(engine: &Engine<'_>, value: Term) -> Result<Term, Self> {
-        if value.is_opaque() && engine.program().signature().as_unapplied(&value).is_none() {
+        if value.is_opaque() && engine.program().signature().as_callee(&value).is_none() {
             return Err(Self::stuck(engine, &value));
         }
         Ok(value)

@@ -118,7 +118,7 @@ impl Alphabet for Translator<'_> {
                     let types = self.instance.get(&std::ptr::from_ref(expr)).cloned();
                     Ok(types.map_or(Letter::Symbol(symbol), |it| Letter::Typed(symbol, it)))
                 }
-                Some(Builtin::Apply) => Err("it is higher-order".into()),
+                Some(Builtin::Apply | Builtin::Closure) => Err("it is higher-order".into()),
                 Some(other) => Err(format!("it uses the built-in {}", quote(other.name()))),
             },
             Head::Unapplied(_) | Head::Unknown => Err("it is higher-order".into()),

@@ -73,3 +73,22 @@ fn matches() {
         ]
     ));
 }
+
+#[test]
+fn lambdas() {
+    prints_as_written(
+        "",
+        "fun f(Int) -> List(Int)\n  | f(n) = map(|x| (|(a, b), c| a + n)((x, x), x), [n])",
+    );
+    assert_snapshot!(messages(
+        "a.lop",
+        &[
+            "eval map(|x, y| x, [1])",
+            "eval map(|x| x + 1, [\"a\"])",
+            "eval |x| y",
+            "eval |x| x(x)",
+            "eval |x|",
+            "fun f((Int) -> Int) -> Int | f(|x| x) = 1",
+        ]
+    ));
+}

@@ -78,8 +78,13 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
     fn start(&mut self, tree: T, context: Context) -> io::Result<Next<T>> {
         let spellings = &self.printer.spellings;
         match tree.root() {
-            Root::App(symbol, _) if symbol.index() >= spellings.len() => {
+            Root::App(symbol, arity) if symbol.index() >= spellings.len() => {
                 let lifted = self.printer.liftings.get(symbol).expect("it has no spelling");
+                let is_applied = lifted.construct == Construct::Lambda && arity > 0;
+                if is_applied {
+                    self.argument_list(tree, lifted.captured..arity);
+                }
+                let context = if is_applied { TIGHT } else { context };
                 self.lifted(lifted, |index| tree.child(index), context);
             }
             Root::App(symbol, 0) => self.out.piece(&spellings[symbol.index()].alone),
@@ -172,10 +177,20 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
         needed
     }
 
+    /// Leaves some children to be written in brackets, after what comes next.
+    fn argument_list(&mut self, node: T, children: std::ops::Range<usize>) {
+        self.close_later();
+        let before = |index| if index == children.start { "(" } else { ", " };
+        self.tasks
+            .extend(children.clone().rev().map(|i| Task::Then(before(i), node.child(i), FREE)));
+    }
+
     /// Leaves the text of a lifted function to be written, with its arguments in their places.
     #[cold]
     fn lifted(&mut self, lifted: &Lifted, argument: impl Fn(usize) -> T, context: Context) {
-        self.bracket_if(context.followed && lifted.construct == Construct::Let);
+        self.bracket_if(
+            context.followed && matches!(lifted.construct, Construct::Let | Construct::Lambda),
+        );
         for part in self.printer.template(lifted).into_iter().rev() {
             self.tasks.push(match part {
                 Part::Text(text) => Task::Owned(text),
@@ -227,11 +242,19 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
                 Some((first, FREE))
             }
             (Builtin::Apply, _) => {
-                self.close_later();
-                let before = |index| if index == 1 { "(" } else { ", " };
-                let args = (1..arity).rev();
-                self.tasks.extend(args.map(|i| Task::Then(before(i), node.child(i), FREE)));
+                self.argument_list(node, 1..arity);
                 Some((first, TIGHT))
+            }
+            (Builtin::Closure, _) => {
+                match first.root() {
+                    Root::App(symbol, _)
+                        if let Some(lifted) = self.printer.liftings.get(symbol) =>
+                    {
+                        self.lifted(lifted, |index| node.child(index + 1), context);
+                    }
+                    _ => self.out.text(DOTS),
+                }
+                None
             }
             (Builtin::If, _) => {
                 self.bracket_if(context.followed);

@@ -56,6 +56,7 @@ impl Printer {
             (patterns.collect::<Vec<_>>().join(", "), self.show_expr(&clause.body, names));
         match &lifted.construct {
             Construct::Match => format!("{patterns}{} => {body}", self.when(clause, names)),
+            Construct::Lambda => format!("|{patterns}| {body}"),
             Construct::Let => format!("let {patterns} = {subject} in {body}"),
         }
     }

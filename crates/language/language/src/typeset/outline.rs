@@ -5,7 +5,6 @@ use std::rc::Rc;
 use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_notation::{self as notation, Meaning, NodeId, Outline, Production, Shape, is_word};
-use lopper_program::Construct;
 use lopper_signature::{Builtin, NIL, Type, TypeHead};
 use rustc_hash::FxHashMap;
 
@@ -83,9 +82,13 @@ impl<'a> Outliner<'a> {
                 return;
             }
             // Notation has no form for what is lifted.
-            Root::App(symbol, _) if let Some(lifted) = self.env.printer.liftings.get(symbol) => {
-                let is_open = parent.is_some() && lifted.construct == Construct::Let;
-                (leaf(if is_open { format!("({})", text()) } else { text() }), 0..0)
+            Root::App(symbol, _)
+                if self.env.signature.is_lifted(symbol) || symbol == Builtin::Closure.symbol() =>
+            {
+                let text = text();
+                let is_open =
+                    parent.is_some() && (text.starts_with('|') || text.starts_with("let "));
+                (leaf(if is_open { format!("({text})") } else { text }), 0..0)
             }
             Root::App(symbol, 0) if !self.env.signature[symbol].params.is_empty() => {
                 (leaf(text()), 0..0)

@@ -111,6 +111,14 @@ fn as_builtin(term: &Term) -> Option<(Builtin, &[Term])> {
     Some((Builtin::of(applied(term)?)?, term.args()))
 }
 
+/// The function of a closure and what it has captured. Any other term has captured nothing.
+fn closure(term: &Term) -> (&Term, &[Term]) {
+    match as_builtin(term) {
+        Some((Builtin::Closure, [name, captured @ ..])) => (name, captured),
+        _ => (term, &[]),
+    }
+}
+
 /// `Some` if `arg` is no larger than `pattern`, and then whether it is smaller.
 fn shrinks(arg: &Term, pattern: &Term) -> Option<bool> {
     if arg == pattern {
@@ -207,16 +215,18 @@ impl Site<'_> {
                 if self.graph.are_mutual(self.from, symbol) {
                     self.record(symbol, self.arcs(symbol, args));
                 } else if let [mapper, list] = args
-                    && let Some(Root::Name(to)) = Root::of(mapper)
+                    && let (name, captured) = closure(mapper)
+                    && let Some(Root::Name(to)) = Root::of(name)
                     && self.graph.are_mutual(self.from, to)
                     && self.is_traversal(symbol)
                 {
                     let smaller = (0..self.params.len())
                         .filter(|&at| shrinks(list, &self.params[at]).is_some());
-                    let arcs =
-                        smaller.map(|at| ((Quantity::Parameter(at), Quantity::Parameter(0)), true));
+                    let arcs = smaller.map(|at| {
+                        ((Quantity::Parameter(at), Quantity::Parameter(captured.len())), true)
+                    });
                     self.record(to, arcs.collect());
-                    return self.visit(list);
+                    return captured.iter().chain([list]).for_each(|it| self.visit(it));
                 }
             }
             (Some(Root::Name(to)), _) if self.graph.are_mutual(self.from, to) => {

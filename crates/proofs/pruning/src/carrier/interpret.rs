@@ -133,7 +133,7 @@ impl<'p> Interpreter<'p> {
             }
             (None, _) => Shape::Node(symbol, args.into()),
             (Some(Builtin::Apply), [Shape::Name(name), args @ ..]) => self.apply(*name, args),
-            (Some(Builtin::Apply | Builtin::Append), _) => Shape::Any,
+            (Some(Builtin::Apply | Builtin::Append | Builtin::Closure), _) => Shape::Any,
             (Some(Builtin::Not), [a]) => not(a.truth()),
             (Some(Builtin::Negate), [a]) => Shape::Int(a.range().negated()),
             (Some(Builtin::Equal), [a, b]) => a.equal(b, &mut self.fuel).into(),

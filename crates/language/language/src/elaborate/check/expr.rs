@@ -71,6 +71,7 @@ impl Checker<'_> {
             Form::Plug => self.context_term(node, expected),
             Form::Let if self.is_variable(&children[0]) => self.binding(children, expected),
             Form::Let => self.destructuring(node, expected),
+            Form::Lambda => self.lambda(node, expected),
             Form::Match => self.matching(node, expected),
             Form::And | Form::Or => self.connective(node, expected),
             _ => self.application(node, expected),
@@ -265,7 +266,15 @@ impl Checker<'_> {
         let params = self.params(node, symbol, expected)?;
         let mut checked = Vec::with_capacity(args.len());
         for (arg, &param) in args.iter().zip(&params) {
-            checked.push(self.expr(arg, param)?);
+            checked.push(if arg.form == Form::Lambda {
+                constant(NIL)
+            } else {
+                self.expr(arg, param)?
+            });
+        }
+        // The other arguments tell a lambda the types of its parameters.
+        for (index, lambda) in args.iter().enumerate().filter(|(_, it)| it.form == Form::Lambda) {
+            checked[index] = self.expr(lambda, params[index])?;
         }
         Ok(Expr::App(symbol, checked.into()))
     }

@@ -1,13 +1,14 @@
 //! Lifts the terms that match patterns to functions of their own.
 //!
 //! Such a part is checked in the scope of the clause around it. The variables and unknowns that it
-//! uses from there become the first parameters of a new function, and the part becomes a call.
+//! uses from there become the first parameters of a new function, and the part becomes a call,
+//! or for a lambda a name or a closure.
 
 use indexmap::IndexMap;
 use lopper_heap::Symbol;
 use lopper_limits::deep;
 use lopper_program::{Clause, Construct, Draft, Expr, Guard, Pattern, Var};
-use lopper_signature::{NIL, Signature, SignatureFull, Slot, TypeHead};
+use lopper_signature::{Builtin, NIL, Signature, SignatureFull, Slot, TypeHead};
 use lopper_source::{Diagnostic, Fallible, Span};
 use lopper_syntax::ast::{Form, Node};
 
@@ -53,6 +54,23 @@ impl Checker<'_> {
             self.close(node.span, Construct::Let, vec![arm], &[ty, expected])?;
         args.push(subject);
         Ok(Expr::App(function, args.into()))
+    }
+
+    /// `|patterns| body`
+    #[inline(never)]
+    pub(super) fn lambda(&mut self, node: &Node<impl Head>, expected: Slot) -> Fallible<Expr> {
+        let (body, patterns) = node.children.split_last().expect("a lambda has a body");
+        let types: Vec<_> = node.children.iter().map(|_| self.inference.fresh()).collect();
+        let ty = self.inference.app(TypeHead::Function, &types);
+        self.equate(node.span, ty, expected)?;
+        let arm = self.arm(patterns, &[], body, &types)?;
+        let (function, mut captured) =
+            self.close(node.span, Construct::Lambda, vec![arm], &types)?;
+        if captured.is_empty() {
+            return Ok(Expr::Unapplied(function));
+        }
+        captured.insert(0, Expr::Unapplied(function));
+        Ok(Expr::App(Builtin::Closure.symbol(), captured.into()))
     }
 
     /// `types` are those of the patterns, and then that of the body.

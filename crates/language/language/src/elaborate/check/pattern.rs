@@ -146,6 +146,7 @@ impl Checker<'_> {
             Form::Name => "a function",
             Form::Let => "a `let`",
             Form::Match => "a `match`",
+            Form::Lambda => "a lambda",
             Form::Operator(Operator::If) => "an `if`",
             Form::Operator(Operator::Verbatim) => "a verbatim",
             _ => "an operator",
