@@ -218,3 +218,28 @@ fn a_lambda_captures_what_it_names() {
         (|a, b| a < b)("a", "b") ~> true"#,
     );
 }
+
+#[test]
+fn fields_are_read_and_changed_by_name() {
+    let program = "
+        data Thread = Thread(pc: Int, held: Bool) | Blocked(String, pc: Int) | Done
+        data Box(a) = Box(item: a, pc: String, open: (a) -> a)
+        fun advance(Thread) -> Thread
+          | advance(Thread(pc: 9, .._)) = Done
+          | advance(Blocked(pc: 0, ..)) = Done
+          | advance(t) = Thread(pc: t.pc + 1, ..t)
+        fun inner(Box(Thread)) -> (Int, String) | inner(b) = (b.open(b.item).pc, `b.pc`)
+        fun counters(List(Thread)) -> List(Int) | counters(ts) = map(|t| t.pc, ts)
+        fun hides(Int) -> Int | hides(prelude) = prelude.abs(prelude)";
+    table(
+        program,
+        r#"map(advance, [Thread(held: true, pc: 1), Thread(9, true), Blocked("a", 0)]) ~> [Thread(2, true), Done, Done]
+        advance(Blocked("a", 1)) ~> Thread(pc: 2, ..Blocked("a", 1))
+        Blocked(pc: 2, ..Blocked("a", 1)) ~> Blocked("a", 2)
+        Thread(held: true, pc: ?t.item, ..?u) ~> Thread(held: true, pc: ?t.item, ..?u)
+        inner(Box(open: advance, pc: "x", item: Thread(1, true))) ~> (2, "x")
+        counters([Thread(1, true), Blocked("a", 2), Done]) ~> [1, 2, (Done).pc]
+        (if ?c then Done else ?t).held ~> (if ?c then Done else ?t).held
+        hides(-1) ~> 1"#,
+    );
+}

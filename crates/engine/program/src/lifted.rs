@@ -21,6 +21,10 @@ pub enum Construct {
     Let,
     /// `|patterns| body`
     Lambda,
+    /// `subject.label`, with an equation for each constructor that has the field.
+    Field(Box<str>),
+    /// `C(label: value, ..subject)`, which takes a value for each of these labels, and then the subject.
+    Update(Symbol, Vec<Box<str>>),
 }
 
 impl Construct {
@@ -30,6 +34,8 @@ impl Construct {
             Self::Match => "match",
             Self::Let => "let",
             Self::Lambda => "lambda",
+            Self::Field(_) => "field",
+            Self::Update(..) => "copy with changes",
         }
     }
 }

@@ -76,6 +76,8 @@ pub enum Kind {
     TypeVariable,
     /// A constructor.
     Constructor,
+    /// An argument of a constructor, by its name.
+    Field,
     /// A function.
     Function,
     /// A system.

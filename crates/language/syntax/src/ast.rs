@@ -52,7 +52,11 @@ pub enum Form<D = Infallible> {
     List,
     /// `(a, b)`, as a term or as a type.
     Tuple,
-    /// `..` in a list, with at most one child.
+    /// `name: term` among arguments. Its children are the two.
+    Labelled,
+    /// `term.name`, where the term is more than a name.
+    Field,
+    /// `..` in a list or among arguments, with at most one child.
     Spread,
     /// An operator, an `if` or a verbatim.
     Operator(Operator),
@@ -161,6 +165,8 @@ pub enum TypeBody {
 pub struct Constructor {
     /// It starts with a capital.
     pub name: Span,
+    /// The name of each argument that has one.
+    pub labels: Vec<Option<Span>>,
     /// The types of its arguments.
     pub params: Vec<Node>,
 }

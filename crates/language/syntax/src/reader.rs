@@ -162,8 +162,16 @@ impl Reader<'_> {
     fn constructor(&self, pair: Pair<Rule>) -> Fallible<ast::Constructor> {
         let mut parts = Parts::of(pair);
         let name = self.new_name(&parts.one(Rule::identifier), "constructor", true)?;
-        let params = parts.optional(Rule::parameters).map(|pair| self.parameters(pair));
-        Ok(ast::Constructor { name, params: params.transpose()?.unwrap_or_default() })
+        let (mut labels, mut params) = (Vec::new(), Vec::new());
+        for pair in parts.optional(Rule::fields).into_iter().flat_map(Pair::into_inner) {
+            if pair.as_rule() == Rule::label {
+                labels.push(Some(self.new_name(&pair, "field", false)?));
+            } else {
+                params.push(self.tree(pair)?);
+                labels.resize(params.len(), None);
+            }
+        }
+        Ok(ast::Constructor { name, labels, params })
     }
 
     fn parameters(&self, pair: Pair<Rule>) -> Fallible<Vec<Node>> {

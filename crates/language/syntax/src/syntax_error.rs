@@ -81,6 +81,7 @@ fn describe(rule: Rule, stop: &Stop<Rule>) -> Option<&'static str> {
         Rule::integer if !stop.expects(Rule::name) => "a number",
         Rule::expression | Rule::integer => "a term",
         Rule::quoted if !stop.expects(Rule::name) => "notation between backticks",
+        Rule::labelled if !stop.expects(Rule::integer) => "a term",
         Rule::term_notation => "a definition",
         Rule::binding => "`left`, `right`, `level`",
         Rule::type_expression | Rule::bracketed_type => "a type",
@@ -153,7 +154,7 @@ fn cure(token: &str, stop: &Stop<Rule>) -> Option<String> {
         "." | "./" | "../" if expects(Rule::as_word) || expects(Rule::bundled) => {
             "put a path in quotes: `import \"./file.lop\"`"
         }
-        "." if expects(Rule::infix) => "numbers are integers, and `.` only qualifies a name",
+        "." if expects(Rule::infix) => "numbers are integers, and `.` comes before a name",
         ":" if expects(Rule::type_arguments) => "parameters have no names: `fun f(Int) -> Int`",
         "if" if expects(Rule::when_word) => "a guard starts with `when`",
         "if" | "then" | "else" | "let" | "in" | "when" | "true" | "false"

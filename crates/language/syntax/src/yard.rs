@@ -65,7 +65,14 @@ impl<'a> Yard<'a> {
 
     pub fn open(&mut self, rule: Rule, start: usize) -> Fallible<()> {
         if self.after_operand
-            && !matches!(rule, Rule::arguments | Rule::type_arguments | Rule::filler | Rule::infix)
+            && !matches!(
+                rule,
+                Rule::arguments
+                    | Rule::type_arguments
+                    | Rule::filler
+                    | Rule::selector
+                    | Rule::infix
+            )
         {
             self.reduce(Precedence::Open)?;
         }
@@ -83,7 +90,9 @@ impl<'a> Yard<'a> {
         self.after_operand = true;
         match rule {
             Rule::name if span.is_empty() => self.node(Form::Missing, 0, span),
-            Rule::name => self.node(Form::Name, 0, span),
+            Rule::labelled => self.node(Form::Labelled, 2, span),
+            Rule::selector => self.node(Form::Field, 1, span),
+            Rule::name | Rule::label => self.node(Form::Name, 0, span),
             Rule::unknown => self.node(Form::Unknown, 0, span),
             Rule::boolean => self.node(Form::Boolean, 0, span),
             Rule::integer => self.node(Form::Integer, 0, span),

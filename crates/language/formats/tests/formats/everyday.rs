@@ -92,3 +92,32 @@ fn lambdas() {
         ]
     ));
 }
+
+#[test]
+fn records() {
+    const DATA: &str = "data T = T(pc: Int, held: Bool) | U(Int, pc: Int)\ndata V = V(pc: Bool)";
+    prints_as_written(DATA, "fun f(T) -> T\n  | f(t) = T(pc: f(t).pc + t.pc, ..t)");
+    let document = load("a.lop", DATA);
+    let data = document
+        .printer()
+        .show_data(document.program().signature(), document.data_type("T").unwrap());
+    assert_eq!(Some(&*data), DATA.lines().next());
+    let mistakes = [
+        "eval T(pc: 1)",
+        "eval U(pc: 1)",
+        "eval T(pc: 1, hold: true)",
+        "eval T(pc: 1, pc: 2)",
+        "eval T(1, held: true)",
+        "eval T(..T(1, true), pc: 1)",
+        "eval T(pc: 1, ..)",
+        "eval min(a: 1, b: 2)",
+        "eval T(1, true).hold",
+        "eval |t| t.pc",
+        "fun f(T) -> Int | f(T(pc: n, ..rest)) = n",
+        "data W = W(x: Int, x: Int)",
+        "data W = W(x: Int) | X(x: Bool)",
+        "data W = W(X: Int)",
+    ];
+    let mistakes = mistakes.map(|it| format!("{DATA}\n{it}"));
+    assert_snapshot!(messages("a.lop", &mistakes.each_ref().map(String::as_str)));
+}

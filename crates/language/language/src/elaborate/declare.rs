@@ -14,7 +14,7 @@ use super::head::TypeName;
 use super::modules::{Module, ModuleId, Modules};
 use super::names::Names;
 use super::namespace::{Entry, Files, Namespace};
-use super::recorder::Recorder;
+use super::recorder::{Recorder, Target};
 use super::requirements::{self, Providers};
 use super::types::{Site, TypeResolver};
 use super::{meta, notation};
@@ -281,6 +281,20 @@ impl<'a> Pass<'a, '_> {
                 let ty = site.scoped(type_of(&self.signature[symbol]));
                 notes.declare((id, constructor.name), Kind::Constructor, symbol, ty);
             });
+            let labels = constructor.labels.iter().enumerate();
+            for (index, name) in labels.filter_map(|(index, name)| Some((index, (*name)?))) {
+                let field = entry(id, Heading { name, ..*heading }, data);
+                let declared =
+                    self.names.fields.declare(&self.signature, source, field, (symbol, index));
+                let Some(first) = self.log.attempt(|| declared) else { continue };
+                self.recorder.note(|notes| {
+                    let ty = site.scoped(self.signature[symbol].params[index].clone());
+                    match first == name {
+                        true => notes.declare_at((id, name), Kind::Field, ty),
+                        false => notes.refer((id, name), Target::At(id, first), ty),
+                    }
+                });
+            }
             let entry = entry(id, Heading { name: constructor.name, ..*heading }, symbol);
             let Names { files, constructors, .. } = &mut self.names;
             self.log.attempt(|| constructors.declare(files, source.slice(constructor.name), entry));

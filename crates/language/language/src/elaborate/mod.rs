@@ -12,6 +12,7 @@ mod claims;
 mod contexts;
 mod declare;
 mod environment;
+mod fields;
 mod functions;
 mod game;
 mod head;

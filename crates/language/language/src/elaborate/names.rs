@@ -8,6 +8,7 @@ use lopper_source::wording::{quote, series};
 
 use super::alias::Expanded;
 use super::contexts::{Context, ContextId};
+use super::fields::Fields;
 use super::head::TypeName;
 use super::namespace::{Entry, Files, Namespace, Scope};
 use super::notation_table::Notations;
@@ -20,6 +21,7 @@ pub struct Names {
     pub(super) files: Files,
     pub(super) types: Namespace<TypeName>,
     pub(super) constructors: Namespace<Symbol>,
+    pub(super) fields: Fields,
     pub(super) functions: Namespace<Symbol>,
     pub(super) systems: Namespace<SystemId>,
     pub(super) contexts: Namespace<ContextId>,
@@ -47,6 +49,7 @@ impl Names {
             files,
             types: Namespace::new("type"),
             constructors: Namespace::new("constructor"),
+            fields: Fields::default(),
             functions: Namespace::new("function"),
             systems: Namespace::new("system"),
             contexts: Namespace::new("context"),
@@ -130,6 +133,8 @@ impl Names {
         let type_name = |data: TypeSymbol| {
             self.types.spelling(&self.files, &signature[data].name, TypeName::Data(data))
         };
-        Printer::new(signature, Constants::Bracketed, symbol_name, type_name)
+        let mut printer = Printer::new(signature, Constants::Bracketed, symbol_name, type_name);
+        printer.labels = self.fields.labels.clone();
+        printer
     }
 }

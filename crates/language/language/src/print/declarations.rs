@@ -63,7 +63,18 @@ impl Printer {
         let head = format!("data {}", self.show_type(&Type::new(TypeHead::Data(data), params)));
         let show = |&symbol: &Symbol| match &signature[symbol].params[..] {
             [] => self.name(symbol).into(),
-            params => format!("{}({})", self.name(symbol), self.types(params)),
+            params => {
+                let field = |(index, ty)| match self
+                    .labels
+                    .get(&symbol)
+                    .and_then(|it: &Vec<_>| it.get(index))
+                {
+                    Some(Some(label)) => format!("{label}: {}", self.show_type(ty)),
+                    _ => self.show_type(ty),
+                };
+                let fields: Vec<_> = params.iter().enumerate().map(field).collect();
+                format!("{}({})", self.name(symbol), fields.join(", "))
+            }
         };
         let constructors: Vec<String> = signature[data].constructors.iter().map(show).collect();
         match format!("{head} = {}", constructors.join(" | ")) {

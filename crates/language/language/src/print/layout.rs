@@ -191,15 +191,22 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
         self.bracket_if(
             context.followed && matches!(lifted.construct, Construct::Let | Construct::Lambda),
         );
+        let is_field = matches!(lifted.construct, Construct::Field(_));
         for part in self.printer.template(lifted).into_iter().rev() {
-            self.tasks.push(match part {
+            let task = match part {
                 Part::Text(text) => Task::Owned(text),
+                // `C.label` would read back as a name of the file `C`.
+                Part::Hole(_) if is_field && matches!(argument(0).root(), Root::App(_, 0)) => {
+                    self.tasks.push(Task::Text(")"));
+                    Task::Then("(", argument(0), FREE)
+                }
                 Part::Hole(index) => Task::Then(
                     "",
                     argument(index),
-                    if index < lifted.captured { TIGHT } else { FREE },
+                    if index < lifted.captured || is_field { TIGHT } else { FREE },
                 ),
-            });
+            };
+            self.tasks.push(task);
         }
     }
 

@@ -33,7 +33,16 @@ impl Printer {
                 hole(*captured),
                 equations.collect::<Vec<_>>().join(", ")
             ),
-            _ => equations.next().expect("it has one equation"),
+            Construct::Field(label) => format!("{}.{label}", hole(0)),
+            Construct::Update(constructor, labels) => {
+                let fields: String = labels
+                    .iter()
+                    .enumerate()
+                    .map(|(index, it)| format!("{it}: {}, ", hole(index)))
+                    .collect();
+                format!("{}({fields}..{})", self.name(*constructor), hole(labels.len()))
+            }
+            Construct::Let | Construct::Lambda => equations.next().expect("it has one equation"),
         };
         let part = |(index, text): (usize, &str)| match index % 2 {
             0 => Part::Text(text.into()),
@@ -56,6 +65,15 @@ impl Printer {
             (patterns.collect::<Vec<_>>().join(", "), self.show_expr(&clause.body, names));
         match &lifted.construct {
             Construct::Match => format!("{patterns}{} => {body}", self.when(clause, names)),
+            Construct::Field(label) => format!("{patterns}.{label} = {body}"),
+            Construct::Update(constructor, labels) => {
+                let fields: String = labels.iter().map(|it| format!("{it}: {it}, ")).collect();
+                let (name, old) = (
+                    self.name(*constructor),
+                    self.show_pattern(&clause.patterns[labels.len()], names),
+                );
+                format!("{name}({fields}..{old}) = {body}")
+            }
             Construct::Lambda => format!("|{patterns}| {body}"),
             Construct::Let => format!("let {patterns} = {subject} in {body}"),
         }

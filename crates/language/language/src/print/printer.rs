@@ -33,6 +33,8 @@ pub struct Printer {
     pub(super) spellings: Vec<Spelling>,
     /// What the other symbols stand for.
     pub(crate) liftings: Arc<Liftings>,
+    /// The names of the arguments of each constructor that has any.
+    pub(crate) labels: rustc_hash::FxHashMap<Symbol, Vec<Option<Box<str>>>>,
     type_names: rustc_hash::FxHashMap<TypeSymbol, Box<str>>,
 }
 
@@ -55,6 +57,7 @@ impl Printer {
         Self {
             spellings: (0..signature.symbol_count()).map(Symbol::new).map(spell).collect(),
             liftings: Arc::new(Liftings::new(signature)),
+            labels: Default::default(),
             type_names: signature.types().map(|data| (data, type_name(data).into())).collect(),
         }
     }

@@ -11,6 +11,7 @@ use lopper_syntax::identifier::is_capitalised;
 
 use super::checker::{Checker, Latitude, Referent, Setting};
 use super::notation::Mode;
+use super::records::is_record;
 use crate::elaborate::head::Head;
 use crate::elaborate::literal;
 use crate::elaborate::names::Names;
@@ -54,6 +55,10 @@ impl Checker<'_> {
             return self.leaf(node, expected);
         }
         deep(|| match node.form {
+            Form::Call if is_record(node) => self.record_term(node, expected),
+            Form::Field => self.selection(node, expected),
+            // Only the pass for a source map comes to these on their own.
+            Form::Labelled => self.expr(&children[1], expected),
             Form::Call if self.is_symbol(&children[0]) => {
                 let symbol = self.callee(node)?;
                 self.call(node, symbol, &children[1..], expected)
@@ -78,8 +83,10 @@ impl Checker<'_> {
         })
     }
 
-    fn is_symbol(&self, node: &Node<impl Head>) -> bool {
-        node.form == Form::Name && !self.bindings.contains_key(self.text(node))
+    pub(super) fn is_symbol(&self, node: &Node<impl Head>) -> bool {
+        node.form == Form::Name
+            && !self.bindings.contains_key(self.text(node))
+            && !self.is_field_of_variable(self.text(node))
     }
 
     #[inline(never)]
@@ -103,6 +110,7 @@ impl Checker<'_> {
             Form::Name if let Some(&index) = self.bindings.get(text) => {
                 self.use_variable(node, index, expected).map(|()| Expr::Var(self.var(index)))
             }
+            Form::Name if self.is_field_of_variable(text) => self.selection(node, expected),
             _ => Ok(match self.alone(node, expected)? {
                 Alone::Constant(symbol) => constant(symbol),
                 Alone::Unapplied(symbol) => Expr::Unapplied(symbol),
@@ -171,7 +179,7 @@ impl Checker<'_> {
         Ok(Alone::Unapplied(symbol))
     }
 
-    fn symbol(&self, node: &Node<impl Head>, applied: bool) -> Fallible<Symbol> {
+    pub(super) fn symbol(&self, node: &Node<impl Head>, applied: bool) -> Fallible<Symbol> {
         self.named(self.text(node)).ok_or_else(|| self.unresolved(node, applied))
     }
 

@@ -12,6 +12,7 @@ mod lifting;
 mod mapping;
 mod notation;
 mod pattern;
+mod records;
 mod settle;
 
 pub(super) use self::checker::{Checker, Referent, Setting};

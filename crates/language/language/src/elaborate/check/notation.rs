@@ -309,6 +309,9 @@ impl<'a> Checker<'a> {
         } else if mode != Mode::Term && is_variable && (is_conventional || !is_keyword) {
             return leaf(Form::Name, self.variable(name, None, fit));
         }
+        if mode == Mode::Term && self.is_field_of_variable(name) {
+            return leaf(Form::Name, Shape::any());
+        }
         let symbol = self.named(name).filter(|_| mode == Mode::Term || !is_variable);
         if symbol.is_none()
             && self.setting == Setting::Command

@@ -13,6 +13,7 @@ use lopper_syntax::identifier::is_capitalised;
 use super::checker::{Checker, Setting};
 use super::expr::Alone;
 use super::notation::Mode;
+use super::records::is_record;
 use crate::elaborate::head::Head;
 use crate::elaborate::types::tuple;
 
@@ -51,6 +52,8 @@ impl Checker<'_> {
         first: usize,
     ) -> Fallible<Pattern> {
         match node.form {
+            Form::Call if is_record(node) => deep(|| self.record_pattern(node, expected, first)),
+            Form::Labelled => deep(|| self.pattern(&node.children[1], expected, first)),
             Form::Call if self.is_constructor(&node.children[0]) => deep(|| {
                 self.constructed(node, self.callee(node)?, &node.children[1..], expected, first)
             }),
@@ -143,6 +146,8 @@ impl Checker<'_> {
             }
             Form::Defined(head) if Builtin::of(head.symbol()).is_some() => "an operator",
             Form::Call | Form::Defined(_) => "a call",
+            Form::Field => "a field",
+            Form::Name if self.is_field_of_variable(self.text(node)) => "a field",
             Form::Name => "a function",
             Form::Let => "a `let`",
             Form::Match => "a `match`",
