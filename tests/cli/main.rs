@@ -7,6 +7,7 @@ mod binary;
 mod check;
 mod confluence;
 mod docs;
+mod everyday;
 mod formats;
 mod gdl;
 mod general;

@@ -176,7 +176,7 @@ fn a_match_is_ordered_and_clogs_and_a_let_takes_a_pattern() {
     table(
         program,
         r#"[sign(None, 5), sign(Some(2), 5), sign(Some(7), 5)] ~> [5, -2, 1]
-        sign(?o, ?a + 1) ~> match ?o { None => (?a + 1), Some(n) when n < (?a + 1), let m = -n => m, _ => 1 }
+        sign(?o, ?a + 1) ~> match ?o { None => ?a + 1, Some(n) when n < ?a + 1, let m = -n => m, _ => 1 }
         count(200000, 0) ~> 200000
         [nested("a", []), nested("a", [("b", 1), ("a", 2)]), nested("a", [("b", 1)])] ~> [("a", 0), ("a", 3), ("b", 1)]
         [first([4]), first([])] ~> [5, (let [x, .._] = [] in x) + 1]
@@ -199,11 +199,13 @@ fn a_lambda_captures_what_it_names() {
         fun direct(List(a), a) -> List(a) | direct(xs, x) = let f = |y| [y, ..xs] in [..f(x), ..f(x), ..(|z| [z, x])(x)]
         fun chain(Int, (Int) -> Int) -> Int | chain(0, k) = k(0) | chain(n, k) = chain(n - 1, |x| k(x + n))
         fun either(Bool, Int) -> Int | either(b, n) = (if b then |x| x + n else |x| x - n)(1)
+        fun hiding((Int) -> Int) -> (Int) -> (Int) -> Int | hiding(f) = |n| |abs| f(n + abs)
         fun some(Int) -> (Option(Int)) -> Int | some(k) = |Some(n)| n + k";
     table(
         program,
         r#"map(|f| f(10), map(adder, [1, 2])) ~> [11, 12]
-        adder(?n * 2) ~> |x| x + (?n * 2)
+        [adder(?n * 2), adder(?n - 2)] ~> [|x| x + ?n * 2, |x| x + (?n - 2)]
+        hiding(abs) ~> |n| |abs'| abs(n + abs')
         compose(adder(1), abs) ~> |x| (|x| x + 1)(abs(x))
         map(compose(adder(1), |x| x * 2), [1, 2]) ~> [3, 5]
         shifted([1, 2], [10, 20]) ~> [[12, 22], [22, 42]]
@@ -238,7 +240,7 @@ fn fields_are_read_and_changed_by_name() {
         Blocked(pc: 2, ..Blocked("a", 1)) ~> Blocked("a", 2)
         Thread(held: true, pc: ?t.item, ..?u) ~> Thread(held: true, pc: ?t.item, ..?u)
         inner(Box(open: advance, pc: "x", item: Thread(1, true))) ~> (2, "x")
-        counters([Thread(1, true), Blocked("a", 2), Done]) ~> [1, 2, (Done).pc]
+        counters([Thread(1, true), Blocked("a", 2), Done]) ~> [1, 2, Done.pc]
         (if ?c then Done else ?t).held ~> (if ?c then Done else ?t).held
         hides(-1) ~> 1"#,
     );

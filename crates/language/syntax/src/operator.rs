@@ -21,6 +21,11 @@ pub enum Precedence {
     Primary,
 }
 
+impl Precedence {
+    /// All of them, in order.
+    pub const ALL: [Self; 8] = [Self::Open, Self::Or, Self::And, Self::Comparison, Self::Sum, Self::Product, Self::Prefix, Self::Primary];
+}
+
 /// A sign or a keyword that applies a built-in function to its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {

@@ -11,26 +11,12 @@ use lopper_signature::{Builtin, CONS, NIL};
 use lopper_syntax::Precedence;
 
 use super::excerpt::DOTS;
-use super::lifted::Part;
+use super::lifted::{Part, placed};
 use super::output::Output;
 use super::printer::Printer;
-use super::tree::{Root, Tree};
+use super::tree::{Context, FREE, Root, TIGHT, Tree};
 use super::wrap::MARKS;
 use crate::operators::precedence_of;
-
-/// What the text around a subterm asks of it.
-#[derive(Clone, Copy)]
-struct Context {
-    /// An operator that binds more loosely needs brackets.
-    at_least: Precedence,
-    /// Whether an operator or an argument list follows, which an `if` or a `let` would swallow.
-    followed: bool,
-}
-
-const FREE: Context = Context { at_least: Precedence::Open, followed: false };
-
-/// What stands for a variable must read as one term wherever that does.
-const TIGHT: Context = Context { at_least: Precedence::Primary, followed: true };
 
 enum Task<T> {
     /// Some text, and then a subterm.
@@ -103,7 +89,7 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
             Root::Int(value) => self.out.int(value),
             Root::BigInt(value) => self.out.text(&value.to_string()),
             Root::Str(text) => self.out.string(text)?,
-            Root::Variable(name) => self.out.text(name),
+            Root::Variable(name) => self.out.text(placed(name, context).as_deref().unwrap_or(name)),
             Root::Unknown(name) => ["?", name].into_iter().for_each(|text| self.out.text(text)),
             Root::Connective(precedence) => return Ok(self.connective(tree, precedence, context)),
             Root::Elided => self.out.text(DOTS),
@@ -191,23 +177,12 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
         self.bracket_if(
             context.followed && matches!(lifted.construct, Construct::Let | Construct::Lambda),
         );
-        let is_field = matches!(lifted.construct, Construct::Field(_));
-        for part in self.printer.template(lifted).into_iter().rev() {
-            let task = match part {
-                Part::Text(text) => Task::Owned(text),
-                // `C.label` would read back as a name of the file `C`.
-                Part::Hole(_) if is_field && matches!(argument(0).root(), Root::App(_, 0)) => {
-                    self.tasks.push(Task::Text(")"));
-                    Task::Then("(", argument(0), FREE)
-                }
-                Part::Hole(index) => Task::Then(
-                    "",
-                    argument(index),
-                    if index < lifted.captured || is_field { TIGHT } else { FREE },
-                ),
-            };
-            self.tasks.push(task);
-        }
+        let captured = (0..lifted.captured).map(&argument).collect();
+        let parts = self.printer.template(lifted, captured).into_iter().rev();
+        self.tasks.extend(parts.map(|part| match part {
+            Part::Text(text) => Task::Owned(text),
+            Part::Hole(index, context) => Task::Then("", argument(index), context),
+        }));
     }
 
     fn list(&mut self, list: T) -> Next<T> {

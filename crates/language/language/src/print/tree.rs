@@ -28,6 +28,20 @@ pub(crate) enum Root<'a> {
     Marked,
 }
 
+/// What the text around a subterm asks of it.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    /// An operator that binds more loosely needs brackets.
+    pub at_least: Precedence,
+    /// Whether an operator or an argument list follows, which an `if` or a `let` would swallow.
+    pub followed: bool,
+}
+
+pub(super) const FREE: Context = Context { at_least: Precedence::Open, followed: false };
+
+/// Before an argument list or a field.
+pub(super) const TIGHT: Context = Context { at_least: Precedence::Primary, followed: true };
+
 pub(crate) trait Tree<'a>: Copy {
     fn root(self) -> Root<'a>;
     fn child(self, index: usize) -> Self;

@@ -142,3 +142,18 @@ fn preferences_run_only_on_the_callers_evaluator() {
     assert_eq!(error.message(), "the preference `p` did not return");
     assert_eq!((error.notes(), error.cures()), (&["it interrupted".to_string()][..], &[][..]));
 }
+
+#[test]
+fn fields_and_the_variables_of_arms_and_lambdas_are_mapped() {
+    let text = "\
+data T = T(pc: Int, next: Option(T)) | U(pc: Int)
+fun f(T, List((Int, a))) -> List(Int)
+  | f(T(pc: 0, .._), ps) = [n] when (n, _) in ps
+  | f(t, ps) = map(|(n, _)| n + t.pc, ps)
+  | f(t, _) = match t.next { Some(t) when let n = t.pc => [T(pc: n, ..t).pc], _ => [] }";
+    assert_snapshot!(annotated(text, &Options::default()));
+    let outline = &{ analysed(text) }.map;
+    assert_eq!(outline[outline.main()].tree.outline.declarations[1].members.len(), 3);
+    let locals = |text| offered(text)[0].clone();
+    assert_eq!(locals("eval [|a| a, |b| match b { Some(c) => c, d => d$ }]"), ["b", "d"]);
+}

@@ -86,7 +86,7 @@ impl Checker<'_> {
     pub(super) fn is_symbol(&self, node: &Node<impl Head>) -> bool {
         node.form == Form::Name
             && !self.bindings.contains_key(self.text(node))
-            && !self.is_field_of_variable(self.text(node))
+            && !self.is_selection(self.text(node))
     }
 
     #[inline(never)]
@@ -110,7 +110,7 @@ impl Checker<'_> {
             Form::Name if let Some(&index) = self.bindings.get(text) => {
                 self.use_variable(node, index, expected).map(|()| Expr::Var(self.var(index)))
             }
-            Form::Name if self.is_field_of_variable(text) => self.selection(node, expected),
+            Form::Name if self.is_selection(text) => self.selection(node, expected),
             _ => Ok(match self.alone(node, expected)? {
                 Alone::Constant(symbol) => constant(symbol),
                 Alone::Unapplied(symbol) => Expr::Unapplied(symbol),

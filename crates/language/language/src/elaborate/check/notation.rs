@@ -202,7 +202,7 @@ impl<'a> Checker<'a> {
         let productions: Vec<_> =
             grammar.productions().iter().filter(|it| self.allows(it.meaning, mode, fit)).collect();
         let keywords: FxHashSet<_> = productions.iter().flat_map(|it| it.literals()).collect();
-        let mut tokens = grammar.tokens(self.source.slice(span), |name| self.named(name).is_some());
+        let mut tokens = grammar.tokens(self.source.slice(span), |name| self.named(name).is_some() || (mode == Mode::Term && self.is_known_selection(name)));
         let mut leaves = FxHashMap::default();
         for pair in tokens.windows(2).filter(|_| !grammar.is_declared_token("let")) {
             if pair[0].text == "let" && pair[1].kind == TokenKind::Word {
@@ -309,7 +309,7 @@ impl<'a> Checker<'a> {
         } else if mode != Mode::Term && is_variable && (is_conventional || !is_keyword) {
             return leaf(Form::Name, self.variable(name, None, fit));
         }
-        if mode == Mode::Term && self.is_field_of_variable(name) {
+        if mode == Mode::Term && self.is_known_selection(name) {
             return leaf(Form::Name, Shape::any());
         }
         let symbol = self.named(name).filter(|_| mode == Mode::Term || !is_variable);

@@ -147,7 +147,7 @@ impl Checker<'_> {
             Form::Defined(head) if Builtin::of(head.symbol()).is_some() => "an operator",
             Form::Call | Form::Defined(_) => "a call",
             Form::Field => "a field",
-            Form::Name if self.is_field_of_variable(self.text(node)) => "a field",
+            Form::Name if self.is_selection(self.text(node)) => "a field",
             Form::Name => "a function",
             Form::Let => "a `let`",
             Form::Match => "a `match`",

@@ -9,7 +9,7 @@ use lopper_signature::{NIL, Role, Slot, Type, TypeHead};
 use lopper_source::wording::{did_you_mean, quote, series};
 use lopper_source::{Fallible, Span};
 use lopper_syntax::ast::{Form, Node};
-use lopper_syntax::identifier::split;
+use lopper_syntax::identifier::{is_capitalised, split};
 
 use super::checker::{Checker, Referent};
 use crate::elaborate::fields::Field;
@@ -183,9 +183,15 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Whether `name` is `variable.label`. The name of a file comes first, if that has the label.
-    pub(super) fn is_field_of_variable(&self, name: &str) -> bool {
-        split(name).0.is_some_and(|it| self.bindings.contains_key(it)) && self.named(name).is_none()
+    /// Whether `name` is a variable or a constant, and then a field. A qualified name comes first.
+    pub(super) fn is_selection(&self, name: &str) -> bool {
+        let is_term = |it| self.bindings.contains_key(it) || (is_capitalised(it) && self.named(it).is_some());
+        split(name).0.is_some_and(is_term) && self.named(name).is_none()
+    }
+
+    /// The same in notation, where a dot may be a token of its own.
+    pub(super) fn is_known_selection(&self, name: &str) -> bool {
+        self.is_selection(name) && !self.env.names.fields.named(split(name).1).is_empty()
     }
 
     /// `term.label`, as one token or as several.
