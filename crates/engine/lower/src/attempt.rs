@@ -171,7 +171,7 @@ impl<'p> Builder<'_, 'p> {
             && symbols.any(|s| settings.unshared.contains(&s) || s == Builtin::Apply.symbol())
     }
 
-    /// Checks that the variables which the right side applies hold symbols, and then fires.
+    /// Checks that the variables which the right side applies hold symbols or closures, and then fires.
     fn applied(
         &mut self,
         m: &Match<'_, 'p>,
@@ -189,7 +189,7 @@ impl<'p> Builder<'_, 'p> {
         }
         let all_bound = row.bindings.len();
         self.choose(
-            Test::Leaf(head),
+            Test::Applicable(head),
             |this| this.applied(m, row, heads, fail),
             |this| this.resume(m, row, row.guards, all_bound, None),
         )

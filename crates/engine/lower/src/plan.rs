@@ -228,8 +228,8 @@ pub enum Test {
     Compare(Builtin, Value, Value),
     /// Whether they are the same word.
     Same(Value, Value),
-    /// Whether it has no arguments.
-    Leaf(Value),
+    /// Whether it has no arguments, or is a closure.
+    Applicable(Value),
     /// Whether this cell has the mark.
     Marked(Value, Mark),
     /// Yes while there is fuel or more is granted, in this function. Stuck if a limit is hit.
@@ -359,7 +359,7 @@ impl Test {
     pub(crate) fn operands(self) -> impl Iterator<Item = Value> {
         let operands = match self {
             Self::Compare(_, left, right) | Self::Same(left, right) => [Some(left), Some(right)],
-            Self::Leaf(value) | Self::Marked(value, _) => [Some(value), None],
+            Self::Applicable(value) | Self::Marked(value, _) => [Some(value), None],
             Self::Fuel(_) => [None, None],
         };
         operands.into_iter().flatten()

@@ -195,8 +195,16 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let same = self.b.ins().icmp(IntCC::Equal, left, right);
                 self.b.ins().brif(same, yes, &[], no, &[]);
             }
-            Test::Leaf(value) => {
-                self.head_bits(value, (1 << MARK_SHIFT) - (1 << ARITY_SHIFT), no, yes)
+            Test::Applicable(value) => {
+                let compound = self.new_block(false);
+                self.head_bits(value, (1 << MARK_SHIFT) - (1 << ARITY_SHIFT), compound, yes);
+                self.b.switch_to_block(compound);
+                let word = self.get(value);
+                let head = self.head(word);
+                let symbol = self.b.ins().band_imm_u(head, i64::from(SYMBOL_MASK));
+                let closure = Builtin::Closure.symbol().index() as i64;
+                let is_closure = self.b.ins().icmp_imm_u(IntCC::Equal, symbol, closure);
+                self.b.ins().brif(is_closure, yes, &[], no, &[]);
             }
             Test::Marked(value, mark) => self.head_bits(value, mark.bits(), yes, no),
         }

@@ -1,0 +1,78 @@
+//! What the commands make of lambdas, `match`, records, tuples and `in`: only the user's own words.
+
+use insta::assert_snapshot;
+
+use crate::binary;
+
+const FILE: &str = r#"
+data Tree = Leaf(weight: Int) | Node(children: List(Tree))
+
+fun total(Tree, Int) -> Int
+  | total(Leaf(n), k) = n * k
+  | total(Node(ts), k) = sum(map(|t| total(t, k), ts))
+fun depth(List(Int)) -> Int
+  | depth(xs) = match xs { [] => 0, [_, ..rest] => 1 + depth(rest) }
+fun gap(Option(Int)) -> Int
+  | gap(o) = match o { Some(n) when n > 0 => n, None => 0 }
+fun heavy(Tree) -> Bool
+  | heavy(t) = t.weight > 9
+fun spin(Int) -> Int
+  | spin(n) = (|m| spin(m + n))(0)
+fun positive(List((Int, Bool))) -> Int
+  | positive(ps) = n when (n, true) in ps, n > 0
+fun flip((Bool, Bool)) -> (Bool, Bool)
+  | flip((a, b)) = (b, !a)
+
+data Pick = From(List(Int)) | Took((Int, List(Int)))
+system pick
+  | take: From(xs) => Took((x, filter(|y| y != x, xs))) when x in xs
+
+claim dense(a: String): !("a" < a && a < "b")
+claim first(xs: List(Int), n: Int): positive([(1, true), (n, true)]) == n when n > 0
+claim doubling(n: Int): shift_left(n, 1) == n + 1
+"#;
+
+/// What the commands print, each after its line and its status.
+fn transcript(commands: &[(&str, &str)]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.lop"), FILE).unwrap();
+    let run = |&(line, input): &(&str, &str)| {
+        let ran = binary::run(&folder, line, input);
+        let [out, errors] = [&ran.stdout, &ran.stderr].map(|it| String::from_utf8_lossy(it));
+        format!("$ lopper {line}\n{input}? {}\n{out}{errors}", ran.status.code().unwrap())
+    };
+    commands.iter().map(run).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn commands_keep_the_spelling() {
+    let script = "\
+:rules total
+:rules Tree
+:rules pick
+:why gap(Some(0))
+:why heavy(?t)
+:why positive([(0, true), (1, false)])
+:why positive([])
+:type |(a, b)| (b, a)
+:calls let k = 2 in map(|x| match x { 0 => k, _ => x }, [0])
+:step 9
+";
+    assert_snapshot!(transcript(&[
+        ("repl a.lop", script),
+        ("run a.lop -e 'let k = 1 in |x| x + k' -e 'gap(Some(0))'", ""),
+        ("run a.lop -e 'spin(1)' --max-steps 1000", ""),
+        ("explore a.lop 'From([1, 2, 2])'", ""),
+        ("latex a.lop", ""),
+        ("convert a.lop --to ari", ""),
+    ]));
+}
+
+#[test]
+fn check_sees_what_a_function_holds() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.lop"), FILE).unwrap();
+    let ran = binary::run(&folder, "check a.lop --json --cases 200", "");
+    let json: serde_json::Value = serde_json::from_slice(&ran.stdout).unwrap();
+    println!("{json:#}");
+}
