@@ -7,7 +7,6 @@ mod binary;
 mod check;
 mod confluence;
 mod docs;
-mod everyday;
 mod formats;
 mod gdl;
 mod general;

@@ -2,6 +2,7 @@
 
 mod calculus;
 mod contexts;
+mod everyday;
 mod generated;
 mod planted;
 mod proved;
@@ -73,6 +74,9 @@ impl Folder {
                     None if example["call"].is_null() => assert_eq!(printed, "false", "{line}"),
                     None => assert!(text.contains(example["call"].as_str().unwrap()), "{line}"),
                     Some("termination") => assert_eq!(status, 3, "{line}"),
+                    Some("coverage") if let Some(part) = example["stuck"].as_str() => {
+                        assert!(text.contains(part), "{line}")
+                    }
                     Some("coverage") => assert_eq!(printed, example["call"], "{line}"),
                     Some("order_independence") => {
                         assert_eq!(printed, example["results"][0], "{line}")

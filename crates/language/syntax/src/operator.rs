@@ -23,7 +23,16 @@ pub enum Precedence {
 
 impl Precedence {
     /// All of them, in order.
-    pub const ALL: [Self; 8] = [Self::Open, Self::Or, Self::And, Self::Comparison, Self::Sum, Self::Product, Self::Prefix, Self::Primary];
+    pub const ALL: [Self; 8] = [
+        Self::Open,
+        Self::Or,
+        Self::And,
+        Self::Comparison,
+        Self::Sum,
+        Self::Product,
+        Self::Prefix,
+        Self::Primary,
+    ];
 }
 
 /// A sign or a keyword that applies a built-in function to its operands.

@@ -75,7 +75,8 @@ fn leaf(text: &str) -> Option<(Rule, usize)> {
     let length = sign + text[sign..].bytes().take_while(is_letter).count();
     match &text[sign..length] {
         "true" | "false" if rule == Rule::name => Some((Rule::boolean, length)),
-        "true" | "false" | "if" | "then" | "else" | "let" | "in" | "when" | "match" => None,
+        "true" | "false" | "if" | "then" | "else" | "let" | "in" | "when" => None,
+        "match" if !text[length..].starts_with('(') => None,
         _ => Some((rule, length)),
     }
 }

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use crate::errors::messages;
-use crate::{definition, load};
+use crate::{definition, load, load_files, typed};
 
 /// Checks that a function `f` prints as it is written.
 fn prints_as_written(before: &str, function: &str) {
@@ -120,4 +120,23 @@ fn records() {
     ];
     let mistakes = mistakes.map(|it| format!("{DATA}\n{it}"));
     assert_snapshot!(messages("a.lop", &mistakes.each_ref().map(String::as_str)));
+}
+
+#[test]
+fn files_keep_their_own_uses_of_the_new_words() {
+    let main = "import \"b.lop\"
+        fun match(Int) -> Int | match(match) = if match > 0 then match - 1 else match
+        eval match (match (1)) eval let match = [1] in match eval 1";
+    let files = [("a.lop", main), ("b.lop", "private fun sort(Int) -> Int")];
+    let document = load_files(&files, |_| Default::default()).unwrap();
+    assert_eq!(document.commands().len(), 3);
+    assert_eq!(typed(&document, "sort(1)"), "sort(1) : Int");
+}
+
+#[test]
+fn deep_nests_are_checked_and_printed() {
+    for (open, close) in [("|x| ", ""), ("match 1 { x => ", " }"), ("(1, ", ")")] {
+        let term = format!("{}1{}", open.repeat(500), close.repeat(500));
+        assert!(typed(&load("a.lop", ""), &term).starts_with(&term));
+    }
 }

@@ -9,6 +9,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::modules::{Import, ModuleId, Modules};
 use crate::origin::Origin;
 
+/// Names of the prelude that any declaration within reach hides, since many files have their own.
+const YIELDING: [&str; 5] = ["compare", "count_ones", "shift_left", "shift_right", "sort"];
+
 /// Where a name is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scope {
@@ -174,7 +177,10 @@ impl<T: Copy + PartialEq> Namespace<T> {
 
     fn nearest(&self, files: &Files, scope: Scope, name: &str) -> impl Iterator<Item = &Entry<T>> {
         let (qualifier, bare) = split(name);
-        let distance = move |entry: &Entry<T>| files.distance(scope, qualifier, entry);
+        let distance = move |entry: &Entry<T>| {
+            let yields = entry.module == ModuleId::PRELUDE && YIELDING.contains(&bare);
+            files.distance(scope, qualifier, entry).map(|it| if yields { u8::MAX } else { it })
+        };
         let least = self.named(bare).iter().filter_map(distance).min();
         self.named(bare).iter().filter(move |entry| least.is_some() && distance(entry) == least)
     }

@@ -46,7 +46,8 @@ impl Printer {
         let variables: FxHashSet<_> = pieces.iter().copied().skip(1).step_by(2).collect();
         // Inside another template, it is not yet known what will be captured.
         let is_nested = matches!(captured.first().map(|it| it.root()), Some(Root::Variable(name)) if name.starts_with(MARK));
-        let may_hide = !captured.is_empty() && self.spellings.iter().any(|it| variables.contains(&*it.name));
+        let may_hide =
+            !captured.is_empty() && self.spellings.iter().any(|it| variables.contains(&*it.name));
         let hidden = if may_hide { self.names_in(captured) } else { FxHashSet::default() };
         let part = |(index, &piece): (usize, &&str)| match as_hole(piece) {
             _ if index % 2 == 0 => Part::Text(piece.into()),
@@ -79,8 +80,17 @@ impl Printer {
             pending.extend((0..children).map(|index| tree.child(index)));
         }
         while let Some(symbol) = symbols.pop() {
-            if seen.insert(symbol) && let Some(lifted) = self.liftings.get(symbol) {
-                symbols.extend(lifted.function.equations.iter().flat_map(Clause::exprs).flat_map(Expr::symbols));
+            if seen.insert(symbol)
+                && let Some(lifted) = self.liftings.get(symbol)
+            {
+                symbols.extend(
+                    lifted
+                        .function
+                        .equations
+                        .iter()
+                        .flat_map(Clause::exprs)
+                        .flat_map(Expr::symbols),
+                );
             }
         }
         seen.into_iter().map(|symbol| self.name(symbol)).collect()
@@ -91,11 +101,14 @@ impl Printer {
         let subject = hole(*captured, FREE);
         let mut equations = function.equations.iter().map(|clause| {
             let own = clause.variables[*captured..].iter().map(|it| format!("{MARK}{it}{MARK}"));
-            let names: Vec<_> = (0..*captured).map(|it| hole(it, FREE)).chain(own).map(Box::from).collect();
+            let names: Vec<_> =
+                (0..*captured).map(|it| hole(it, FREE)).chain(own).map(Box::from).collect();
             deep(|| self.lifted_equation(lifted, clause, &names, &subject))
         });
         match construct {
-            Construct::Match => format!("match {subject} {{ {} }}", equations.collect::<Vec<_>>().join(", ")),
+            Construct::Match => {
+                format!("match {subject} {{ {} }}", equations.collect::<Vec<_>>().join(", "))
+            }
             Construct::Field(label) => format!("{}.{label}", hole(0, TIGHT)),
             Construct::Update(constructor, labels) => {
                 let field = |(index, label)| format!("{label}: {}, ", hole(index, FREE));

@@ -103,3 +103,25 @@ fn nothing_panics_and_what_is_untouched_stays_mapped() {
     }
     assert!(kept > 1000, "only {kept} names were untouched");
 }
+
+#[test]
+fn a_damaged_match_lambda_or_record_panics_nowhere() {
+    let text = "\
+data T = T(pc: Int, held: Bool) | U(pc: Int)
+fun f(T, List((Int, a))) -> List(Int)
+  | f(T(pc: 0, .._), ps) = [n] when (n, _) in ps
+  | f(t, ps) = map(|(n, _)| n + t.pc, ps)
+  | f(t, ps) = match (t, 1) { (U(n), k) when (m, _) in ps, let j = k => [T(pc: m, ..t).pc], _ => [] }
+eval let (a, b) = (1, 2) in a";
+    let whole = analysed(text).map;
+    let file = &whole[whole.main()];
+    let tokens = file.tree.outline.tokens(&file.source);
+    for seed in 0..100 {
+        let (gone, scrap) = mutation(text, &tokens, &mut Rng::with_seed(seed));
+        let mutant = [&text[..gone.start()], scrap, &text[gone.end()..]].concat();
+        println!("{mutant}");
+        let analysis = analysed(&mutant);
+        check_tree(&analysis);
+        check_messages(&analysis);
+    }
+}

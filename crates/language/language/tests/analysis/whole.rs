@@ -155,5 +155,5 @@ fun f(T, List((Int, a))) -> List(Int)
     let outline = &{ analysed(text) }.map;
     assert_eq!(outline[outline.main()].tree.outline.declarations[1].members.len(), 3);
     let locals = |text| offered(text)[0].clone();
-    assert_eq!(locals("eval [|a| a, |b| match b { Some(c) => c, d => d$ }]"), ["b", "d"]);
+    assert_eq!(locals("eval [|a| a, |b| match b { Some(c) => c, d => d$ }]"), ["d", "b"]);
 }

@@ -202,7 +202,9 @@ impl<'a> Checker<'a> {
         let productions: Vec<_> =
             grammar.productions().iter().filter(|it| self.allows(it.meaning, mode, fit)).collect();
         let keywords: FxHashSet<_> = productions.iter().flat_map(|it| it.literals()).collect();
-        let mut tokens = grammar.tokens(self.source.slice(span), |name| self.named(name).is_some() || (mode == Mode::Term && self.is_known_selection(name)));
+        let mut tokens = grammar.tokens(self.source.slice(span), |name| {
+            self.named(name).is_some() || (mode == Mode::Term && self.is_known_selection(name))
+        });
         let mut leaves = FxHashMap::default();
         for pair in tokens.windows(2).filter(|_| !grammar.is_declared_token("let")) {
             if pair[0].text == "let" && pair[1].kind == TokenKind::Word {

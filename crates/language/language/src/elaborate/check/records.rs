@@ -185,7 +185,8 @@ impl<'a> Checker<'a> {
 
     /// Whether `name` is a variable or a constant, and then a field. A qualified name comes first.
     pub(super) fn is_selection(&self, name: &str) -> bool {
-        let is_term = |it| self.bindings.contains_key(it) || (is_capitalised(it) && self.named(it).is_some());
+        let is_term =
+            |it| self.bindings.contains_key(it) || (is_capitalised(it) && self.named(it).is_some());
         split(name).0.is_some_and(is_term) && self.named(name).is_none()
     }
 

@@ -2,6 +2,7 @@
 
 use insta::assert_snapshot;
 
+use super::Folder;
 use crate::binary;
 
 const FILE: &str = r#"
@@ -18,6 +19,8 @@ fun heavy(Tree) -> Bool
   | heavy(t) = t.weight > 9
 fun spin(Int) -> Int
   | spin(n) = (|m| spin(m + n))(0)
+fun stays(List(Tree)) -> Int
+  | stays(ts) = sum(map(|_| stays(ts), ts))
 fun positive(List((Int, Bool))) -> Int
   | positive(ps) = n when (n, true) in ps, n > 0
 fun flip((Bool, Bool)) -> (Bool, Bool)
@@ -34,10 +37,9 @@ claim doubling(n: Int): shift_left(n, 1) == n + 1
 
 /// What the commands print, each after its line and its status.
 fn transcript(commands: &[(&str, &str)]) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("a.lop"), FILE).unwrap();
+    let folder = Folder::new(&[("a.lop", FILE)]);
     let run = |&(line, input): &(&str, &str)| {
-        let ran = binary::run(&folder, line, input);
+        let ran = binary::run(&folder.0, line, input);
         let [out, errors] = [&ran.stdout, &ran.stderr].map(|it| String::from_utf8_lossy(it));
         format!("$ lopper {line}\n{input}? {}\n{out}{errors}", ran.status.code().unwrap())
     };
@@ -70,9 +72,20 @@ fn commands_keep_the_spelling() {
 
 #[test]
 fn check_sees_what_a_function_holds() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("a.lop"), FILE).unwrap();
-    let ran = binary::run(&folder, "check a.lop --json --cases 200", "");
-    let json: serde_json::Value = serde_json::from_slice(&ran.stdout).unwrap();
-    println!("{json:#}");
+    let folder = Folder::new(&[("a.lop", FILE)]);
+    let ran = folder.run("check a.lop --cases 200");
+    for function in ["total", "depth", "flip"] {
+        assert_eq!(["termination", "coverage"].map(|it| ran.verdict(function, it)), ["proved"; 2]);
+    }
+    assert_ne!(ran.verdict("spin", "termination"), "proved");
+    assert_ne!(ran.verdict("stays", "termination"), "proved");
+    let partial = ["gap", "heavy", "positive"].map(|it| (it, "coverage"));
+    for (subject, name) in
+        partial.into_iter().chain(["dense", "first", "doubling"].map(|it| ("", it)))
+    {
+        assert_eq!(ran.verdict(subject, name), "refuted", "{subject} {name}");
+        folder.replay(ran.finding(subject, name));
+    }
+    let is_named = |it: &str| FILE.contains(&format!("fun {it}("));
+    assert!(ran.findings().filter_map(|it| it["function"].as_str()).all(is_named));
 }
