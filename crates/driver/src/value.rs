@@ -50,7 +50,8 @@ impl Value {
         (rest.symbol() == Some(NIL)).then_some(elements)
     }
 
-    /// The name of the constructor at its root. A list, a literal and a stuck call have none.
+    /// The name of the constructor at its root. A list, a literal and a stuck call have none,
+    /// and that of a tuple is empty.
     pub fn constructor<'d>(&self, document: &'d Document) -> Option<&'d str> {
         let symbol = self.term.symbol().filter(|&it| it != NIL && it != CONS.symbol())?;
         let info = &document.program().signature()[symbol];

@@ -168,6 +168,7 @@ impl<'d> Views<'d> {
             return (node("[ ]".into(), false), self.elements(place, room));
         }
         let (name, heading) = (printer.plain().name(symbol), printer.heading(symbol));
+        let name = if name.is_empty() { "( )" } else { name };
         let label = |suffix| heading.map_or(clip(name, COLUMNS) + suffix, |it| clip(&it, COLUMNS));
         let only = (term.arity() == 1).then(|| place.arg(0));
         // A constructor and the list that is its only argument make one node.
