@@ -4,7 +4,7 @@ use lopper_heap::live_cells;
 use lopper_limits::{Mebibytes, with_deep_stack};
 use lopper_rewrite::{Backend, Memo};
 
-use crate::harness::{engine, options};
+use crate::harness::{engine, options, stressed};
 
 /// Checks each line `term ~> result`, with and without the compiler, and that the result reads
 /// back as itself and no cell leaks.
@@ -244,4 +244,39 @@ fn fields_are_read_and_changed_by_name() {
         (if ?c then Done else ?t).held ~> (if ?c then Done else ?t).held
         hides(-1) ~> 1"#,
     );
+}
+
+#[test]
+fn stress_scans_and_closures_agree_with_the_reference_on_every_short_list() {
+    let program = "
+        type Item = Option(List(Int))
+        fun chosen(List(Item)) -> List(Int)
+          | chosen(xs) = [n, ..ns] when x in xs, let Some(ns) = x, n in ns, n % 2 == 0
+          | chosen(_) = []
+        fun twins(List(Item)) -> List(Item)
+          | twins([first, ..xs]) = [first, ..twins(xs)] when x in xs, x == first
+          | twins(xs) = reverse(xs)
+        fun adders(List(Item)) -> List((List(Int)) -> List(Int))
+          | adders(xs) = map(|x| match x { Some(ns) => |ms| [..ns, ..ms], None => reverse }, xs)
+        fun folded(List(Item)) -> List(Int)
+          | folded(xs) = foldl(|ms, f| map(|m| m + length(xs), f(ms)), [7], adders(xs))";
+    with_deep_stack(Mebibytes(256), || {
+        let document = lopper_formats::load_text("case.lop", program, &Default::default()).unwrap();
+        let items = ["None", "Some([1])", "Some([3, 4])", "Some([?n, 2])", "?x"];
+        let mut lists = vec!["[]".to_string(), "?xs".to_string()];
+        for index in 0..2 * (1 + 5 + 25) {
+            lists.extend(items.map(|item| format!("[{item}, ..{}]", lists[index])));
+        }
+        let baseline = live_cells();
+        let engines = [Backend::Reference, Backend::Eager]
+            .map(|backend| engine(document.program(), stressed(backend, Memo::Off)));
+        for list in &lists {
+            let term = format!("let xs = {list} in (chosen(xs), twins(xs), folded(xs))");
+            let query = document.query("-e", &term, None).unwrap();
+            let [plain, compiled] = engines.each_ref().map(|it| it.normalise(&query).unwrap());
+            assert_eq!(document.printer().show(&compiled), document.printer().show(&plain));
+        }
+        drop(engines);
+        assert_eq!(live_cells(), baseline, "cells have leaked");
+    });
 }
