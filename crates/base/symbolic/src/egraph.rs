@@ -84,7 +84,7 @@ fn rule_index(name: egg::Symbol) -> Option<usize> {
     name.as_str().parse().ok()
 }
 
-/// When saturation is given up. There is no bound on time, so that no answer depends on the machine.
+/// When saturation is given up. Time is no bound, so that no answer depends on the machine.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
     /// The rounds in which every rule is applied.

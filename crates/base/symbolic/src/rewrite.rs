@@ -28,12 +28,18 @@ pub struct Rewriter<'r> {
     anywhere: Vec<usize>,
 }
 
+/// A symbol's place in the index. The two of [`crate::sequence`] have the highest numbers, and wrap
+/// round to come first.
+fn slot(root: Symbol) -> usize {
+    root.0.wrapping_add(2) as usize
+}
+
 impl<'r> Rewriter<'r> {
     /// Indexes the rules.
     pub fn new(rules: &'r [Rule]) -> Self {
         let (mut by_root, mut anywhere) = (Vec::new(), Vec::new());
         for (index, rule) in rules.iter().enumerate() {
-            match rule.lhs.root().map(Symbol::index) {
+            match rule.lhs.root().map(slot) {
                 Some(root) => {
                     by_root.resize(by_root.len().max(root + 1), Vec::new());
                     by_root[root].push(index);
@@ -51,7 +57,7 @@ impl<'r> Rewriter<'r> {
 
     /// The rules that could match a term with this top symbol, or a variable, with their indices.
     pub fn candidates(&self, root: Option<Symbol>) -> impl Iterator<Item = (usize, &'r Rule)> {
-        let rooted = root.and_then(|root| self.by_root.get(root.index()));
+        let rooted = root.and_then(|root| self.by_root.get(slot(root)));
         rooted.into_iter().flatten().chain(&self.anywhere).map(|&index| (index, &self.rules[index]))
     }
 

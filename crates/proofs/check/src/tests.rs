@@ -151,7 +151,10 @@ fn the_search_and_the_checker_list_the_same_critical_pairs() {
         text += &format!("\nsystem s{number}");
         for rule in 0..3 {
             let left = pattern(&mut rng, 2, &mut 0);
-            text += &format!(" | r{rule}: {left} => F(N({rule}), y) when let [y] = [{left}]");
+            text += &match left.strip_prefix("Row(").filter(|_| rng.bool()) {
+                Some(list) => format!(" | r{rule}: {} => [N({rule})]", &list[..list.len() - 1]),
+                None => format!(" | r{rule}: {left} => F(N({rule}), y) when let [y] = [{left}]"),
+            };
         }
     }
     let document = load(&text);

@@ -3,7 +3,7 @@
 //! Bindings stay triangular until the end, and no pair of bound terms is compared twice. So the
 //! work is polynomial even where the unifier, written out, is exponential.
 //!
-//! Types and run-time terms have Huet's unifier instead, since their inputs can share exponentially.
+//! Types and run-time terms have Huet's unifier instead, since they can share exponentially.
 //! Its tables make it three times as slow on the small terms of the provers.
 
 use lopper_limits::deep;

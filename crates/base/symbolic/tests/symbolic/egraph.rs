@@ -23,11 +23,12 @@ proptest! {
             prop_assert_eq!(graph.saturate(&rules, BOUNDS), [0]);
             prop_assert!(graph.are_equal(from, to));
 
-            let leads = |s: &Term, t: &Term| s.positions().any(|(at, _)| rules[0].rewrites(s, &at, t));
+            let leads = |s: &Term, t: &Term| s.positions().any(|it| rules[0].rewrites(s, &it.0, t));
             let goal = Rule::new(start.clone(), step.result);
             let mut term = start.clone();
             for link in explain(&goal, &[], &rules, BOUNDS).unwrap() {
-                prop_assert!(link.rule == Some(0) && (leads(&term, &link.term) || leads(&link.term, &term)));
+                prop_assert_eq!(link.rule, Some(0));
+                prop_assert!(leads(&term, &link.term) || leads(&link.term, &term));
                 term = link.term;
             }
             prop_assert_eq!(term, goal.rhs);

@@ -19,7 +19,8 @@ proptest! {
         [s, t, u] in [terms(), terms(), terms()], unary in 0..3usize, is_mirrored: bool
     ) {
         let weights = (0..4).map(|it| (Symbol(it), if it == 1 { unary } else { 1 })).collect();
-        for order in &mut [GrowingOrder::lpo(is_mirrored), GrowingOrder::kbo(weights, is_mirrored)] {
+        let kbo = GrowingOrder::kbo(weights, is_mirrored);
+        for order in &mut [GrowingOrder::lpo(is_mirrored), kbo] {
             if order.admit(&Rule::new(s.clone(), t.clone()), &mut Work::counted(usize::MAX)) {
                 let image = Substitution::from_iter([(Var(0), u.clone())]);
                 let [left, right] = [&s, &t].map(|it| pair(u.clone(), image.apply(it)));
@@ -35,7 +36,8 @@ proptest! {
     ) {
         let (mut lpo, work) = (GrowingOrder::lpo(false), &mut Work::counted(usize::MAX));
         for step in precedence.windows(2) {
-            prop_assert!(lpo.admit(&Rule::new(Term::constant(step[1]), Term::constant(step[0])), work));
+            let rule = Rule::new(Term::constant(step[1]), Term::constant(step[0]));
+            prop_assert!(lpo.admit(&rule, work));
         }
         let rpo = AcRpo { precedence: precedence.into(), unordered: Vec::new() };
         prop_assert_eq!(holds(&mut lpo, &s, &t), rpo.orients(&Rule::new(s, t), Theory::FREE, work));

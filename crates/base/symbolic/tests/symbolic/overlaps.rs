@@ -1,7 +1,8 @@
 //! Overlaps against their definition.
 
 use lopper_limits::Work;
-use lopper_symbolic::{Overlap, Overlaps, Rewriter, Rule, Term, Theory, unify};
+use lopper_symbolic::sequence::{list, segment};
+use lopper_symbolic::{Overlap, Overlaps, Rewriter, Rule, Symbol, Term, Theory, Var, unify};
 use proptest::prelude::*;
 
 use crate::terms::{config, terms};
@@ -23,7 +24,8 @@ proptest! {
         for (position, part) in term.positions().filter(|(_, part)| !Term::is_var(part)) {
             for Rule { lhs, rhs } in rules.iter().map(|rule| rule.shift(offset)) {
                 let rewritten = term.replace(&position, rhs);
-                expected.extend(unify(part, &lhs).map(|unifier| step(Overlap { unifier, rewritten })));
+                let overlap = unify(part, &lhs).map(|unifier| Overlap { unifier, rewritten });
+                expected.extend(overlap.map(step));
             }
         }
         expected.sort();
@@ -35,4 +37,18 @@ proptest! {
             prop_assert_eq!(&found, &expected);
         }
     }
+}
+
+#[test]
+fn a_rule_on_lists_overlaps_a_list_at_each_element_that_fits() {
+    let [a, b] = [0, 1].map(|it| Term::constant(Symbol(it)));
+    let [front, back] = [0, 1].map(|it| segment(Term::var(Var(it))));
+    let rules = [Rule::new(list([front.clone(), a.clone(), back.clone()]), list([front, back]))];
+    let (theory, term) = (Theory::SEQUENCES, list([a.clone(), b.clone(), a.clone()]));
+    let overlaps = Overlaps { theory, rules: &Rewriter::new(&rules), term: &term, offset: 0 };
+    let at = |site| overlaps.at(&[site], 0, &mut Work::counted(usize::MAX)).unwrap();
+    let found = overlaps.sites(|_, _| true).flat_map(at);
+    let mut reducts: Vec<_> = found.map(|it| theory.instance(&it.rewritten, &it.unifier)).collect();
+    reducts.sort();
+    assert_eq!(reducts, [list([a.clone(), b.clone()]), list([b, a])]);
 }

@@ -61,8 +61,8 @@ fn is_decreasing(
         })
 }
 
-/// Whether the steps are some below `near`, then a middle step no higher than `far`, and then some below
-/// either.
+/// Whether the steps are some below `near`, then a middle step no higher than `far`, and then
+/// some below either.
 fn splits(
     links: &[Link],
     labels: &[usize],

@@ -6,8 +6,9 @@ use lopper_symbolic::{Position, Redex, Term};
 use super::relation::Relation;
 use crate::proof::StepKind;
 
-/// At most `most` ways to take one step of a kind from a term, the empty one first. Each lists its redexes
-/// innermost first, so that their positions hold. For a development the rules must be left-linear.
+/// At most `most` ways to take one step of a kind from a term, the empty one first. Each lists its
+/// redexes innermost first, so that their positions hold. For a development the rules must be
+/// left-linear.
 pub(crate) fn steps_of_kind(
     term: &Term,
     step_kind: StepKind,

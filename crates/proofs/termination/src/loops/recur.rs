@@ -193,8 +193,8 @@ impl Runner<'_> {
     }
 }
 
-/// Values of the two parameters that give the first exponent of each equation, less its constant, the
-/// value that `target` reads from the equation.
+/// Values of the two parameters that give the first exponent of each equation, less its constant,
+/// the value that `target` reads from the equation.
 fn solve(
     equations: &[(Exponent, Exponent)],
     target: impl Fn(&Exponent, &Exponent) -> Option<usize>,

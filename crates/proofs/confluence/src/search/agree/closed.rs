@@ -58,7 +58,7 @@ impl<'r> Closer<'r> {
         Self { rules, relation: Relation::of(rules), step_kind, most_steps: 2 * width }
     }
 
-    /// A valley with one step of its kind from `near`, to one of the first `width` reducts of `far`.
+    /// A valley with one step from `near`, to one of the first `width` reducts of `far`.
     fn close(&self, near: &Term, far: &Term, width: usize, work: &mut Work) -> Option<Conversion> {
         let reducts = Reach::explore(far, &self.relation, width, work);
         for redexes in steps_of_kind(near, self.step_kind, &self.relation, self.most_steps, work)? {
