@@ -101,7 +101,7 @@ fn only_compares(program: &Program, function: Symbol, nesting: usize) -> bool {
         _ => false,
     };
     function.equations.iter().all(|clause| {
-        clause.patterns.iter().all(|it| matches!(it, Pattern::Var(_) | Pattern::Wildcard))
+        clause.patterns.iter().all(Pattern::matches_any_head)
             && clause.guards.iter().all(|guard| matches!(guard, Guard::Test(_)))
             && clause.exprs().flat_map(Expr::descendants).all(is_plain)
     })

@@ -26,13 +26,6 @@ impl Depth {
             Self::Unbounded => self,
         }
     }
-
-    fn under_a_constructor(self) -> Self {
-        match self {
-            Self::Levels(levels) if levels < MAX_DEPTH => Self::Levels(levels + 1),
-            _ => Self::Unbounded,
-        }
-    }
 }
 
 pub(super) struct Reach<'p> {
@@ -123,16 +116,11 @@ impl<'p> Reach<'p> {
 }
 
 fn of_pattern(pattern: &Pattern, variables: &[Depth]) -> Depth {
-    match pattern {
-        Pattern::Wildcard => Depth::NONE,
-        Pattern::Var(var) => variables[var.index()],
-        Pattern::Segment(_) => Depth::Unbounded,
-        Pattern::Literal(_) | Pattern::Unapplied(_) | Pattern::App(..) => {
-            let below =
-                pattern.children().iter().map(|child| deep(|| of_pattern(child, variables)));
-            below.max().unwrap_or(Depth::NONE).under_a_constructor()
-        }
-    }
+    let of_var = |var: Var| match variables[var.index()] {
+        Depth::Levels(levels) => Some(levels),
+        Depth::Unbounded => None,
+    };
+    pattern.depth(&of_var).filter(|&it| it <= MAX_DEPTH).map_or(Depth::Unbounded, Depth::Levels)
 }
 
 /// The pattern that a rule slides along a list, if whether it matches at a tail depends on
@@ -155,7 +143,6 @@ pub(super) fn window(clause: &Clause) -> Option<&Pattern> {
     // Whatever is matched after the window is cut must be unable to fail.
     let mut others = clause.patterns[0].descendants().skip_while(|&p| !std::ptr::eq(p, segment));
     let late = others.nth(segment.descendants().count() - 1).map(|_| others);
-    let cannot_fail =
-        late.into_iter().flatten().all(|p| matches!(p, Pattern::Var(_) | Pattern::Wildcard));
+    let cannot_fail = late.into_iter().flatten().all(Pattern::matches_any_head);
     (distinct && cannot_fail && !read.any(|var| outside.contains(&var))).then_some(window)
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use lopper_heap::Symbol;
 use lopper_limits::deep;
-use lopper_program::{Caching, Clause, Expr, Function, Pattern};
+use lopper_program::{Caching, Clause, Expr, Function};
 use lopper_signature::{Builtin, FALSE, Role, Signature, TRUE, Type, TypeSymbol};
 use lopper_source::wording::quote;
 use lopper_source::{Diagnostics, Fallible, Span};
@@ -164,13 +164,8 @@ impl Functions<'_> {
 
 /// What a handler comes to, if its first equation takes every call and has a constant for an answer.
 fn constant_answer(signature: &Signature, handler: &Function) -> Option<Caching> {
-    let Clause { patterns, guards, body, .. } = handler.equations.first()?;
-    let mut seen = FxHashSet::default();
-    let takes_all = |pattern: &Pattern| match pattern {
-        Pattern::Var(var) => seen.insert(*var),
-        _ => *pattern == Pattern::Wildcard,
-    };
-    if !guards.is_empty() || !patterns.iter().all(takes_all) {
+    let first @ Clause { body, .. } = handler.equations.first()?;
+    if !first.takes_all() {
         return None;
     }
     match body {
