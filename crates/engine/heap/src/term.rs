@@ -42,6 +42,25 @@ pub enum View<'a> {
     App(Head),
 }
 
+/// A new cell whose first arguments have been written. It is freed if a panic leaves it so.
+struct Unfinished {
+    cell: *mut Header,
+    written: usize,
+}
+
+impl Drop for Unfinished {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the one reference is ours, and immediates make the rest of the arguments valid.
+        unsafe {
+            for index in self.written..Head::from_bits((*self.cell).head).arity() {
+                *args_of(self.cell).add(index) = IMMEDIATE;
+            }
+            release(self.cell as u64);
+        }
+    }
+}
+
 impl Term {
     /// # Safety
     /// `word` is immediate, or a reference to a cell of this thread that the caller gives up.
@@ -123,13 +142,14 @@ impl Term {
 
     #[inline]
     pub(crate) fn cell_of(head: Head, mut arg: impl FnMut(usize) -> Term) -> Self {
-        let cell = allocate(head);
+        let mut new = Unfinished { cell: allocate(head), written: 0 };
         // SAFETY: the cell has room for its arity, and is no term until all of it is written.
         unsafe {
-            for index in 0..head.arity() {
-                *args_of(cell).add(index) = arg(index).into_word();
+            while new.written < head.arity() {
+                *args_of(new.cell).add(new.written) = arg(new.written).into_word();
+                new.written += 1;
             }
-            Self::from_word(cell as u64)
+            Self::from_word(std::mem::ManuallyDrop::new(new).cell as u64)
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use lopper_heap::{Comparison, Interner, Term, live_cells};
+use lopper_heap::{Comparison, Head, Interner, Kind, Symbol, Term, live_cells};
 use proptest::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -82,4 +82,11 @@ fn shared_terms_are_compared_by_their_cells() {
     assert!(comparison == Comparison::Identical && pairs < 10_000);
     let ending_in = |n| Term::app(PAIR, [full(), Term::int(n)]);
     assert_eq!(ending_in(1).compare(&ending_in(2)).0, Comparison::Clash);
+}
+
+#[test]
+fn too_few_arguments_leak_nothing() {
+    let (head, before) = (Head::new(Symbol::new(9), Kind::Constructor, 3), live_cells());
+    assert!(std::panic::catch_unwind(|| Term::app(head, [Term::string("one")])).is_err());
+    assert_eq!(live_cells(), before);
 }
