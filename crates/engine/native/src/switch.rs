@@ -163,16 +163,17 @@ impl<'p> Emitter<'_, '_, 'p> {
             Test::Compare(builtin, left, right) => {
                 let verdict = self.comparison(builtin, [left, right], yes, no);
                 self.set(stuck, verdict);
-                self.compare_each(verdict, &[(boolean(false).word(), no)]);
+                let mut trusted = verdict;
                 if builtin == Builtin::Equal {
                     // The first arm counts no references to what equals an immediate. Only the
-                    // same word does, whatever the host says.
+                    // same word does, so a `true` for any other loses its tag.
                     let [left, right] = [left, right].map(|value| self.get(value));
                     let either = self.b.ins().bor(left, right);
                     let either = self.are_immediate(&[either]);
-                    self.leave_if(either, true, blocks[2]);
+                    trusted = self.b.ins().band_not(verdict, either);
                 }
-                self.compare_each(verdict, &[(boolean(true).word(), yes)]);
+                self.compare_each(trusted, &[(boolean(true).word(), yes)]);
+                self.compare_each(verdict, &[(boolean(false).word(), no)]);
                 self.jump(blocks[2], &[]);
             }
             Test::Fuel(function) => {
@@ -183,11 +184,11 @@ impl<'p> Emitter<'_, '_, 'p> {
                 let owed = self.turns_owed();
                 let verdict = self.ask(Request::Poll(function), &[owed], true);
                 self.set(stuck, verdict);
-                // Only fuel vouches for the stack.
+                // Only fuel vouches for the stack, so a grant without any loses its tag.
                 let fuel = self.flush_ticks();
-                let empty = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
-                self.leave_if(empty, true, no);
-                let granted = self.are_immediate(&[verdict]);
+                let is_empty = self.b.ins().ushr_imm_u(fuel, 63);
+                let trusted = self.b.ins().band_not(verdict, is_empty);
+                let granted = self.are_immediate(&[trusted]);
                 self.b.ins().brif(granted, yes, &[], no, &[]);
             }
             Test::Same(left, right) => {
