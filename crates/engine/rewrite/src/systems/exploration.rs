@@ -29,10 +29,13 @@ pub struct Exploration {
 }
 
 /// Empties `targets`, and returns how many of them were distinct.
+#[inline(always)]
 fn take_distinct(targets: &mut Vec<usize>) -> u64 {
     targets.sort_unstable();
     targets.dedup();
-    targets.drain(..).len() as u64
+    let distinct = targets.len();
+    targets.clear();
+    distinct as u64
 }
 
 impl Relation<'_, '_> {
@@ -46,24 +49,27 @@ impl Relation<'_, '_> {
     ) -> Exploration {
         let mut explorer = Explorer::new(self, start);
         let (mut found, mut targets) = (Exploration::default(), Vec::new());
-        let searched = explorer.search(|graph, visit| {
-            match visit {
-                Visit::Enter { .. } => found.edges += take_distinct(&mut targets),
-                Visit::Found { state, steps, clogs } => {
-                    let term = graph.term(state);
-                    if clogs || (steps == 0 && self.lacks_an_equation(term)) {
-                        found.stuck.push(term.clone());
-                    } else if steps == 0 {
-                        found.normal_forms.push(term.clone());
+        let searched = explorer.search(
+            #[inline(always)]
+            |graph, visit| {
+                match visit {
+                    Visit::Enter { .. } => found.edges += take_distinct(&mut targets),
+                    Visit::Found { state, steps, clogs } => {
+                        let term = graph.term(state);
+                        if clogs || (steps == 0 && self.lacks_an_equation(term)) {
+                            found.stuck.push(term.clone());
+                        } else if steps == 0 {
+                            found.normal_forms.push(term.clone());
+                        }
+                    }
+                    Visit::Step { state, edge, .. } => {
+                        on_step(state, edge.rule, edge.target, graph.term(edge.target));
+                        targets.push(edge.target);
                     }
                 }
-                Visit::Step { state, edge, .. } => {
-                    on_step(state, edge.rule, edge.target, graph.term(edge.target));
-                    targets.push(edge.target);
-                }
-            }
-            ControlFlow::<Infallible>::Continue(())
-        });
+                ControlFlow::<Infallible>::Continue(())
+            },
+        );
         found.edges += take_distinct(&mut targets);
         Exploration { states: explorer.graph().states().len(), stopped: searched.err(), ..found }
     }

@@ -59,7 +59,11 @@ impl<'r, 'e, 'p> Explorer<'r, 'e, 'p> {
     /// Its graph holds only `start`, which has the relation's type.
     pub fn new(relation: &'r Relation<'e, 'p>, start: &Term) -> Self {
         let mut successors = Successors::new(relation);
-        Self { relation, graph: ReductionGraph::new(successors.canonical(start)), successors }
+        Self {
+            relation,
+            graph: ReductionGraph::new(relation.engine.program, successors.canonical(start)),
+            successors,
+        }
     }
 
     /// The graph so far.
@@ -124,7 +128,7 @@ impl<'r, 'e, 'p> Explorer<'r, 'e, 'p> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, state: usize, rule: RuleId, term: Term) -> Result<Edge, Halt> {
         let meter = &self.relation.engine.meter;
         let target = self.graph.reach(state, rule, term);

@@ -9,10 +9,8 @@ use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-use indexmap::IndexSet;
 use lopper_heap::Term;
-use lopper_program::RuleId;
+use lopper_program::{Program, RuleId, SystemId};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, IntoNeighbors, Reversed, Visitable, Walker};
@@ -45,7 +43,7 @@ struct State {
     term: Term,
     /// The start is its own parent.
     parent: u32,
-    /// By its place in [`ReductionGraph::rules`].
+    /// By its place among all the program's rules.
     rule: u32,
 }
 
@@ -54,44 +52,55 @@ struct State {
 pub struct ReductionGraph {
     states: Vec<State>,
     numbers: HashTable<u32>,
-    rules: IndexSet<RuleId, FxBuildHasher>,
+    /// By system: how many rules those before it have.
+    first_rules: Vec<usize>,
     /// By state. Those at the end that have none are left off.
     expansions: Vec<Option<Expansion>>,
     /// The same edges, made when a question first needs them.
     digraph: OnceCell<DiGraph<(), ()>>,
 }
 
+#[inline]
 fn hash(term: &Term) -> u64 {
     FxBuildHasher.hash_one(term.word())
 }
 
 impl ReductionGraph {
     /// `start` is canonical.
-    pub(super) fn new(start: Term) -> Self {
+    pub(super) fn new(program: &Program, start: Term) -> Self {
         let (mut numbers, start_hash) = (HashTable::new(), hash(&start));
         numbers.insert_unique(start_hash, 0, |_| start_hash);
-        let (rules, expansions, digraph) = Default::default();
+        let counts = program.systems().map(|system| program[system].rules.len());
+        let first_rules =
+            counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))).collect();
+        let (expansions, digraph) = Default::default();
         let states = vec![State { term: start, parent: 0, rule: 0 }];
-        Self { states, numbers, rules, expansions, digraph }
+        Self { states, numbers, first_rules, expansions, digraph }
     }
 
     /// The state of a canonical term that `parent` steps to. `None` if there is no number left.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reach(&mut self, parent: usize, rule: RuleId, term: Term) -> Option<usize> {
-        let states = &mut self.states;
-        let is_same = |&state: &u32| states[state as usize].term.word() == term.word();
-        let rehash = |&state: &u32| hash(&states[state as usize].term);
-        let state = match self.numbers.entry(hash(&term), is_same, rehash) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(place) => {
-                let state = u32::try_from(states.len()).ok()?;
-                let rule = self.rules.insert_full(rule).0 as u32;
-                states.push(State { term, parent: parent as u32, rule });
-                self.digraph.take();
-                *place.insert(state).get()
-            }
-        };
+        self.state_of(&term).or_else(|| self.add(parent, rule, term))
+    }
+
+    fn add(&mut self, parent: usize, rule: RuleId, term: Term) -> Option<usize> {
+        let (states, state) = (&self.states, u32::try_from(self.states.len()).ok()?);
+        self.numbers.insert_unique(hash(&term), state, |&it| hash(&states[it as usize].term));
+        let rule = (self.first_rules[rule.system.0] + rule.index) as u32;
+        self.states.push(State { term, parent: parent as u32, rule });
+        if self.digraph.get().is_some() {
+            self.digraph.take();
+        }
         Some(state as usize)
+    }
+
+    /// The step by which a state other than the start was first reached.
+    fn edge_into(&self, target: usize) -> Edge {
+        let rule = self.states[target].rule as usize;
+        let system = self.first_rules.partition_point(|&first| first <= rule) - 1;
+        let rule = RuleId { system: SystemId(system), index: rule - self.first_rules[system] };
+        Edge { rule, target }
     }
 
     pub(super) fn keep(&mut self, state: usize, edges: &[Edge], clogs: bool) {
@@ -109,6 +118,7 @@ impl ReductionGraph {
     }
 
     /// The numbers of its states. There is at least one.
+    #[inline]
     pub fn states(&self) -> std::ops::Range<usize> {
         0..self.states.len()
     }
@@ -120,6 +130,7 @@ impl ReductionGraph {
     }
 
     /// The state of a canonical term, if it has been reached.
+    #[inline(always)]
     pub fn state_of(&self, term: &Term) -> Option<usize> {
         let is_same = |&state: &u32| self.term(state as usize).word() == term.word();
         self.numbers.find(hash(term), is_same).map(|&state| state as usize)
@@ -134,10 +145,9 @@ impl ReductionGraph {
     /// The steps by which a state was first reached. If the search was breadth first, no path is
     /// shorter.
     pub fn path(&self, state: usize) -> Vec<Edge> {
-        let edge =
-            |target: usize| Edge { rule: self.rules[self.states[target].rule as usize], target };
         let states = [state].into_iter().chain(self.ancestors(state));
-        let mut path: Vec<Edge> = states.take_while(|&state| state > 0).map(edge).collect();
+        let mut path: Vec<Edge> =
+            states.take_while(|&state| state > 0).map(|state| self.edge_into(state)).collect();
         path.reverse();
         path
     }

@@ -61,7 +61,7 @@ impl<'e, 'p> Relation<'e, 'p> {
     }
 
     /// Counts a step that is about to be taken, unless a limit forbids it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_step(&self, rule: RuleId) -> Result<(), Halt> {
         let engine = self.engine;
         engine.meter.rule.set(Some(rule));
