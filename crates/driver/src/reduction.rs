@@ -5,7 +5,7 @@ use lopper_heap::Term;
 use lopper_limits::deep;
 use lopper_pictures::{Picture, TraceRecorder};
 use lopper_program::{Query, RuleId, SystemId};
-use lopper_rewrite::{Chooser, Reducer, Relation, Stepper, Strategy, stuck_call};
+use lopper_rewrite::{Chooser, Reducer, Relation, Strategy, stuck_call};
 use lopper_signature::Type;
 use lopper_source::{Diagnostic, Diagnostics};
 
@@ -129,7 +129,7 @@ impl Workspace {
     /// Reads a term for `system` to rewrite. `read` is given the type to expect, if there is one.
     ///
     /// In notation, `1 + 2` may be a number or a term of the system, and the latter is meant.
-    pub(crate) fn subject(
+    pub fn subject(
         &self,
         system: SystemId,
         read: impl Fn(Option<&Type>) -> Result<Query, Diagnostics>,
@@ -158,8 +158,7 @@ impl Workspace {
     pub fn reduce(&self, call: &Call, reduction: &Reduction) -> Result<Term, Error> {
         self.with_runner(call, |runner| {
             let (relation, term) = reduction.begin(runner)?;
-            let mut stepper = Stepper::new(&relation, term);
-            runner.unless_stopped(stepper.run()).map(|()| stepper.term().clone())
+            runner.reduce(&relation, term, Strategy::default())
         })
     }
 

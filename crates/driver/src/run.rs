@@ -8,7 +8,18 @@ use lopper_signature::{Builtin, as_bool};
 use lopper_syntax::ast::CommandKind;
 
 use crate::runner::Runner;
-use crate::{Call, Error, Value, Workspace};
+use crate::{Call, Error, Strategy, SystemId, Value, Workspace};
+
+/// A request to run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Run<'a> {
+    /// Terms to evaluate first.
+    pub queries: &'a [Query],
+    /// Then commands to carry out.
+    pub commands: &'a [Command],
+    /// A system that is to rewrite each term but those of assertions, and by which strategy.
+    pub rewriting: Option<(SystemId, Strategy)>,
+}
 
 /// What a term or a command has come to. An assertion that holds comes to nothing.
 #[derive(Debug)]
@@ -27,18 +38,27 @@ pub enum Ran<'a> {
 }
 
 impl Workspace {
-    /// Evaluates `queries`, and then carries out `commands`. `visit` hears of each in turn.
+    /// Evaluates terms and carries out commands. `visit` hears of each in turn.
     pub fn run<'a, E: From<Error>>(
         &self,
         call: &Call,
-        queries: &[Query],
-        commands: &'a [Command],
+        Run { queries, commands, rewriting }: Run<'a>,
         mut visit: impl FnMut(Ran<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
         self.with_runner(call, |runner| {
-            queries.iter().try_for_each(|query| visit(value(runner, query)?))?;
+            let value = |query| {
+                let wrapped = match rewriting {
+                    Some(rewriting) => runner.rewrite(query, rewriting)?,
+                    None => runner.evaluate(query)?,
+                };
+                Ok::<_, Error>(Ran::Value {
+                    term: runner.engine.unwrapped(wrapped.clone()),
+                    wrapped,
+                })
+            };
+            queries.iter().try_for_each(|query| visit(value(query)?))?;
             commands.iter().try_for_each(|command| match command.kind {
-                CommandKind::Eval => visit(value(runner, &command.query)?),
+                CommandKind::Eval => visit(value(&command.query)?),
                 CommandKind::Assert => failure(runner, command)?.map_or(Ok(()), &mut visit),
             })
         })
@@ -57,11 +77,6 @@ impl Workspace {
         let call = stuck_call(program.signature(), term);
         call.and_then(|call| program.function(call.symbol()?)).is_some()
     }
-}
-
-fn value<'a>(runner: Runner<'_, '_>, query: &Query) -> Result<Ran<'a>, Error> {
-    let wrapped = runner.evaluate(query)?;
-    Ok(Ran::Value { term: runner.engine.unwrapped(wrapped.clone()), wrapped })
 }
 
 fn failure<'a>(runner: Runner<'_, '_>, command: &'a Command) -> Result<Option<Ran<'a>>, Error> {

@@ -2,8 +2,8 @@
 
 use lopper_formats::Document;
 use lopper_heap::Term;
-use lopper_program::Query;
-use lopper_rewrite::{Engine, Relation, Stepper, Stopped};
+use lopper_program::{Query, SystemId};
+use lopper_rewrite::{Chooser, Engine, Reducer, Relation, Stopped, Strategy};
 
 use crate::{Error, LimitReached};
 
@@ -34,10 +34,31 @@ impl Runner<'_, '_> {
 
     /// The value of a term. A plain rewrite system has no functions, so there its rules find it.
     pub fn evaluate(self, query: &Query) -> Result<Term, Error> {
-        let Some(system) = self.document.evaluating_system()? else { return self.normalise(query) };
+        match self.document.evaluating_system()? {
+            Some(system) => self.rewrite(query, (system, Strategy::default())),
+            None => self.normalise(query),
+        }
+    }
+
+    /// The term that a system ends in.
+    pub fn rewrite(
+        self,
+        query: &Query,
+        (system, strategy): (SystemId, Strategy),
+    ) -> Result<Term, Error> {
         self.engine.count_system_steps();
         let relation = Relation::new(self.engine, system, &query.ty);
-        let mut stepper = Stepper::new(&relation, self.normalise(query)?);
-        self.unless_stopped(stepper.run()).map(|()| stepper.term().clone())
+        self.reduce(&relation, self.normalise(query)?, strategy)
+    }
+
+    /// Takes steps until no rule applies.
+    pub fn reduce(
+        self,
+        relation: &Relation<'_, '_>,
+        term: Term,
+        strategy: Strategy,
+    ) -> Result<Term, Error> {
+        let mut reducer = Reducer::new(relation, term, Chooser::new(strategy));
+        self.unless_stopped(reducer.run()).map(|()| reducer.term().clone())
     }
 }

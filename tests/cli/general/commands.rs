@@ -20,6 +20,20 @@ fn run() {
 }
 
 #[test]
+fn run_by_a_system() {
+    assert_snapshot!(transcript(&[
+        "run sorting.lop --system bubble -e '[3, 1 + 1, 1]' -e '[2, 1, ?x]' -e '[]'",
+        "run sorting.lop --strategy innermost -e '[3, 2, 1]' --json",
+        "run sorting.lop --seed 4 -e 'reverse(range(0, 9))'",
+        "run sorting.lop --system bubble -e '[2, 1]' -e 'reverse(range(0, 9))' --max-steps 5 --json",
+        "run examples/paper --algebra min_max --system tropical -e 'Σ⟨3 Π⟨5 9⟩⟩' --notation",
+        "run sorting.lop --system buble -e '[]'",
+        "run peano.lop --seed 1",
+        "run sorting.lop --strategy innermost --seed 1 -e '[]'",
+    ]));
+}
+
+#[test]
 fn assertions() {
     assert_snapshot!(transcript(&["run asserts.lop", "run asserts.lop --json"]));
 }

@@ -70,7 +70,7 @@ impl<'p> Row<'p> {
             if let Pattern::Var(var) = pattern {
                 bindings.push((*var, Bound::Value(*value)));
             }
-            !matches!(pattern, Pattern::Var(_) | Pattern::Wildcard)
+            !pattern.matches_any_head()
         });
         self.tests.splice(at..at, tests);
     }
@@ -384,7 +384,7 @@ impl<'p> Builder<'_, 'p> {
         let rows_at = |height: u64| {
             let narrow = |(row, test): (&Row<'p>, &Option<(usize, (_, &_))>)| {
                 let Some((at, (successors, base))) = *test else { return Some(row.clone()) };
-                let open = matches!(base, Pattern::Var(_) | Pattern::Wildcard);
+                let open = Pattern::matches_any_head(base);
                 ((open && height >= successors) || (is_zero(base) && height == successors)).then(
                     || {
                         let mut row = row.clone();

@@ -118,6 +118,15 @@ impl<'r, 'e, 'p> Reducer<'r, 'e, 'p> {
         self.chooser
     }
 
+    /// Takes steps until no rule applies anywhere.
+    pub fn run(&mut self) -> Result<(), Stopped> {
+        if let Driver::Outermost(stepper) = &mut self.driver {
+            return stepper.run();
+        }
+        while self.step()?.is_some() {}
+        Ok(())
+    }
+
     /// Takes the next step and returns its rule, or `None` if no rule applies anywhere.
     pub fn step(&mut self) -> Result<Option<RuleId>, Stopped> {
         let (relation, term, path) = match &mut self.driver {

@@ -177,7 +177,7 @@ impl<'p> Automaton<'p> {
         while let Some(watcher) = pending.pop() {
             let fits = self.pass_down(watcher, constructor, &mut passed, &mut pending);
             let is_open =
-                matches!(watcher.sight, Sight::Pattern(_, Pattern::Var(_) | Pattern::Wildcard));
+                matches!(watcher.sight, Sight::Pattern(_, pattern) if pattern.matches_any_head());
             has_rules |= watcher.distance == 0 && (fits || is_open);
             disturbs = disturbs.max(if fits { watcher.distance } else { 0 });
         }

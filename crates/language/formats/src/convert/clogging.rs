@@ -5,7 +5,6 @@
 //! other and look only at constructors. Any other function must never be given a stuck call.
 
 use lopper_heap::Symbol;
-use lopper_limits::deep;
 use lopper_program::{Clause, Expr, Function, Guard, Pattern, Program};
 use lopper_signature::{Builtin, Role, Signature, TypeSymbol};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -54,10 +53,8 @@ pub(super) fn matches_everything(clause: &Clause) -> bool {
 }
 
 fn nested_calls(signature: &Signature, clause: &Clause) -> impl Iterator<Item = Symbol> {
-    clause.patterns.iter().flat_map(Pattern::descendants).filter_map(|pattern| match pattern {
-        Pattern::App(symbol, _) if signature[*symbol].role != Role::Constructor => Some(*symbol),
-        _ => None,
-    })
+    let symbols = clause.patterns.iter().flat_map(Pattern::symbols);
+    symbols.filter(|&symbol| signature[symbol].role != Role::Constructor)
 }
 
 /// The sorts of the arguments, and of all that the conditions mention.
@@ -93,7 +90,7 @@ fn ignores_clogging(signature: &Signature, Function { equations, .. }: &Function
 
 /// Whether no call can meet both equations.
 pub(super) fn exclusive(signature: &Signature, one: &Clause, other: &Clause) -> bool {
-    if clash(&one.patterns, &other.patterns) {
+    if one.patterns.iter().zip(&other.patterns).any(|(one, other)| one.clashes_with(other)) {
         return true;
     }
     // The same left side, and then `t = c` against `t = d`, or `t = u` against `t <> u`.
@@ -108,11 +105,4 @@ pub(super) fn exclusive(signature: &Signature, one: &Clause, other: &Clause) -> 
             }
             _ => false,
         })
-}
-
-fn clash(ones: &[Pattern], others: &[Pattern]) -> bool {
-    ones.iter().zip(others).any(|pair| match pair {
-        (Pattern::App(f, ones), Pattern::App(g, others)) => f != g || deep(|| clash(ones, others)),
-        _ => false,
-    })
 }

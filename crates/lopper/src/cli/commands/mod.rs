@@ -120,7 +120,7 @@ fn file(command: &Command) -> &Path {
 /// Carries a command out on a program that is loaded already. The command's file is not read.
 pub fn execute_on(job: &Job<'_>, command: &Command) -> Outcome {
     match command {
-        Command::Run(args) => run::run(job, &args.eval),
+        Command::Run(args) => run::run(job, args),
         Command::Trace(args) => trace::trace(job, args),
         Command::Explore(args) => explore::explore(job, args),
         Command::Solve(args) => solve::solve(job, args),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use clap::Arg;
-use lopper_driver::run::Ran;
+use lopper_driver::run::{Ran, Run};
 use lopper_driver::{Recipe, Strategy, Workspace};
 use lopper_formats::Document;
 use lopper_language::{Input, Options};
@@ -114,7 +114,9 @@ impl<'g> Session<'g> {
             words.flags.extend(self.stepper.system_name().map(|name| format!("--system={name}")));
         }
         let takes_strategy = command.get_arguments().any(|it| it.get_long() == Some("strategy"));
-        if takes_strategy && !words.has_flag("--strategy") && !words.has_flag("--seed") {
+        let rewrites = steps || words.has_flag("--system");
+        if takes_strategy && rewrites && !words.has_flag("--strategy") && !words.has_flag("--seed")
+        {
             words.flags.extend(match self.stepper.strategy() {
                 Strategy::LeftmostOutermost => None,
                 Strategy::LeftmostInnermost => Some("--strategy=leftmost-innermost".into()),
@@ -249,7 +251,10 @@ impl<'g> Session<'g> {
             return Ok(Status::Done);
         }
         let job = Job::new(&self.workspace, job.settings, page.console);
-        commands::perform(&job, &[], &job.document.read_commands(&input)?)
+        commands::perform(
+            &job,
+            Run { commands: &job.document.read_commands(&input)?, ..Run::default() },
+        )
     }
 
     fn evaluate(&mut self, input: Input, job: &Job<'_>, page: Page<'_>) -> Outcome {
@@ -266,11 +271,12 @@ impl<'g> Session<'g> {
             _ => errors.into(),
         })?;
         self.last_evaluated = Some(input);
+        let request = Run { queries: &[query], ..Run::default() };
         if job.settings.json {
-            return commands::perform(job, &[query], &[]);
+            return commands::perform(job, request);
         }
         job.perform(|_| {
-            let shown = job.workspace.run(job.call(), &[query], &[], |ran| {
+            let shown = job.workspace.run(job.call(), request, |ran| {
                 let Ran::Value { term, wrapped } = ran else {
                     unreachable!("there is no assertion")
                 };
