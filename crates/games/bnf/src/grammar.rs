@@ -6,6 +6,7 @@ use std::fmt;
 use std::ops::Index;
 
 use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A nonterminal of some [`Grammar`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -92,6 +93,8 @@ pub enum Role {
 struct Rule {
     name: String,
     role: Role,
+    /// The first of its family.
+    head: Nonterminal,
     productions: IndexSet<Vec<Symbol>>,
 }
 
@@ -105,8 +108,9 @@ pub struct Grammar {
 impl Grammar {
     /// A new nonterminal. Several may have one name.
     pub fn nonterminal(&mut self, name: &str, role: Role) -> Nonterminal {
-        self.rules.push(Rule { name: name.into(), role, productions: IndexSet::new() });
-        Nonterminal(self.rules.len() as u32 - 1)
+        let head = Nonterminal(self.rules.len() as u32);
+        self.rules.push(Rule { name: name.into(), role, head, productions: IndexSet::new() });
+        head
     }
 
     /// A new terminal.
@@ -120,9 +124,37 @@ impl Grammar {
         self.rules[left.index()].productions.insert(right)
     }
 
-    /// The same terminals, and no nonterminals.
-    pub(crate) fn alphabet(&self) -> Self {
-        Self { rules: Vec::new(), lexemes: self.lexemes.clone() }
+    /// Puts a nonterminal in the family of `head`. A family changes no parse: it says that its
+    /// members start alike and are called together, so that a parser may look for all at once.
+    pub(crate) fn join(&mut self, member: Nonterminal, head: Nonterminal) {
+        self.rules[member.index()].head = head;
+    }
+
+    /// The first of a nonterminal's family.
+    pub(crate) fn head(&self, member: Nonterminal) -> Nonterminal {
+        self.rules[member.index()].head
+    }
+
+    /// The productions that some text of `root` needs. That becomes the first nonterminal.
+    pub(crate) fn trimmed(&self, root: Nonterminal) -> Self {
+        let shortest = self.shortest_texts();
+        let has_text =
+            |it: &Symbol| it.nonterminal().is_none_or(|it| shortest[it.index()].is_some());
+        let mut trimmed = Self { rules: Vec::new(), lexemes: self.lexemes.clone() };
+        let (mut kept, mut heads) =
+            (IndexSet::<_, FxBuildHasher>::from_iter([root]), FxHashMap::default());
+        while let Some(&old) = kept.get_index(trimmed.rules.len()) {
+            let left = trimmed.nonterminal(self.name(old), self.role(old));
+            trimmed.join(left, *heads.entry(self.head(old)).or_insert(left));
+            for right in self.productions(old).filter(|it| it.iter().all(has_text)) {
+                let renamed = |&symbol: &Symbol| match symbol.nonterminal() {
+                    Some(it) => Symbol::Nonterminal(Nonterminal(kept.insert_full(it).0 as u32)),
+                    None => symbol,
+                };
+                trimmed.add(left, right.iter().map(renamed).collect());
+            }
+        }
+        trimmed
     }
 
     /// The name of a nonterminal. A helper has none.

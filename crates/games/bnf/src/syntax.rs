@@ -32,6 +32,10 @@ pub enum Kind {
     Builtin(Builtin),
     /// A description in words.
     Prose(String),
+    /// Yacc's code in the middle of an alternative. It is reduced as an empty rule of its own.
+    Action,
+    /// Yacc's token `error`, which is in no text.
+    Error,
 }
 
 impl Kind {
@@ -138,7 +142,7 @@ impl Rule {
 #[derive(Clone, Debug)]
 pub struct Alternative {
     pub expr: Expr,
-    /// The token that `%prec` names, or the empty text if it is to have no precedence.
+    /// The token whose precedence it has, if the notation says which. The empty text has none.
     pub precedence: Option<Expr>,
 }
 
@@ -194,6 +198,8 @@ pub struct Syntax {
     pub skips: Vec<Expr>,
     /// The tokens that have a precedence.
     pub operators: Vec<(Expr, Level)>,
+    /// Whether they settle the conflicts of canonical LR(1), in place of those of LALR(1).
+    pub is_canonical: bool,
 }
 
 impl Syntax {

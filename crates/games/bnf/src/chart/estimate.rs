@@ -162,7 +162,7 @@ fn silent_sources(network: &Network) -> Vec<Vec<(State, Price)>> {
         for arc in &network[from] {
             match arc.action {
                 Action::Call(callee) => {
-                    sources[Network::entry(callee).index()].push((from, Price::FREE));
+                    sources[network.entry(callee).index()].push((from, Price::FREE));
                     sources[arc.to.index()].push((Network::exit(callee), Price::FREE));
                 }
                 Action::Insert(_) | Action::Gap | Action::Pass => {

@@ -20,7 +20,6 @@ use super::estimate::Estimate;
 use super::lattice::{Reading, Text};
 use super::meter::Meter;
 use super::network::{Action, Network, State};
-use crate::grammar::Nonterminal;
 use crate::problem::{Measure, Price, Problem, Wanted};
 
 /// A beam drops what costs this much more than its best.
@@ -100,7 +99,7 @@ pub enum Link {
     Arc { from: ItemId, arc: u32, exit: Option<ItemId> },
 }
 
-/// The work on one nonterminal from one token, which all its callers share.
+/// The work from one entry and one token, which all its callers share.
 struct Call {
     /// The price of its entry.
     price: Price,
@@ -136,7 +135,7 @@ pub struct Chart<'a> {
     /// The items, by their ends. Most offers are too dear, and the price here turns them away.
     columns: Vec<FxHashMap<(State, CallId), (ItemId, Price)>>,
     calls: Vec<Call>,
-    calls_by_origin: FxHashMap<(Nonterminal, u32), CallId>,
+    calls_by_origin: FxHashMap<(State, u32), CallId>,
     /// The further links that are as cheap as an item's first. Kept only if a list is wanted.
     ties: FxHashMap<ItemId, Vec<Link>>,
     agenda: Agenda,
@@ -317,7 +316,7 @@ impl<'a> Chart<'a> {
     fn expand(&mut self, id: ItemId, now: Price, is_first: bool, meter: &mut Meter<'_>) {
         let &Item { place, price, .. } = self.item(id);
         let mut next_due = Price::INFINITE;
-        let (problem, text) = (self.problem, self.text);
+        let (problem, text, network) = (self.problem, self.text, self.network);
         let choices = text.readings(place.end).len().max(1);
         meter.work += (self.network[place.state].len() * choices) as u64;
         for (number, arc) in (0..).zip(&self.network[place.state]) {
@@ -332,14 +331,14 @@ impl<'a> Chart<'a> {
                 } else if let Action::Call(callee) = arc.action {
                     let caller =
                         Caller { item: id, arc: number, resumes: arc.to, call: place.call, price };
-                    self.call(callee, place, caller, meter);
+                    self.call(network.entry(callee), place, caller, meter);
                 } else {
                     self.offer(next, price + toll, Link::Arc { from: id, arc: number, exit: None });
                 }
             };
             let here = Place { state: arc.to, ..place };
             match arc.action {
-                Action::Call(it) => cross(Place { state: Network::entry(it), ..place }, arc.price),
+                Action::Call(it) => cross(Place { state: network.entry(it), ..place }, arc.price),
                 Action::Insert(_) | Action::Gap | Action::Pass => cross(here, arc.price),
                 Action::Match(_) | Action::Skip => {
                     for Reading { token, end, toll } in text.readings(place.end) {
@@ -354,11 +353,11 @@ impl<'a> Chart<'a> {
     }
 
     /// Earley's prediction. The first caller is the cheapest, since all have the same estimate.
-    fn call(&mut self, callee: Nonterminal, from: Place, caller: Caller, meter: &mut Meter<'_>) {
+    fn call(&mut self, entry: State, from: Place, caller: Caller, meter: &mut Meter<'_>) {
         let fresh = CallId(self.calls.len() as u32);
-        let id = *self.calls_by_origin.entry((callee, from.end)).or_insert(fresh);
+        let id = *self.calls_by_origin.entry((entry, from.end)).or_insert(fresh);
         if id == fresh {
-            self.open(Network::entry(callee), from.end, caller.price, Some(from));
+            self.open(entry, from.end, caller.price, Some(from));
         }
         let call = &mut self.calls[id.0 as usize];
         call.callers.push(caller);
@@ -393,6 +392,12 @@ impl<'a> Chart<'a> {
 
     #[inline]
     fn resume(&mut self, caller: &Caller, exit: &Exit) {
+        let ended = || self.item(exit.item).place.state;
+        if self.network.is_shared
+            && !matches!(self.action(caller.item, caller.arc).0, Action::Call(it) if Network::exit(it) == ended())
+        {
+            return;
+        }
         let place = Place { state: caller.resumes, call: caller.call, end: exit.end };
         let link = Link::Arc { from: caller.item, arc: caller.arc, exit: Some(exit.item) };
         self.offer(place, caller.price + exit.inside, link);

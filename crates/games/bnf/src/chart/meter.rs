@@ -5,6 +5,7 @@ use lopper_limits::{Budget, Limit};
 /// How much work is done between two checks of the budget.
 const CHECK_PERIOD: u64 = 1 << 12;
 
+#[derive(Clone)]
 pub struct Meter<'b> {
     pub budget: &'b Budget,
     max_steps: Option<u64>,

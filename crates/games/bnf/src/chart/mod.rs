@@ -239,7 +239,8 @@ impl Search<'_> {
         let Some((goal, price)) =
             chart.fill_beam(brackets, Shape { width, alert, debt }, &mut self.meter)?
         else {
-            return Ok(());
+            let is_stuck = self.network.is_shared && self.best.is_none();
+            return if is_stuck { self.unshared_beam((width, debt)) } else { Ok(()) };
         };
         if self.best.as_ref().is_none_or(|it| price < it.0) {
             let parse = trace(&chart, goal, &mut Odometer::default(), self.meter.budget)?;
@@ -248,6 +249,17 @@ impl Search<'_> {
             self.best = optimum.map(|it| (price, it)).or(self.best.take());
         }
         Ok(())
+    }
+
+    /// A beam cannot back out of the dead ends that shared entries have.
+    fn unshared_beam(&mut self, shape: (usize, u8)) -> Result<(), Limit> {
+        let (problem, network) = (self.problem, &Network::unshared(self.problem));
+        let estimate = Estimate::sharp(problem, network, self.meter.budget)?;
+        let mut search = Search { network, meter: self.meter.clone(), best: None, ..*self };
+        let outcome = search.beam(&estimate, &Brackets::new(problem, network), shape);
+        (self.meter.steps, self.meter.work) = (search.meter.steps, search.meter.work);
+        self.best = search.best;
+        outcome
     }
 
     /// The narrowest beam after a limit, and the next if there is time.

@@ -58,14 +58,27 @@ type Prefixes = FxHashMap<(State, Symbol), State>;
 /// The states start with the entry and the exit of each nonterminal. No arc leaves an exit.
 pub struct Network {
     arcs: Vec<Vec<Arc>>,
-    nonterminals: u32,
+    /// For each nonterminal, the one whose entry it uses.
+    heads: Vec<Nonterminal>,
+    /// Whether some use another's, so that a call may end in an exit which its caller cannot take.
+    pub is_shared: bool,
 }
 
 impl Network {
+    /// One in which each family has one entry.
     pub fn new(problem: &Problem<'_>) -> Self {
-        let nonterminals = problem.grammar.nonterminals().len();
-        let arcs = vec![Vec::new(); 2 * nonterminals + 2];
-        let mut network = Self { arcs, nonterminals: nonterminals as u32 };
+        let grammar = problem.grammar;
+        Self::with_heads(problem, grammar.nonterminals().map(|it| grammar.head(it)).collect())
+    }
+
+    /// One in which each nonterminal has its own.
+    pub fn unshared(problem: &Problem<'_>) -> Self {
+        Self::with_heads(problem, problem.grammar.nonterminals().collect())
+    }
+
+    fn with_heads(problem: &Problem<'_>, heads: Vec<Nonterminal>) -> Self {
+        let is_shared = problem.grammar.nonterminals().ne(heads.iter().copied());
+        let mut network = Self { arcs: vec![Vec::new(); 2 * heads.len() + 2], heads, is_shared };
         let (first, last) = (network.first(), network.last());
         network.link(first, Action::Call(problem.start), Price::FREE, last);
         let shortest = problem.grammar.shortest_texts();
@@ -74,8 +87,8 @@ impl Network {
             problem.measure == Measure::Edits
                 && it.nonterminal().is_some_and(|it| shortest[it.index()].is_none())
         };
+        let mut prefixes = Prefixes::default();
         for left in problem.grammar.nonterminals() {
-            let mut prefixes = Prefixes::default();
             for right in problem.grammar.productions(left).filter(|it| !it.iter().any(is_dead)) {
                 network.add_production(left, right, &mut prefixes);
             }
@@ -87,8 +100,8 @@ impl Network {
         network
     }
 
-    pub fn entry(nonterminal: Nonterminal) -> State {
-        State(2 * nonterminal.0)
+    pub fn entry(&self, nonterminal: Nonterminal) -> State {
+        State(2 * self.heads[nonterminal.index()].0)
     }
 
     pub fn exit(nonterminal: Nonterminal) -> State {
@@ -97,12 +110,12 @@ impl Network {
 
     /// Where the text starts.
     pub fn first(&self) -> State {
-        State(2 * self.nonterminals)
+        State(2 * self.heads.len() as u32)
     }
 
     /// Where it is to end.
     pub fn last(&self) -> State {
-        State(2 * self.nonterminals + 1)
+        State(self.first().0 + 1)
     }
 
     pub fn is_exit(&self, state: State) -> bool {
@@ -114,7 +127,7 @@ impl Network {
     }
 
     fn add_production(&mut self, left: Nonterminal, right: &[Symbol], prefixes: &mut Prefixes) {
-        let (mut from, exit) = (Self::entry(left), Self::exit(left));
+        let (mut from, exit) = (self.entry(left), Self::exit(left));
         if right.is_empty() {
             self.link(from, Action::Pass, Price::FREE, exit);
         }
@@ -165,7 +178,7 @@ impl Network {
         for nonterminal in
             problem.grammar.nonterminals().filter(|&it| problem.grammar.is_phrase(it))
         {
-            let (entry, exit) = (Self::entry(nonterminal), Self::exit(nonterminal));
+            let (entry, exit) = (self.entry(nonterminal), Self::exit(nonterminal));
             let pass = Arc { action: Action::Pass, price: Price::FREE, to: exit };
             self.add_skipping(entry, problem.giving_up(), vec![pass]);
             if shortest[nonterminal.index()] != Some(0) {

@@ -270,7 +270,7 @@ impl<'n> Levels<'n> {
             Kind::Builtin(_) => {
                 traits.content = Content { builtin: true, visible: true, ..Content::default() }
             }
-            Kind::Name(_) | Kind::Prose(_) => {}
+            Kind::Name(_) | Kind::Prose(_) | Kind::Action | Kind::Error => {}
         }
         traits
     }

@@ -4,8 +4,8 @@ use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Diagnostics, Source, Span};
 use rustc_hash::FxHashMap;
 
-use super::lalr::Precedences;
 use super::levels::{Levels, Traits};
+use super::lr::Precedences;
 use super::names::Names;
 use crate::characters::{Characters, only_character};
 use crate::file::Entry;
@@ -75,6 +75,7 @@ fn operator_key(expr: &Expr) -> Option<(bool, &str)> {
     match &expr.kind {
         Kind::Name(name) => Some((false, name)),
         Kind::Literal(text) => Some((true, text)),
+        Kind::Error => Some((false, "error")),
         _ => None,
     }
 }
@@ -139,14 +140,18 @@ impl<'a, 'n> Lowering<'a, 'n> {
         let (set, others) = self.gather_set(rule.alternatives.iter(), |it| &it.expr);
         set.into_iter().for_each(|set| _ = self.grammar.add(left, vec![set]));
         for Alternative { expr, precedence } in others {
-            if matches!(&expr.kind, Kind::Choice(none) if none.is_empty()) {
+            let right = self.symbols(expr);
+            if !self.operators.is_empty() {
+                let token = precedence.as_ref().or_else(|| self.last_token(expr));
+                let level = token.and_then(|it| Some((self.level(it)?, expr.span.start())));
+                self.precedences.productions.entry((left, right.clone())).or_default().push(level);
+            } else if self
+                .precedences
+                .error
+                .is_some_and(|it| right.contains(&Symbol::Nonterminal(it)))
+            {
                 continue;
             }
-            let right = self.symbols(expr);
-            let level =
-                precedence.as_ref().or_else(|| self.last_token(expr)).and_then(|it| self.level(it));
-            let placed = level.map(|it| ((left, right.clone()), (it, expr.span.start())));
-            self.precedences.productions.extend(placed);
             if !self.grammar.add(left, right) && !self.uses_alias(expr) {
                 let message = format!("{} has this alternative already", quote(&rule.name));
                 self.diagnostics.push(self.source.error(expr.span, message).into_warning());
@@ -249,6 +254,16 @@ impl<'a, 'n> Lowering<'a, 'n> {
                 self.repeat(body, count)
             }
             Kind::Regex(inner) => self.symbols(inner),
+            Kind::Action if self.operators.is_empty() => Vec::new(),
+            Kind::Action => {
+                let action = self.grammar.nonterminal("", Role::Helper);
+                self.grammar.add(action, Vec::new());
+                vec![Symbol::Nonterminal(action)]
+            }
+            Kind::Error => {
+                let fresh = || self.grammar.nonterminal("", Role::Helper);
+                vec![Symbol::Nonterminal(*self.precedences.error.get_or_insert_with(fresh))]
+            }
             &Kind::Builtin(builtin) if !self.is_of_characters => {
                 let pattern = self.levels.regular.of(expr).expect("it is regular");
                 let entry = Entry { pattern, yields: builtin != Builtin::Number };

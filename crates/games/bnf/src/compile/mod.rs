@@ -1,8 +1,8 @@
 //! From a grammar as it is written to plain productions, and patterns for their terminals.
 
-mod lalr;
 mod levels;
 mod lower;
+mod lr;
 mod names;
 mod precedence;
 mod regular;
@@ -142,15 +142,16 @@ impl Compiler<'_> {
             entries[terminal.index()].pattern = Pattern::NOTHING;
         }
         let mut start = start;
-        if !precedences.productions.is_empty() {
-            (grammar, start) =
-                precedence::apply(&grammar, start, &precedences).ok_or_else(|| {
-                    let message = format!(
-                        "these precedences need more than {} productions",
-                        lalr::MAX_PRODUCTIONS
-                    );
-                    source.error(operators[0].0.span, message).help("use fewer levels")
-                })?;
+        if precedences.productions.values().flatten().any(Option::is_some) {
+            let rules = lr::Rules::new(&grammar, &precedences, self.syntax.is_canonical);
+            (grammar, start) = precedence::apply(&grammar, start, &rules).ok_or_else(|| {
+                let message =
+                    format!("these precedences need more than {} productions", lr::MAX_PRODUCTIONS);
+                let error = source.error(operators[0].0.span, message).help("use fewer levels");
+                error.maybe_help(
+                    self.syntax.is_canonical.then(|| "or leave `lr.type` out".to_owned()),
+                )
+            })?;
         }
         self.check_start(&grammar, start)?;
         let (units, tells_line_ends) = (self.units(), self.tells_line_ends(&needed));

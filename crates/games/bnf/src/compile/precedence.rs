@@ -3,23 +3,23 @@
 //! Yacc's automaton tells which productions of a nonterminal can be shifted through in each state,
 //! and before which tokens each is not reduced. Such a set of tokens is a *bar*. The calls that
 //! behave alike are merged. Then each gets a variant for each set of bars that the token after it
-//! meets, and for each set of first tokens that the bars before it tell apart.
+//! meets, and for each set of first tokens that the bars before it tell apart. The variants that
+//! differ only in the token after them are a family.
 
-use std::collections::{BTreeMap, BTreeSet};
+use fixedbitset::FixedBitSet;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-
-use super::lalr::{Call, MAX_PRODUCTIONS, Precedences, Rules, Tokens, Way, spread};
+use super::lr::{Call, MAX_PRODUCTIONS, Rules, Tokens, Way, spread};
 use crate::grammar::{Grammar, Nonterminal, Symbol};
 
 /// The bar that a variant itself sets, on the tokens that it may not start with.
-const OPENING: usize = usize::MAX;
+const OPENING: usize = 0;
 
 /// Some bars, by their numbers.
-type Bars = BTreeSet<usize>;
+type Bars = FixedBitSet;
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Opening {
     tokens: Tokens,
     may_be_empty: bool,
@@ -36,7 +36,12 @@ struct Variant {
 
 struct Refinement<'a> {
     rules: &'a Rules<'a>,
-    bars: IndexSet<&'a Tokens, FxBuildHasher>,
+    /// The number of each bar but [`OPENING`].
+    bars: FxHashMap<&'a Tokens, usize>,
+    /// For each token, the bars that have it.
+    meets: Vec<Bars>,
+    /// For each call, the tokens that it can start with.
+    firsts: Vec<Tokens>,
     /// For each call, the bars of the productions that can end where it does.
     edges: Vec<Bars>,
     variants: IndexSet<Variant, FxBuildHasher>,
@@ -48,16 +53,15 @@ struct Refinement<'a> {
 pub fn apply(
     grammar: &Grammar,
     start: Nonterminal,
-    precedences: &Precedences,
+    rules: &Rules<'_>,
 ) -> Option<(Grammar, Nonterminal)> {
-    let rules = &Rules::new(grammar, precedences);
     let calls = &merged(&rules.calls(start)?);
     let mut refinement = Refinement::new(rules, calls, grammar.nonterminals().len());
-    let opening =
-        Opening { tokens: rules.first(&[Symbol::Nonterminal(start)]), may_be_empty: true };
-    let root = refinement.nonterminal(Variant { call: 0, opening, met: Bars::new() });
+    let opening = Opening { tokens: refinement.firsts[0].clone(), may_be_empty: true };
+    let root = refinement.nonterminal(Variant { call: 0, opening, met: refinement.no_bars() });
     // The rules that spell tokens are used as they are.
     let (mut refined, mut room) = (grammar.clone(), MAX_PRODUCTIONS);
+    let mut families = FxHashMap::default();
     while let Some(variant) =
         refinement.variants.get_index(refined.nonterminals().len() - refinement.offset).cloned()
     {
@@ -69,8 +73,9 @@ pub fn apply(
                 refined.add(left, right);
             }
         }
+        refined.join(left, *families.entry((variant.call, variant.opening)).or_insert(left));
     }
-    Some((trimmed(&refined, root), Nonterminal(0)))
+    Some((refined.trimmed(root), Nonterminal(0)))
 }
 
 /// One call for all that no parse can tell apart, by Moore's refinement. The first stays first.
@@ -96,45 +101,43 @@ fn merged(calls: &[Call]) -> Vec<Call> {
     }
 }
 
-/// The productions that some text of `root` needs. That becomes the first nonterminal.
-fn trimmed(grammar: &Grammar, root: Nonterminal) -> Grammar {
-    let (shortest, mut trimmed) = (grammar.shortest_texts(), grammar.alphabet());
-    let has_text = |it: &Symbol| it.nonterminal().is_none_or(|it| shortest[it.index()].is_some());
-    let mut kept = IndexSet::<_, FxBuildHasher>::from_iter([root]);
-    while let Some(&old) = kept.get_index(trimmed.nonterminals().len()) {
-        let left = trimmed.nonterminal(grammar.name(old), grammar.role(old));
-        for right in grammar.productions(old).filter(|it| it.iter().all(has_text)) {
-            let renamed = |&symbol: &Symbol| match symbol.nonterminal() {
-                Some(it) => Symbol::Nonterminal(Nonterminal(kept.insert_full(it).0 as u32)),
-                None => symbol,
-            };
-            trimmed.add(left, right.iter().map(renamed).collect());
-        }
-    }
-    trimmed
-}
-
 impl<'a> Refinement<'a> {
     fn new(rules: &'a Rules<'a>, calls: &'a [Call], offset: usize) -> Self {
-        let mut bars = IndexSet::default();
-        let (mut edges, mut heirs) = (vec![Bars::new(); calls.len()], vec![vec![]; calls.len()]);
-        for (number, call) in calls.iter().enumerate() {
-            for way in &call.ways {
-                if !way.barred.is_empty() {
-                    edges[number].insert(bars.insert_full(&way.barred).0);
-                }
-                let right = rules.productions[way.production].right.iter().rev();
-                let phrases = right.take_while(|&&it| rules.phrase(it).is_some());
-                for (&symbol, &inner) in phrases.zip(way.calls.iter().rev()) {
-                    heirs[inner].push(number);
-                    if !rules.is_nullable(&[symbol]) {
-                        break;
-                    }
+        let ways =
+            || calls.iter().enumerate().flat_map(|(n, it)| it.ways.iter().map(move |it| (n, it)));
+        let bars = IndexSet::<_, FxBuildHasher>::from_iter(
+            ways().map(|(_, it)| &it.barred).filter(|it| !it.is_clear()),
+        );
+        let none = Bars::with_capacity(bars.len() + 1);
+        let bars = FxHashMap::from_iter(bars.into_iter().zip(OPENING + 1..));
+        let mut meets = vec![none.clone(); rules.no_tokens().len()];
+        for (tokens, &bar) in &bars {
+            tokens.ones().for_each(|token| meets[token].insert(bar));
+        }
+        let (mut firsts, mut edges) =
+            (vec![rules.no_tokens(); calls.len()], vec![none; calls.len()]);
+        // For each call, those that it can start, and those that it can end.
+        let (mut starts, mut ends) = (vec![vec![]; calls.len()], vec![vec![]; calls.len()]);
+        for (number, way) in ways() {
+            edges[number].extend(bars.get(&way.barred).copied());
+            let parts = Vec::from_iter(rules.parts(way));
+            let is_solid = |it: &(Symbol, _)| !rules.is_nullable(&[it.0]);
+            for &(symbol, call) in parts.split_inclusive(is_solid).next().unwrap_or_default() {
+                match call {
+                    Some(inner) => starts[inner].push(number),
+                    None => firsts[number].union_with(&rules.first(&[symbol])),
                 }
             }
+            let last = &parts[parts.iter().rposition(is_solid).unwrap_or(0)..];
+            last.iter().filter_map(|it| it.1).for_each(|inner| ends[inner].push(number));
         }
-        spread(&mut edges, &heirs);
-        Self { rules, bars, edges, variants: IndexSet::default(), offset }
+        spread(&mut firsts, &starts);
+        spread(&mut edges, &ends);
+        Self { rules, bars, meets, firsts, edges, variants: IndexSet::default(), offset }
+    }
+
+    fn no_bars(&self) -> Bars {
+        Bars::with_capacity(self.bars.len() + 1)
     }
 
     fn nonterminal(&mut self, variant: Variant) -> Nonterminal {
@@ -144,38 +147,43 @@ impl<'a> Refinement<'a> {
     /// The productions of a variant for one way, unless they need more than `room`. No two derive
     /// the same tree.
     fn right_sides(&mut self, of: &Variant, way: &Way, room: usize) -> Option<Vec<Vec<Symbol>>> {
-        if self.bars.get_index_of(&way.barred).is_some_and(|it| of.met.contains(&it)) {
+        let right = self.rules.productions[way.production].right;
+        let may_open = !self.rules.first(right).is_disjoint(&of.opening.tokens)
+            || of.opening.may_be_empty && self.rules.is_nullable(right);
+        if !may_open || self.bars.get(&way.barred).is_some_and(|&it| of.met[it]) {
             return Some(Vec::new());
         }
         // Each symbol with its call, and the bars that can stand just before it.
-        let (mut places, mut calls, mut bars) = (vec![], way.calls.iter(), Bars::from([OPENING]));
-        for &symbol in self.rules.productions[way.production].right {
-            let call = self.rules.phrase(symbol).and_then(|_| calls.next().copied());
-            let mut after = call.map(|it| self.edges[it].clone()).unwrap_or_default();
+        let (mut places, mut bars) = (Vec::new(), self.no_bars());
+        bars.insert(OPENING);
+        for (symbol, call) in self.rules.parts(way) {
+            let mut after = call.map_or_else(|| self.no_bars(), |it| self.edges[it].clone());
             if self.rules.is_nullable(&[symbol]) {
-                after.extend(&bars);
+                after.union_with(&bars);
             }
             places.push((symbol, call, std::mem::replace(&mut bars, after)));
         }
         // The ends of the right sides, backwards, each with the bars that its first token meets.
         let mut met = of.met.clone();
-        met.extend((!of.opening.may_be_empty).then_some(OPENING));
+        met.set(OPENING, !of.opening.may_be_empty);
         let mut tails = vec![(Vec::new(), met)];
-        for (symbol, call, bars) in places.into_iter().rev() {
-            let mut openings = BTreeMap::<Bars, Opening>::new();
-            for token in self.rules.first(&[symbol]) {
-                let has_token = |&bar: &usize| match bar {
-                    OPENING => !of.opening.tokens.contains(&token),
-                    _ => self.bars[bar].contains(&token),
-                };
-                let met = bars.iter().copied().filter(has_token).collect();
-                openings.entry(met).or_default().tokens.insert(token);
+        while let Some((symbol, call, bars)) = places.pop() {
+            let none = || Opening { tokens: self.rules.no_tokens(), may_be_empty: false };
+            let mut openings = IndexMap::<Bars, Opening, FxBuildHasher>::default();
+            let first =
+                call.map_or_else(|| self.rules.first(&[symbol]), |it| self.firsts[it].clone());
+            for token in first.ones() {
+                let mut met = &self.meets[token] & &bars;
+                met.set(OPENING, bars[OPENING] && !of.opening.tokens[token]);
+                openings.entry(met).or_insert_with(none).tokens.insert(token);
             }
+            let none = none();
             for (tail, after) in std::mem::take(&mut tails) {
                 let mut openings = openings.clone();
                 if self.rules.is_nullable(&[symbol]) {
-                    openings.entry(&after & &bars).or_default().may_be_empty = true;
+                    openings.entry(&after & &bars).or_insert(none.clone()).may_be_empty = true;
                 }
+                openings.retain(|before, _| !(places.is_empty() && before[OPENING]));
                 for (before, opening) in openings {
                     let variant = call.map(|call| {
                         self.nonterminal(Variant { call, opening, met: &after & &self.edges[call] })
@@ -188,7 +196,6 @@ impl<'a> Refinement<'a> {
                 }
             }
         }
-        let allowed = tails.into_iter().filter(|(_, met)| !met.contains(&OPENING));
-        Some(allowed.map(|(tail, _)| tail.into_iter().rev().collect()).collect())
+        Some(tails.into_iter().map(|(tail, _)| tail.into_iter().rev().collect()).collect())
     }
 }

@@ -6,7 +6,7 @@ use lopper_source::parsing::Stop;
 use lopper_source::{Diagnostic, Fallible, Source, Span, line_comments, quotation};
 use pest::Parser;
 use pest::iterators::Pair;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::peg::{Rule as Part, Yacc};
 use super::escapes::{code, escape, unescape};
@@ -45,19 +45,24 @@ pub fn comments(source: &Source) -> Vec<Span> {
 pub fn read(source: &Source) -> Fallible<Syntax> {
     let pairs = Yacc::parse(Part::file, source.text()).map_err(|it| syntax_error(source, it))?;
     let syntax = Syntax { notation: Notation::Yacc, ..Syntax::default() };
+    let all = |part| pairs.clone().filter(move |it| it.as_rule() == part);
     let mut reader = Reader {
+        source,
         syntax,
+        phrases: all(Part::rule)
+            .flat_map(|it| it.into_inner().next())
+            .map(|it| it.as_str())
+            .collect(),
         aliases: FxHashMap::default(),
         spelled: Vec::new(),
         has_default_precedence: true,
     };
-    let all = |part| pairs.clone().filter(move |it| it.as_rule() == part);
     // A precedence may name a token by an alias that is declared after it.
     let ranks = |it: &Pair<'_, Part>| {
         it.clone().into_inner().next().and_then(|it| Associativity::of(it.as_str())).is_some()
     };
     let (levels, others): (Vec<_>, Vec<_>) = all(Part::declaration).partition(ranks);
-    others.into_iter().chain(levels).for_each(|it| reader.declare(it));
+    others.into_iter().chain(levels).try_for_each(|it| reader.declare(it))?;
     all(Part::rule).for_each(|it| reader.rule(it));
     if reader.syntax.rules.is_empty() {
         let span = Span::of(&all(Part::separator).next().expect("there is one"), 0);
@@ -69,8 +74,11 @@ pub fn read(source: &Source) -> Fallible<Syntax> {
 
 const RULE: &str = "a rule of yacc reads `sum : NUM | sum '+' NUM ;`";
 
-struct Reader {
+struct Reader<'s> {
+    source: &'s Source,
     syntax: Syntax,
+    /// The names that have rules. All others are tokens.
+    phrases: FxHashSet<&'s str>,
     /// The tokens that have a second name in quotes, by that.
     aliases: FxHashMap<String, String>,
     /// Rules for the tokens whose declarations say how they are spelled.
@@ -79,8 +87,8 @@ struct Reader {
     has_default_precedence: bool,
 }
 
-impl Reader {
-    fn declare(&mut self, declaration: Pair<'_, Part>) {
+impl Reader<'_> {
+    fn declare(&mut self, declaration: Pair<'_, Part>) -> Fallible<()> {
         let parts = Vec::from_iter(declaration.into_inner());
         let (directive, parts) = (parts[0].as_str(), &parts[1..]);
         let associativity = Associativity::of(directive);
@@ -98,6 +106,23 @@ impl Reader {
             for (at, name) in names {
                 self.syntax.tokens.push(named(name));
                 self.spell(name, &parts[at + 1..]);
+            }
+        } else if let ("%define", [variable, .., value]) = (directive, parts)
+            && variable.as_str() == "lr.type"
+        {
+            self.syntax.is_canonical = self.is_canonical(value)?;
+        }
+        Ok(())
+    }
+
+    /// IELR(1) has fewer states than canonical LR(1), but settles each conflict alike.
+    fn is_canonical(&self, kind: &Pair<'_, Part>) -> Fallible<bool> {
+        match kind.as_str().trim_matches(['{', '}', '"']).trim() {
+            "lalr" => Ok(false),
+            "ielr" | "canonical-lr" => Ok(true),
+            _ => {
+                let error = self.source.error(Span::of(kind, 0), "this is no kind of automaton");
+                Err(error.help("there are `lalr`, `ielr` and `canonical-lr`"))
             }
         }
     }
@@ -121,6 +146,7 @@ impl Reader {
 
     fn symbol(&self, pair: &Pair<'_, Part>) -> Option<Expr> {
         let kind = match pair.as_rule() {
+            Part::name if pair.as_str() == "error" => Kind::Error,
             Part::name => Kind::Name(pair.as_str().into()),
             Part::string if let Some(name) = self.aliases.get(&text(pair)) => {
                 Kind::Name(name.clone())
@@ -141,19 +167,24 @@ impl Reader {
     }
 
     fn alternative(&self, alternative: Pair<'_, Part>, left: Span) -> Alternative {
-        let parts = alternative.into_inner();
-        let symbols = Vec::from_iter(parts.clone().filter_map(|it| self.symbol(&it)));
-        let marks = parts.filter(|it| it.as_rule() == Part::precedence).flat_map(Pair::into_inner);
-        let span = symbols.first().zip(symbols.last()).map_or(left, |(a, b)| a.span.to(b.span));
-        // What recovers from an error is no text of the grammar.
-        let recovers =
-            symbols.iter().any(|it| matches!(&it.kind, Kind::Name(name) if name == "error"));
-        let kind = if recovers { Kind::Choice(Vec::new()) } else { Kind::Sequence(symbols) };
-        let none = || (!self.has_default_precedence).then(|| Kind::EMPTY.at(span));
-        Alternative {
-            expr: kind.at(span),
-            precedence: marks.filter_map(|it| self.symbol(&it)).last().or_else(none),
+        let (mut symbols, mut marked, mut action) = (Vec::new(), None, None);
+        for part in alternative.into_inner() {
+            if part.as_rule() == Part::precedence {
+                marked = part.into_inner().find_map(|it| self.symbol(&it));
+            } else if part.as_rule() == Part::code {
+                symbols.extend(action.replace(Kind::Action.at(Span::of(&part, 0))));
+            } else if let Some(symbol) = self.symbol(&part) {
+                symbols.extend(action.take().into_iter().chain([symbol]));
+            }
         }
+        let span = symbols.first().zip(symbols.last()).map_or(left, |(a, b)| a.span.to(b.span));
+        let is_token = |it: &&Expr| match &it.kind {
+            Kind::Name(name) => !self.phrases.contains(name.as_str()),
+            other => !matches!(other, Kind::Action),
+        };
+        let last = symbols.iter().rfind(is_token).filter(|_| self.has_default_precedence);
+        let precedence = marked.or(last.cloned()).unwrap_or(Kind::EMPTY.at(span));
+        Alternative { expr: Kind::Sequence(symbols).at(span), precedence: Some(precedence) }
     }
 }
 

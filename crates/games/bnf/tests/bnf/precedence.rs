@@ -2,11 +2,15 @@
 
 use std::cmp::Ordering;
 
+use lopper_bnf::{GrammarFile, Options, parse};
+use lopper_limits::{Budget, Limits};
+use lopper_search::Method;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::{config, cost, read, read_as, trees};
+use crate::properties::check_twins;
+use crate::{ONE, check, config, cost, read, read_as, trees, try_read, with_problem};
 
 /// Three infix operators, two prefix ones and a postfix one.
 const SIGNS: [char; 6] = ['+', '*', '<', '~', '#', '!'];
@@ -148,4 +152,97 @@ fn precedences_see_through_empty_productions_and_mixed_phrases() {
     assert_eq!(trees(&file, "x<x*x"), [r#"e(e("x"), op("<"), e(e("x"), op("*"), e("x")))"#]);
     assert_eq!(trees(&file, "x<x+x"), [r#"e(e(e("x"), op("<"), e("x")), op("+"), e("x"))"#]);
     assert_eq!(cost(&file, "x<x<x"), 2);
+}
+
+#[test]
+fn an_action_in_the_middle_is_an_empty_rule() {
+    let costs = |alternative: &str| {
+        let file = read_as("y", &format!("%left 'a'\n%%\ns: x 'a' 'c' | {alternative}; x: 'a';"));
+        [cost(&file, "a a c"), cost(&file, "a a d")]
+    };
+    assert_eq!(costs("'a' {} 'a' 'd'"), [0, 0]);
+    assert_eq!(costs("'a' 'a' 'd' {}"), [0, 2]);
+    let file = read_as("y", "%nonassoc '<'\n%%\ne: 'n' | e {} '<' e {} {};");
+    assert_eq!(trees(&file, "n<n"), [r#"e(e("n"), "<", e("n"))"#]);
+    assert_eq!(cost(&file, "n<n<n"), 0);
+}
+
+#[test]
+fn error_is_a_token_to_the_automaton_but_in_no_text() {
+    for rules in ["'a' 'a' error", "y; y: 'a' 'a' error"] {
+        let file = read_as("y", &format!("%right 'a'\n%%\ns: 'b' | x 'a' 'c' | {rules}; x: 'a';"));
+        check(&file, &["b"], &["a a c", "a a", "a a error"]);
+    }
+    let file = read_as("y", "%token NAME\n%%\ns: NAME | \"stop\" error;");
+    check(&file, &["go"], &["stop"]);
+}
+
+#[test]
+fn the_kind_of_automaton_decides_the_lookaheads() {
+    let rules = "%left 'a'\n%%\ns: 'a' x 'a' | 'b' x 'b'; x: 'a' | 'a' 'a';";
+    for (kind, wanted) in [("lalr", 1), ("ielr", 0), ("{ielr}", 0), ("\"canonical-lr\"", 0)] {
+        let file = read_as("y", &format!("%define lr.type {kind}\n{rules}"));
+        assert_eq!([cost(&file, "b a a b"), cost(&file, "a a a a")], [wanted, 1], "{kind}");
+    }
+    let refusal = try_read("y", &format!("%define lr.type lr2\n{rules}"), &Options::default());
+    assert!(refusal.unwrap_err().render(false).contains("no kind of automaton"));
+}
+
+#[test]
+fn the_last_token_decides_even_if_it_has_no_precedence() {
+    let file = read_as("y", "%token NUM\n%nonassoc '<'\n%%\ne: e '<' NUM e | 'x';");
+    assert_eq!(cost(&file, "x < 1 x < 2 x"), 0);
+}
+
+#[test]
+fn an_alternative_that_is_written_twice_has_both_precedences() {
+    let file = read_as("y", "%left 'a'\n%%\ns: x 'a' | 'b' 'a' 'c'; x: 'b' %prec 'a' | 'b';");
+    assert_eq!([cost(&file, "b a"), cost(&file, "b a c")], [0, 1]);
+}
+
+/// Levels that each have an infix, a prefix and a postfix operator, and `more` alternatives.
+fn levels(count: usize, more: &str) -> GrammarFile {
+    let lines = (0..count).map(|it| format!("%left \"o{it}\" \"q{it}\"\n"));
+    let rules = (0..count).map(|it| format!(" | e \"o{it}\" e | \"o{it}\" e | e \"q{it}\""));
+    read_as(
+        "y",
+        &format!("{}%%\ne: 'x'{}{more};", String::from_iter(lines), String::from_iter(rules)),
+    )
+}
+
+#[test]
+fn many_levels_take_no_more_steps_than_few() {
+    let file = levels(20, "");
+    let text = String::from_iter((0..200).map(|it| format!("x o{} ", it * it % 19))) + "x";
+    for (text, wanted) in [(text.clone(), 0), (text.replacen("o9 ", "", 1), 1)] {
+        let found = with_problem(&file, &text, ONE, |it| parse(it, &Budget::default()).unwrap());
+        assert_eq!(found.optimum.unwrap().cost, wanted);
+        assert!(found.steps < 5 * 400, "{} steps", found.steps);
+    }
+}
+
+#[test]
+fn juxtaposition_takes_cubically_many_productions() {
+    let file = levels(12, " | e e %prec \"o11\"");
+    assert!(file.grammar.all_productions().count() < 12 * 12usize.pow(3));
+    check(&file, &["x o0 x x o1 o2 x q3"], &["x o0 q0"]);
+}
+
+proptest! {
+    #![proptest_config(config(100))]
+
+    /// The game knows nothing of the families that the chart looks for at once.
+    #[test]
+    fn the_game_agrees_and_a_limit_leaves_a_parse(
+        levels in vec(0..3usize, SIGNS.len()),
+        directives in vec(select(&["%left", "%right", "%nonassoc"][..]), 3),
+        text in "[x+*<~!]{0,3}",
+        longer in "x([+*<][~#]?x!?){3,8}",
+    ) {
+        let file = read_as("y", &Table(levels, directives).grammar());
+        with_problem(&file, &text, ONE, |it| check_twins(it, Method::Gathered, true));
+        let budget = Budget::start(Limits { max_steps: Some(1), ..Limits::default() });
+        let found = with_problem(&file, &longer, ONE, |it| parse(it, &budget).unwrap());
+        prop_assert!(found.optimum.unwrap().cost >= cost(&file, &longer));
+    }
 }
