@@ -53,6 +53,7 @@ fn cure(bytes: &[u8]) -> String {
 
 fn marked_text(mut bytes: &[u8]) -> String {
     let (mut decoder, mut text) = (UTF_8.new_decoder(), String::with_capacity(bytes.len()));
+    text.extend(Encoding::for_bom(bytes).map(|_| '\u{feff}'));
     let mut piece = "\0".repeat(4 << 10);
     loop {
         let (result, read, written) =

@@ -52,6 +52,8 @@ struct Text {
     text: String,
     /// The text with its own line ends, if it had others.
     verbatim: Option<String>,
+    /// The byte order marks that it started with.
+    marks: String,
     line_starts: OnceLock<Vec<u32>>,
     /// For text from a prompt, the number of its first line.
     typed_at: Option<usize>,
@@ -66,13 +68,14 @@ impl Source {
         typed_at: Option<usize>,
         layers: Vec<(usize, Self)>,
     ) -> Self {
-        text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+        let marks = text.drain(..text.len() - text.trim_start_matches('\u{feff}').len()).collect();
         let plain = text.contains('\r').then(|| text.replace("\r\n", "\n").replace('\r', "\n"));
         let verbatim = plain.map(|plain| std::mem::replace(&mut text, plain));
         Self(Arc::new(Text {
             name: name.into(),
             text,
             verbatim,
+            marks,
             line_starts: OnceLock::new(),
             typed_at,
             layers,
@@ -82,8 +85,26 @@ impl Source {
     /// The same source with its line ends as they were written.
     pub fn verbatim(&self) -> Self {
         let Some(text) = self.0.verbatim.clone() else { return self.clone() };
+        self.with_text(text, self.0.marks.clone())
+    }
+
+    /// The same source with its byte order mark, if it had one.
+    pub fn marked(&self) -> Option<Self> {
+        let Text { marks, text, .. } = &*self.0;
+        (!marks.is_empty()).then(|| self.with_text(format!("{marks}{text}"), String::new()))
+    }
+
+    fn with_text(&self, text: String, marks: String) -> Self {
         let (name, line_starts, layers) = (self.name().into(), OnceLock::new(), Vec::new());
-        Self(Arc::new(Text { name, text, verbatim: None, line_starts, typed_at: None, layers }))
+        Self(Arc::new(Text {
+            name,
+            text,
+            verbatim: None,
+            marks,
+            line_starts,
+            typed_at: None,
+            layers,
+        }))
     }
 
     /// What messages call it.
