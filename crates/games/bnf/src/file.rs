@@ -14,8 +14,6 @@ pub struct GrammarFile {
     pub start: Nonterminal,
     /// What is allowed, but likely a mistake, and what could be read in two ways.
     pub warnings: Diagnostics,
-    /// Whether it tells a carriage return from a line feed, and so needs a text as it was written.
-    pub tells_line_ends: bool,
     pub(crate) lexicon: Lexicon,
 }
 
@@ -35,6 +33,10 @@ pub(crate) struct Lexicon {
     /// What may stand between tokens.
     pub skip: Pattern,
     pub units: Units,
+    /// Whether no token ends inside a word, since `NAME` or `NUMBER` stands for words.
+    pub keeps_words: bool,
+    /// Whether it tells a carriage return from a line feed.
+    pub tells_line_ends: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,8 +50,6 @@ pub(crate) struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Units {
     Characters,
-    /// By the longest match that splits no word, since `NAME` or `NUMBER` stands for words.
-    Words,
     /// By the longest match, as lex does.
     Declared,
     /// In any way that makes the text valid, since the grammar does not say what its tokens are.

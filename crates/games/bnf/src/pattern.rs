@@ -104,6 +104,10 @@ impl Patterns {
         self.sequence(parts)
     }
 
+    pub fn literal(&mut self, text: &str) -> Pattern {
+        self.word(text.chars().map(|it| Characters::of([it])))
+    }
+
     pub fn sequence(&mut self, parts: Vec<Pattern>) -> Pattern {
         parts.into_iter().rfold(Pattern::EMPTY, |rest, first| self.concat(first, rest))
     }
@@ -223,8 +227,13 @@ impl Patterns {
         }
     }
 
+    /// What is left to match after `text`.
+    pub fn after(&mut self, pattern: Pattern, text: &str) -> Pattern {
+        text.chars().fold(pattern, |rest, character| self.derive(rest, character))
+    }
+
     pub fn matches(&mut self, pattern: Pattern, text: &str) -> bool {
-        let rest = text.chars().fold(pattern, |rest, character| self.derive(rest, character));
+        let rest = self.after(pattern, text);
         self.is_nullable(rest)
     }
 
@@ -248,7 +257,7 @@ impl Patterns {
     }
 
     /// Its derivatives that may match something, each with the characters that lead there.
-    fn edges(&mut self, pattern: Pattern) -> Vec<(Characters, Pattern)> {
+    pub fn edges(&mut self, pattern: Pattern) -> Vec<(Characters, Pattern)> {
         let cuts = Vec::from_iter(self.cuts(pattern));
         let mut edges = IndexMap::<Pattern, Vec<(char, char)>>::new();
         for pair in cuts.windows(2) {

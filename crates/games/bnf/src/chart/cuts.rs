@@ -13,7 +13,7 @@ use super::network::Network;
 use super::{MAX_ITEMS, Search, Stopped, parse};
 use crate::problem::{Price, Problem, Token};
 
-/// The least wrong cut of a text that no cut makes valid, or `None` if the `usual` one is as good.
+/// The least wrong cut of a text, or `None` if the `usual` one is as good.
 /// The tokens of `problem` are those of the lattice.
 pub fn cheapest_cut(
     problem: &Problem<'_>,

@@ -4,8 +4,9 @@
 //! token if it is regular and puts the characters of a *class*, such as the digits, side by side.
 
 use lopper_source::wording::quote;
-use lopper_source::{Diagnostics, Source};
+use lopper_source::{Diagnostics, Source, Span};
 
+use super::exception;
 use super::names::Names;
 use super::regular::Regular;
 use crate::characters::Characters;
@@ -53,7 +54,8 @@ struct Content {
     builtin: bool,
     space: bool,
     visible: bool,
-    /// These two leave out what lies inside its tokens.
+    /// These three leave out what lies inside its tokens. A seam is where two tokens meet.
+    seam: bool,
     keyword: bool,
     separator: bool,
 }
@@ -65,6 +67,7 @@ impl Content {
             builtin: self.builtin || other.builtin,
             space: self.space || other.space,
             visible: self.visible || other.visible,
+            seam: self.seam || other.seam,
             keyword: self.keyword || other.keyword,
             separator: self.separator || other.separator,
         }
@@ -122,6 +125,8 @@ pub enum Evidence {
 pub struct Levels<'n> {
     names: &'n Names,
     pub regular: Regular<'n>,
+    /// The phrases that are made of literals, once an exception has asked for one.
+    pub phrases: Option<Regular<'n>>,
     /// For each rule, the traits of its right side, and those of its name where it is used.
     inside: Vec<Traits>,
     outside: Vec<Traits>,
@@ -155,8 +160,15 @@ impl<'n> Levels<'n> {
         }
         let unknown = vec![Traits::default(); count];
         let infers = syntax.notation != Notation::Yacc;
-        let mut levels =
-            Self { names, regular, inside: unknown.clone(), outside: unknown, tokens, infers };
+        let mut levels = Self {
+            names,
+            regular,
+            phrases: None,
+            inside: unknown.clone(),
+            outside: unknown,
+            tokens,
+            infers,
+        };
         levels.regular.order.clone().into_iter().for_each(|number| levels.judge(number));
         levels
     }
@@ -195,7 +207,8 @@ impl<'n> Levels<'n> {
             [outside.starts, outside.ends] = [if is_open { Edge::Blank } else { edge }; 2];
         }
         if evidence.is_some() {
-            (outside.content.keyword, outside.content.separator) = (false, false);
+            outside.content =
+                Content { seam: false, keyword: false, separator: false, ..outside.content };
         }
         (self.inside[number], self.outside[number], self.tokens[number]) =
             (inside, outside, evidence);
@@ -251,8 +264,12 @@ impl<'n> Levels<'n> {
             Kind::Repeat(_, count) => {
                 if count.most != Some(1) {
                     traits.glue = traits.glue.max(glue(traits.ends, traits.starts));
+                    traits.content.seam = true;
                 }
                 traits.spells_blanks |= traits.content.is_blank();
+            }
+            Kind::Except(_) if pattern.is_some() && self.kept_of(expr, &parts[0]).is_some() => {
+                traits = Traits { pattern, spells_blanks: traits.spells_blanks, ..parts[0] };
             }
             Kind::Except(_) | Kind::Regex(_) | Kind::Shortest(_) => {
                 let is_class = parts[0].is_class && self.set(pattern).is_some();
@@ -272,6 +289,7 @@ impl<'n> Levels<'n> {
             }
             Kind::Name(_) | Kind::Prose(_) | Kind::Action | Kind::Error => {}
         }
+        traits.content.seam &= !traits.is_token();
         traits
     }
 
@@ -295,6 +313,7 @@ impl<'n> Levels<'n> {
             let is_nullable = part.pattern.is_some_and(|it| self.regular.patterns.is_nullable(it));
             if index > 0 {
                 traits.glue = traits.glue.max(glue(traits.ends, part.starts));
+                traits.content.seam = true;
             }
             if may_be_empty {
                 traits.starts = traits.starts.max(part.starts);
@@ -345,15 +364,42 @@ impl<'n> Levels<'n> {
             .collect()
     }
 
-    /// Whether a rule is a token only by its exception, since what that keeps is a phrase.
-    pub fn fuses(&mut self, number: usize) -> bool {
-        let mut exprs = self.names.rule(number).exprs();
-        let (Some(Kind::Except(both)), None) = (exprs.next().map(|it| &it.kind), exprs.next())
-        else {
-            return false;
-        };
+    /// What an exception keeps, in the codes of `phrases`, if that is a phrase of literals.
+    pub fn phrase_kept(&mut self, expr: &Expr) -> Option<Pattern> {
+        let Kind::Except(both) = &expr.kind else { return None };
         let kept = self.traits(&both[0]);
-        kept.is_spelled() && !kept.content.class && self.set(kept.pattern).is_none()
+        self.kept_of(expr, &kept)
+    }
+
+    fn kept_of(&mut self, expr: &Expr, kept: &Traits) -> Option<Pattern> {
+        if !kept.content.seam || kept.content.class {
+            return None;
+        }
+        let is_phrase = |it: usize| self.tokens[it].is_none();
+        let phrases =
+            self.phrases.get_or_insert_with(|| Regular::of_literals(self.names, is_phrase));
+        exception::kept(phrases, expr)
+    }
+
+    /// An exception in the phrases of `start` that makes one token of several.
+    pub fn fused_exception(&mut self, start: usize, syntax: &Syntax) -> Option<Span> {
+        let names = self.names;
+        let mut reached = names.reach([start], |it| self.tokens[it].is_none());
+        syntax.tokens.iter().filter_map(|it| names.find(&it.0)).for_each(|it| reached[it] = false);
+        let is_open = |&it: &usize| reached[it] && self.tokens[it] != Some(Evidence::Inferred);
+        let mut open =
+            Vec::from_iter(names.numbers().filter(is_open).flat_map(|it| names.rule(it).exprs()));
+        while let Some(expr) = open.pop() {
+            let is_token = self.traits(expr).is_token();
+            match &expr.kind {
+                Kind::Except(both) if is_token && self.traits(&both[0]).content.seam => {
+                    return Some(expr.span);
+                }
+                Kind::Except(both) => open.push(&both[0]),
+                _ => open.extend(expr.parts().iter().filter(|_| !is_token)),
+            }
+        }
+        None
     }
 
     pub fn of_rule(&self, number: usize) -> &Traits {

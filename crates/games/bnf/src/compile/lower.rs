@@ -4,6 +4,7 @@ use lopper_source::wording::quote;
 use lopper_source::{Diagnostic, Diagnostics, Source, Span};
 use rustc_hash::FxHashMap;
 
+use super::exception;
 use super::levels::{Levels, Traits};
 use super::lr::Precedences;
 use super::names::Names;
@@ -266,7 +267,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
             }
             &Kind::Builtin(builtin) if !self.is_of_characters => {
                 let pattern = self.levels.regular.of(expr).expect("it is regular");
-                let entry = Entry { pattern, yields: builtin != Builtin::Number };
+                let entry = Entry { pattern, yields: builtin == Builtin::Name };
                 vec![self.terminals.get(
                     &mut self.grammar,
                     Lexeme::Class(builtin.name().into()),
@@ -390,6 +391,9 @@ impl<'a, 'n> Lowering<'a, 'n> {
             self.diagnostics.push(error.help("both sides of `-` must be regular, as a token is"));
             return None;
         };
+        if let Some(kept) = self.levels.phrase_kept(expr).filter(|_| !self.is_of_characters) {
+            return self.phrase_exception(expr.span, (kept, pattern));
+        }
         let patterns = &mut self.levels.regular.patterns;
         if let Some(set) = patterns.as_set(pattern).cloned() {
             return Some(self.set(set));
@@ -400,6 +404,22 @@ impl<'a, 'n> Lowering<'a, 'n> {
         let left = self.grammar.nonterminal("", Role::Spelling);
         spell(&mut self.grammar, left, automaton, |grammar, set| {
             self.terminals.of_set(grammar, patterns, set)
+        });
+        Some(Symbol::Nonterminal(left))
+    }
+
+    fn phrase_exception(&mut self, span: Span, patterns: (Pattern, Pattern)) -> Option<Symbol> {
+        let (Some(phrases), regular) = (&mut self.levels.phrases, &mut self.levels.regular) else {
+            return None;
+        };
+        let too_large = |TooManyStates| too_many_states(self.source, span);
+        let automaton = || exception::automaton(phrases, regular, patterns).map_err(too_large);
+        let (automaton, left) =
+            (self.diagnostics.attempt(automaton)?, self.grammar.nonterminal("", Role::Helper));
+        spell(&mut self.grammar, left, automaton, |grammar, code| {
+            let text = phrases.literal(code.only().expect("an edge has one literal"));
+            let entry = Entry { pattern: regular.patterns.literal(text), yields: false };
+            self.terminals.get(grammar, Lexeme::Literal(text.into()), entry)
         });
         Some(Symbol::Nonterminal(left))
     }

@@ -1,5 +1,6 @@
 //! From a grammar as it is written to plain productions, and patterns for their terminals.
 
+mod exception;
 mod levels;
 mod lower;
 mod lr;
@@ -49,9 +50,18 @@ pub fn read(source: &Source, options: &Options) -> Result<GrammarFile, Diagnosti
         names.doubt_start(source, &mut diagnostics);
     }
     names.complete(source, &syntax, start, &mut diagnostics);
-    let levels = Levels::new(source, &names, &syntax, &mut diagnostics);
+    let mut levels = Levels::new(source, &names, &syntax, &mut diagnostics);
     diagnostics.checkpoint()?;
     let is_of_characters = options.characters || levels.is_of_characters(start, &syntax);
+    if !options.characters
+        && (!is_of_characters || levels.tokens[start].is_some())
+        && let Some(span) = levels.fused_exception(start, &syntax)
+    {
+        let warning =
+            source.error(span, "this exception is one token, so no blanks are skipped inside");
+        let cure = "take the exception from one token, or from a phrase of literals alone";
+        diagnostics.push(warning.help(cure).into_warning());
+    }
     Compiler {
         source,
         syntax: &syntax,
@@ -155,17 +165,17 @@ impl Compiler<'_> {
         }
         self.check_start(&grammar, start)?;
         let (units, tells_line_ends) = (self.units(), self.tells_line_ends(&needed));
-        let lexicon = Lexicon { patterns: self.levels.regular.patterns, entries, skip, units };
-        Ok(GrammarFile { grammar, start, warnings: self.diagnostics, tells_line_ends, lexicon })
+        let keeps_words = self.levels.builtins(self.start).iter().any(|&it| it != Builtin::String);
+        let patterns = self.levels.regular.patterns;
+        let lexicon = Lexicon { patterns, entries, skip, units, keeps_words, tells_line_ends };
+        Ok(GrammarFile { grammar, start, warnings: self.diagnostics, lexicon })
     }
 
     fn units(&self) -> Units {
-        let builtins = self.levels.builtins(self.start);
         let is_declared = !self.syntax.tokens.is_empty() || self.syntax.notation == Notation::Yacc;
         match () {
             () if self.is_of_characters => Units::Characters,
-            () if builtins.iter().any(|&it| it != Builtin::String) => Units::Words,
-            () if is_declared || !builtins.is_empty() => Units::Declared,
+            () if is_declared => Units::Declared,
             () => Units::Inferred,
         }
     }
@@ -279,10 +289,8 @@ impl Compiler<'_> {
             return;
         }
         let used = self.names.reach([self.start], |it| self.levels.tokens[it].is_none());
-        let is_inferred = |&it: &usize| {
-            used[it]
-                && (self.levels.tokens[it] == Some(Evidence::Inferred) || self.levels.fuses(it))
-        };
+        let is_inferred =
+            |&it: &usize| used[it] && self.levels.tokens[it] == Some(Evidence::Inferred);
         let inferred = self.names.numbers().filter(is_inferred);
         let spans = Vec::from_iter(inferred.map(|it| self.names.rule(it).span).chain(nameless));
         let Some(&first) = spans.first() else { return };

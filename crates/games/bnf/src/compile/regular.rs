@@ -1,5 +1,6 @@
 //! The rules that are regular, as patterns.
 
+use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -9,6 +10,11 @@ use crate::pattern::{Count, Pattern, Patterns};
 use crate::regex;
 use crate::syntax::{Builtin, Expr, Kind};
 
+/// The code of the first literal. No surrogate comes after it.
+const FIRST_CODE: u32 = 0xE000;
+/// The most characters in a set that is taken for a choice of literals.
+const MAX_SIGNS: usize = 64;
+
 pub struct Regular<'n> {
     names: &'n Names,
     pub patterns: Patterns,
@@ -17,6 +23,8 @@ pub struct Regular<'n> {
     builtins: [Option<Pattern>; Builtin::ALL.len()],
     /// The rules, each after those that it uses unless they use it too.
     pub order: Vec<usize>,
+    /// If each character of the patterns is the code of a whole literal, then those.
+    literals: Option<IndexSet<String>>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,6 +35,24 @@ enum Side {
 
 impl<'n> Regular<'n> {
     pub fn new(names: &'n Names) -> Self {
+        Self::solved(names, None, |_| true)
+    }
+
+    /// Patterns over the codes of literals, for the phrases that are made of nothing else.
+    pub fn of_literals(names: &'n Names, is_phrase: impl Fn(usize) -> bool) -> Self {
+        Self::solved(names, Some(IndexSet::new()), is_phrase)
+    }
+
+    /// The literal that has a code.
+    pub fn literal(&self, code: char) -> &str {
+        &self.literals.as_ref().expect("it has codes")[(code as u32 - FIRST_CODE) as usize]
+    }
+
+    fn solved(
+        names: &'n Names,
+        literals: Option<IndexSet<String>>,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Self {
         let mut graph = DiGraph::<(), ()>::new();
         names.numbers().for_each(|_| _ = graph.add_node(()));
         for number in names.numbers() {
@@ -34,9 +60,15 @@ impl<'n> Regular<'n> {
         }
         let order = kosaraju_scc(&graph).into_iter().flatten().map(NodeIndex::index).collect();
         let rules = vec![None; names.numbers().len()];
-        let mut regular =
-            Self { names, patterns: Patterns::default(), rules, builtins: [None; 3], order };
-        for number in regular.order.clone() {
+        let mut regular = Self {
+            names,
+            patterns: Patterns::default(),
+            rules,
+            builtins: [None; 3],
+            order,
+            literals,
+        };
+        for number in regular.order.clone().into_iter().filter(|&it| is_wanted(it)) {
             regular.rules[number] = regular.solve(number);
         }
         regular
@@ -59,9 +91,26 @@ impl<'n> Regular<'n> {
     /// The pattern of an expression, given those of its parts.
     pub fn of_parts(&mut self, expr: &Expr, parts: Vec<Pattern>) -> Option<Pattern> {
         let patterns = &mut self.patterns;
+        if let Some(literals) = &mut self.literals {
+            let texts = match &expr.kind {
+                Kind::Literal(text) if !text.is_empty() => vec![text.clone()],
+                Kind::Set(set) if set.iter().nth(MAX_SIGNS).is_none() => {
+                    set.iter().map(String::from).collect()
+                }
+                Kind::Name(_) | Kind::Sequence(_) | Kind::Choice(_) | Kind::Repeat(..) => {
+                    Vec::new()
+                }
+                _ => return None,
+            };
+            if !texts.is_empty() {
+                let code = |text| char::from_u32(FIRST_CODE + literals.insert_full(text).0 as u32);
+                let codes: Option<Vec<_>> = texts.into_iter().map(code).collect();
+                return Some(patterns.set(Characters::of(codes?)));
+            }
+        }
         Some(match &expr.kind {
             Kind::Name(_) | Kind::Prose(_) => self.rules[self.names.target(expr)?]?,
-            Kind::Literal(text) => patterns.word(text.chars().map(|it| Characters::of([it]))),
+            Kind::Literal(text) => patterns.literal(text),
             Kind::Caseless(text) => patterns.word(text.chars().map(Characters::caseless)),
             Kind::Set(set) => patterns.set(set.clone()),
             Kind::Sequence(_) | Kind::Regex(_) => patterns.sequence(parts),

@@ -1,8 +1,8 @@
-//! The tokens that a wrong text may be cut into, where the grammar declares none.
+//! The tokens that a text may be cut into, where the grammar declares none.
 //!
-//! A token of the usual cut is parted only where its parts can follow each other, so that no
-//! error is shown inside a name or a number that the grammar would never part. A wrong word may be
-//! parted into any tokens.
+//! Signs may be parted in any way. A word that is a token of the usual cut is parted only where its
+//! parts can follow each other, so that no error is shown inside a name or a number that the
+//! grammar would never part. A wrong word may be parted into any tokens.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::automaton::Failures;
 use super::{Lexer, token};
+use crate::characters::splits_word;
 use crate::chart::{Lattice, Stretch};
-use crate::pattern::Pattern;
 use crate::problem::{Terminals, Token};
 
 /// The matches that may be tried, if the steps have no limit of their own: so many, and so many
@@ -31,9 +31,10 @@ fn host(usual: &[Token], at: usize) -> Option<&Token> {
     usual.get(usual.partition_point(|it| it.span.end() <= at))
 }
 
-/// Whether a seam at this byte would part a valid token.
-fn parts(usual: &[Token], at: usize) -> bool {
-    host(usual, at).is_some_and(|it| it.span.start() < at && !it.terminals.is_empty())
+/// Whether a seam at this byte would part a word in a valid token.
+fn parts(text: &str, usual: &[Token], at: usize) -> bool {
+    splits_word(text, at)
+        && host(usual, at).is_some_and(|it| it.span.start() < at && !it.terminals.is_empty())
 }
 
 impl Lexer<'_> {
@@ -50,7 +51,7 @@ impl Lexer<'_> {
         for choice in self.choices(text, usual, budget)?.into_iter().rev() {
             let Token { span, ref terminals, .. } = choice.token;
             let fits =
-                |it: &Terminals| !parts(usual, choice.next) || self.may_follow(terminals, it);
+                |it: &Terminals| !parts(text, usual, choice.next) || self.may_follow(terminals, it);
             if after.get(&choice.next).is_some_and(fits) {
                 include(after.entry(span.start()).or_default(), terminals);
                 choices.push(choice);
@@ -83,7 +84,7 @@ impl Lexer<'_> {
         let mut open = BTreeMap::from([(next(0), Terminals::new())]);
         while let Some((start, before)) = open.pop_first() {
             let Some(own) = host(usual, start) else { break };
-            let fits = |it: &Terminals| !parts(usual, start) || self.may_follow(&before, it);
+            let fits = |it: &Terminals| !parts(text, usual, start) || self.may_follow(&before, it);
             let mut offer = |token: Token, is_usual| {
                 let next = next(token.span.end());
                 include(open.entry(next).or_default(), &token.terminals);
@@ -107,21 +108,13 @@ impl Lexer<'_> {
             for (end, state) in matches {
                 let terminals = &automaton.reading(state).terminals;
                 let is_new = own.span.range() != (start..end) && !terminals.is_empty();
-                if is_new && comment.is_none_or(|&it| end <= it) && fits(terminals) {
+                let is_whole = !(self.file.lexicon.keeps_words && splits_word(text, end));
+                if is_new && is_whole && comment.is_none_or(|&it| end <= it) && fits(terminals) {
                     offer(token(text, start, end, terminals.clone()), false);
                 }
             }
         }
         Ok(choices)
-    }
-
-    /// The terminals that can start with a character.
-    fn opened_by(&self, first: char) -> Terminals {
-        let patterns = &mut self.automaton.borrow_mut().patterns;
-        let entries = self.file.grammar.terminals().zip(&self.file.lexicon.entries);
-        let opened =
-            entries.filter(|(_, it)| patterns.derive(it.pattern, first) != Pattern::NOTHING);
-        opened.map(|((terminal, _), _)| terminal).collect()
     }
 }
 

@@ -4,6 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::grammar::{Grammar, Nonterminal, Symbol, Terminal};
 
+/// Symbols that come next, with the phrase that they end if that matters.
+type Run<'g> = (Option<Nonterminal>, &'g [Symbol]);
+
 pub struct Follow<'g> {
     grammar: &'g Grammar,
     shortest: Vec<Option<u64>>,
@@ -27,25 +30,30 @@ impl<'g> Follow<'g> {
     pub fn allows(&mut self, before: &[Terminal], after: &[Terminal]) -> bool {
         before.iter().any(|&terminal| {
             if !self.known.contains_key(&terminal) {
-                self.known.insert(terminal, self.find(terminal));
+                let found = self.find(self.after(Symbol::Terminal(terminal)).collect());
+                self.known.insert(terminal, found);
             }
             after.iter().any(|it| self.known[&terminal].contains(it))
         })
     }
 
-    fn find(&self, terminal: Terminal) -> FxHashSet<Terminal> {
+    /// The terminals that a phrase can start with.
+    pub fn first(&self, phrase: Nonterminal) -> FxHashSet<Terminal> {
+        self.find(self.grammar.productions(phrase).map(|it| (None, it)).collect())
+    }
+
+    fn after(&self, symbol: Symbol) -> impl Iterator<Item = Run<'g>> {
+        self.places.get(&symbol).into_iter().flatten().map(|&(left, rest)| (Some(left), rest))
+    }
+
+    fn find(&self, mut open: Vec<Run<'g>>) -> FxHashSet<Terminal> {
         let (mut ended, mut begun) = (FxHashSet::default(), FxHashSet::default());
-        // Symbols that come next, each run with the phrase that it ends, if that matters.
-        let after = |symbol| {
-            self.places.get(&symbol).into_iter().flatten().map(|&(left, rest)| (Some(left), rest))
-        };
-        let mut open = Vec::from_iter(after(Symbol::Terminal(terminal)));
         while let Some((left, symbols)) = open.pop() {
             let Some((&first, rest)) = symbols.split_first() else {
                 open.extend(
                     left.filter(|&it| ended.insert(it))
                         .into_iter()
-                        .flat_map(|it| after(Symbol::Nonterminal(it))),
+                        .flat_map(|it| self.after(Symbol::Nonterminal(it))),
                 );
                 continue;
             };

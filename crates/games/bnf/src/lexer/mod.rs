@@ -5,10 +5,10 @@ mod choices;
 mod follow;
 mod recut;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell, RefMut};
 
 use lopper_limits::{Budget, Limit};
-use lopper_source::Span;
+use lopper_source::{Source, Span};
 
 use self::automaton::{Automaton, Failures, State};
 use self::follow::Follow;
@@ -16,6 +16,7 @@ use crate::characters::{escaped_until, is_wordy, splits_word};
 use crate::chart::{Stopped, cheapest_cut, valid_parse};
 use crate::file::{GrammarFile, Units};
 use crate::grammar::{Lexeme, Terminal};
+use crate::pattern::Pattern;
 use crate::problem::{Measure, Problem, Terminals, Token, Wanted};
 
 /// A faulty string of up to so many bytes is one token.
@@ -59,6 +60,18 @@ impl<'f> Lexer<'f> {
         }
     }
 
+    /// A text as the grammar is to see it: with its own line ends if that tells them apart, and with
+    /// its byte order mark if a valid text can start with one.
+    pub fn text(&self, source: &Source) -> Source {
+        let source =
+            if self.file.lexicon.tells_line_ends { source.verbatim() } else { source.clone() };
+        let may_start = |_: &Source| {
+            let marks = self.opened_by('\u{feff}');
+            self.follow().first(self.file.start).iter().any(|it| marks.contains(it))
+        };
+        source.marked().filter(may_start).unwrap_or(source)
+    }
+
     /// The tokens of a text that need the fewest edits, unless a limit leaves them in doubt.
     pub fn tokens(&self, text: &str, budget: &Budget) -> Result<Vec<Token>, Limit> {
         let Cut { tokens, doubt } = self.best_cut(text, Measure::Edits, budget);
@@ -84,29 +97,38 @@ impl<'f> Lexer<'f> {
     ) -> Result<Option<Vec<Token>>, Stopped> {
         let file @ &GrammarFile { ref grammar, start, .. } = self.file;
         let unbounded = |limit| Stopped { limit, lower_bound: 0 };
-        if file.lexicon.units != Units::Inferred
-            || self.is_of_letters
-            || valid_parse(grammar, start, tokens, budget).map_err(unbounded)?.is_some()
-        {
+        if file.lexicon.units != Units::Inferred || self.is_of_letters {
             return Ok(None);
         }
-        let spans =
-            recut::recut(file, &mut self.automaton.borrow_mut().patterns, text, tokens, budget);
-        let token =
-            |span: Span| token(text, span.start(), span.end(), self.terminals(&text[span.range()]));
-        if let Some(spans) = spans.map_err(unbounded)? {
-            return Ok(Some(spans.into_iter().map(token).collect()));
+        let is_valid = || valid_parse(grammar, start, tokens, budget).map(|it| it.is_some());
+        // Where words may be parted, the lattice can be quadratic, so it is the last resort.
+        let parts_words = !file.lexicon.keeps_words;
+        if parts_words {
+            if is_valid().map_err(unbounded)? {
+                return Ok(None);
+            }
+            let spans =
+                recut::recut(file, &mut self.automaton.borrow_mut().patterns, text, tokens, budget);
+            let token = |span: Span| {
+                token(text, span.start(), span.end(), self.terminals(&text[span.range()]))
+            };
+            if let Some(spans) = spans.map_err(unbounded)? {
+                return Ok(Some(spans.into_iter().map(token).collect()));
+            }
         }
         let cheapest = || {
             let Some((all, lattice)) = self.lattice(text, tokens, budget).map_err(unbounded)?
             else {
                 return Ok(None);
             };
+            if !parts_words && is_valid().map_err(unbounded)? {
+                return Ok(None);
+            }
             let problem = Problem { grammar, start, tokens: &all, measure, wanted: Wanted::One };
             cheapest_cut(&problem, &lattice, tokens, budget)
         };
-        // No cut makes the text valid, so each needs an edit.
-        let least = u32::from(measure == Measure::Edits);
+        // If no cut makes the text valid, each needs an edit.
+        let least = u32::from(parts_words && measure == Measure::Edits);
         cheapest().map_err(|it| Stopped { lower_bound: it.lower_bound.max(least), ..it })
     }
 
@@ -146,11 +168,21 @@ impl<'f> Lexer<'f> {
         scan.tokens
     }
 
+    fn follow(&self) -> RefMut<'_, Follow<'f>> {
+        self.follow.get_or_init(|| RefCell::new(Follow::new(&self.file.grammar))).borrow_mut()
+    }
+
     fn may_follow(&self, before: &[Terminal], after: &[Terminal]) -> bool {
-        self.follow
-            .get_or_init(|| RefCell::new(Follow::new(&self.file.grammar)))
-            .borrow_mut()
-            .allows(before, after)
+        self.follow().allows(before, after)
+    }
+
+    /// The terminals that can start with a character.
+    fn opened_by(&self, first: char) -> Terminals {
+        let patterns = &mut self.automaton.borrow_mut().patterns;
+        let entries = self.file.grammar.terminals().zip(&self.file.lexicon.entries);
+        let opened =
+            entries.filter(|(_, it)| patterns.derive(it.pattern, first) != Pattern::NOTHING);
+        opened.map(|((terminal, _), _)| terminal).collect()
     }
 
     /// A text that reads as this terminal.
@@ -205,10 +237,10 @@ struct Scan<'a, 'f> {
 impl Scan<'_, '_> {
     /// Takes what starts at a byte, and returns where that ends.
     fn advance(&mut self, start: usize) -> usize {
-        let (text, units) = (self.text, self.lexer.file.lexicon.units);
+        let (text, lexicon) = (self.text, &self.lexer.file.lexicon);
         let matches = self.automaton.matches(text, start, &mut self.failures);
         if let Some(&longest) =
-            matches.last().filter(|it| self.splits_word(it.0) && units != Units::Words)
+            matches.last().filter(|it| self.splits_word(it.0) && !lexicon.keeps_words)
             && let Some(end) = self.split_word(start, longest)
         {
             return end;
@@ -217,7 +249,7 @@ impl Scan<'_, '_> {
         let longest = whole.clone().next();
         // In `1-2` the minus is no sign of a number, unless the grammar says so by declaring its
         // tokens.
-        let has_choice = units == Units::Inferred && matches.len() > 1;
+        let has_choice = lexicon.units == Units::Inferred && whole.clone().nth(1).is_some();
         let fitting = if has_choice { whole.find(|it| self.fits(it.1)) } else { None };
         if let Some(&(end, state)) = fitting.or(longest) {
             self.push(start, end, state);

@@ -1,5 +1,8 @@
 //! Each notation, by the texts that its grammars have.
 
+use lopper_bnf::Lexer;
+use lopper_source::Source;
+
 use crate::{check, read, read_as, trees};
 
 fn warns(extension: &str, grammar: &str, words: &str) -> bool {
@@ -131,7 +134,7 @@ fn each_notation_knows_its_comments() {
         ("g.y", "%%\ns : \"//\" /* it's */ ; // b", ["/* it's */", "// b"]),
     ];
     for (name, grammar, wanted) in grammars {
-        let source = lopper_source::Source::new(name, grammar).unwrap();
+        let source = Source::new(name, grammar).unwrap();
         let comments = lopper_bnf::comments(&source).into_iter().map(|it| source.slice(it));
         assert_eq!(Vec::from_iter(comments), wanted);
     }
@@ -207,7 +210,7 @@ fn abnf_may_add_to_a_core_rule() {
 #[test]
 fn abnf_counts_every_character_of_a_line_end() {
     let file = read_as("abnf", "s = 3OCTET");
-    assert!(file.tells_line_ends);
+    assert_eq!(Lexer::new(&file).text(&Source::new("text", "a\r\n").unwrap()).text(), "a\r\n");
     check(&file, &["a\r\n"], &["ab\r\n"]);
     check(&read_as("abnf", "s = 1*ALPHA"), &["ab\n", "ab\r\n"], &["ab\r"]);
 }
@@ -230,9 +233,78 @@ fn an_exception_to_name_takes_no_keyword() {
 }
 
 #[test]
+fn blanks_may_part_the_literals_of_an_exception() {
+    for lost in ["('a' 'b')", "'ab'", "'ab' - 'bb'"] {
+        let file = read_as("ebnf", &format!("s ::= ('a' | 'b')* - {lost}"));
+        check(&file, &["", "b a", "ba", "a b a"], &["ab", "a b", "c"]);
+    }
+    let file =
+        read_as("ebnf", "s ::= '(' x ')'  x ::= l - ('if' 'do')  l ::= w | l w  w ::= 'if' | 'do'");
+    check(&file, &["(do if)", "(if do do)"], &["(if do)", "(d o)", "()"]);
+    assert_eq!(trees(&file, "(do if)"), [r#"s("(", x("do", "if"), ")")"#]);
+    check(
+        &read_as("ebnf", "s ::= ('<=' | '<' [!?] | '=') - '<?'"),
+        &["<=", "< !"],
+        &["< =", "< ?"],
+    );
+}
+
+#[test]
 fn an_exception_that_makes_a_phrase_one_token_draws_a_warning() {
-    let grammar = "s ::= '(' x ')'  x ::= (w w) - ('if' 'do')  w ::= 'if' | 'do'";
-    assert!(warns("ebnf", grammar, "not inside `x`"));
+    for grammar in [
+        "s ::= (n (',' n)*) - '0'",
+        "s ::= '(' x ')'  x ::= (n ',' n) - '0,0'",
+        "s ::= '!' ((NAME '.' NAME) - 'a.b')",
+    ] {
+        assert!(warns("ebnf", &format!("{grammar}  n ::= [0-9]+"), "is one token"), "{grammar}");
+    }
+    for grammar in ["s ::= '!' (n - '0')", "s ::= '!' x  x ::= (n ',' n) - '0,0'\n%token x\n"] {
+        assert!(!warns("ebnf", &format!("{grammar}  n ::= [0-9]+"), "is one token"), "{grammar}");
+    }
+}
+
+#[test]
+fn a_byte_order_mark_is_kept_if_a_text_can_start_with_it() {
+    let seen = |grammar| {
+        let source = Source::decode("text", "\u{feff}y\r\n".as_bytes(), |_| Vec::new()).unwrap();
+        Lexer::new(&read_as("abnf", grammar)).text(&source).text().to_owned()
+    };
+    for grammar in ["s = %xFEFF \"y\"", "s = [\"x\"] %x80-FFFF \"y\""] {
+        assert_eq!(seen(grammar), "\u{feff}y\r\n");
+        check(&read_as("abnf", grammar), &["\u{feff}y"], &["y"]);
+    }
+    assert_eq!(seen("s = \"y\" [%xFEFF]"), "y\r\n");
+}
+
+#[test]
+fn a_textbook_runs_symbols_into_names_with_an_index_or_a_prime() {
+    for name in ["S1", "S12", "S_1", "S₁", "S'", "S''", "S′", "A1'"] {
+        let file = read(&format!("S -> a{name} | ab\n{name} -> b{name}c | bc"));
+        check(&file, &["ab", "abc", "a b b c c"], &["a", "abbc", "aab1"]);
+    }
+    check(&read("S -> S'S' | SS''\nS' -> a\nS'' -> bS'cd"), &["aa", "aab a c d"], &["a"]);
+    check(&read("S -> S1S1\nS1 -> (S1) | ε"), &["(())()"], &["(", "()()()"]);
+    assert!(warns("bnf", "S -> aS1 | b\nS1 -> S 1", "`S1` is read as one name"));
+}
+
+#[test]
+fn a_class_may_start_with_a_square_bracket() {
+    check(&read_as("ebnf", "s ::= [[] 'x' []]"), &["[x]"], &["x", "[x"]);
+    check(&read_as("ebnf", "s ::= [[(] [^]a] [])] [][]"), &["[b)[", "(b]]"], &["[]][", "[a]["]);
+    check(
+        &read_as("ebnf", "s ::= [[t] 'b'] [['c']] 'x'  t ::= 'a'"),
+        &["x", "bx", "abcx"],
+        &["ax"],
+    );
+    check(&read_as("ebnf", r#"s ::= ["][^"]["] ["'] "]""#), &[r#""a"']"#], &["]"]);
+}
+
+#[test]
+fn iso_has_brackets_in_literals_and_blanks_anywhere() {
+    let file = read_as("ebnf", r#"s = ["ab]c"], [ "]d e", "f" ], "x";"#);
+    check(&file, &["x", "ab]cx", "]d efx"], &["ax"]);
+    let file = read_as("ebnf", r#"s = 1 0 * "b", [1 1 * "c"], last part; lastpart = "x";"#);
+    check(&file, &["bbbbbbbbbbx", "bbbbbbbbbbcccccccccccx"], &["x", "bbbbbbbbbbcx"]);
 }
 
 #[test]

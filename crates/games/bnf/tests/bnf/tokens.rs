@@ -223,3 +223,21 @@ fn missing_brackets_leave_no_doubt_about_the_cut() {
     let file = read("e ::= e '-' n | '(' e ')' | n  n ::= '-'? [0-9]+");
     assert_eq!(cost(&file, &format!("{}1{}", "(".repeat(40), "-2".repeat(100))), 40);
 }
+
+#[test]
+fn signs_may_be_parted_in_any_way() {
+    assert_eq!(cost(&read("s ::= d '-' '--' '-'  d ::= [0-9]+"), "-----"), 2);
+    let file = read("s ::= NUMBER '-' '--' '-'");
+    assert_eq!(["1----", "1-----", "-----", "1-"].map(|it| cost(&file, it)), [0, 1, 2, 2]);
+}
+
+#[test]
+fn built_in_classes_leave_the_signs_undeclared() {
+    for (class, x) in [("NAME", "a"), ("NUMBER", "1"), ("STRING", "\"\"")] {
+        let grammar = format!("s ::= x '>' '>' | x '>>' x  x ::= {class}");
+        check(&read(&grammar), &[&format!("{x}>>"), &format!("{x}>>{x}")], &[x]);
+        check(&read(&format!("{grammar}\n%token x")), &[&format!("{x}> >")], &[]);
+    }
+    check(&read("s ::= 'if' NAME '<' '<' | '<<'"), &["if x<<"], &["ifx<<"]);
+    assert_eq!(cost(&read_as("y", "%%\ns: 'a' '>' '>' | \">>\";"), "a>>"), 1);
+}

@@ -100,8 +100,8 @@ pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
     let (grammar, text) = args.sources()?;
     let file = args.read(&grammar)?;
     console.diagnose(&file.warnings);
-    let text = if file.tells_line_ends { text.verbatim() } else { text };
     let lexer = Lexer::new(&file);
+    let text = lexer.text(&text);
     let measure = match args.cost {
         Cost::Edits => Measure::Edits,
         Cost::Unmatched => Measure::Unmatched,

@@ -40,6 +40,21 @@ pub fn looks(inside: &str, line: &str, is_name: impl Fn(&str) -> bool) -> Looks 
     }
 }
 
+/// The inside of a class that starts with a square bracket, as `[]]`, `[^]a]` and `[[(]` do in a
+/// regular expression. `line` follows the `[`.
+pub fn of_brackets(line: &str) -> Option<&str> {
+    let members = line.strip_prefix('^').unwrap_or(line);
+    let others = until(members.strip_prefix(['[', ']'])?, &[']'])?;
+    let inside = &line[..line.len() - members.len() + 1 + others.len()];
+    // `[[a] b]` is an option in an option, so a second `]` closes what is still open.
+    let after = run(&line[inside.len() + 1..], |it| it != '[' && closers(it).is_none());
+    let is_nested = line.starts_with('[')
+        && !others.is_empty()
+        && (others.contains(is_wordy) || after.contains(']'));
+    (!is_nested && !others.contains(char::is_whitespace) && !starts_with_literal(&members[1..]))
+        .then_some(inside)
+}
+
 /// Whether the inside of an option would do for a class too, as in `[e]` where `e` has a rule.
 pub fn could_list(inside: &str) -> bool {
     inside.contains(is_wordy)
@@ -49,8 +64,8 @@ pub fn could_list(inside: &str) -> bool {
 
 /// Whether it starts as ISO's `3 * "a"` does.
 fn starts_with_count(line: &str) -> bool {
-    let digits = run(line, |it| it.is_ascii_digit());
-    let repeated = line[digits.len()..].trim_start().strip_prefix('*').map(str::trim_start);
+    let digits = run(line, |it| it.is_ascii_digit() || it == ' ');
+    let repeated = line[digits.len()..].strip_prefix('*').map(str::trim_start);
     !digits.is_empty() && repeated.is_some_and(starts_with_literal)
 }
 
@@ -70,8 +85,13 @@ fn ranges(text: &str) -> usize {
 /// Whether a quote here opens a literal, as in `["]"]`, and is no member, as in `["']`.
 fn starts_with_literal(line: &str) -> bool {
     let mut characters = line.trim_start_matches(['(', '{', ' ']).chars();
-    let literal = characters.next().and_then(closers).and_then(|it| until(characters.as_str(), it));
-    literal.is_some_and(|it| !it.contains(']') || it.len() <= 3 && !it.contains(' '))
+    let Some(ends) = characters.next().and_then(closers) else { return false };
+    let Some((literal, after)) = characters.as_str().split_once(ends) else { return false };
+    // After a class, that second quote would stand in another class, or open a literal.
+    literal.rsplit_once(']').is_none_or(|(_, between)| {
+        let is_apart = between.contains('[') || between.ends_with([' ', '(', '|', ',']);
+        !is_apart && after.starts_with(|it| "],|)}*+? ".contains(it))
+    })
 }
 
 /// The class that `inside` lists, or else a range in it that runs backwards or lies past all codes.

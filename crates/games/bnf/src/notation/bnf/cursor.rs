@@ -28,7 +28,7 @@ pub fn run(text: &str, class: impl Fn(char) -> bool) -> &str {
 
 /// A name without brackets, which may be empty. It has hyphens only inside.
 pub fn word(text: &str) -> &str {
-    let is_part = |it| unicode_ident::is_xid_continue(it) || it == '-';
+    let is_part = |it| unicode_ident::is_xid_continue(it) || matches!(it, '-' | '₀'..='₉');
     let word = run(text, is_part).trim_end_matches('-');
     if text.starts_with(is_wordy) { word } else { "" }
 }

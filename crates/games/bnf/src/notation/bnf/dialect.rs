@@ -10,7 +10,8 @@ use lopper_source::wording::{did_you_mean, quote, series};
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scanner::{Statement, Style, Token, ends_in_count};
+use super::runs::Runs;
+use super::scanner::{Statement, Style, Token, ends_in_count, is_number};
 use crate::characters::{Characters, is_wordy};
 use crate::conventions;
 use crate::notation::expression::{self, Bracket, Item};
@@ -26,7 +27,7 @@ const BRACKETS: [(&str, &str, Bracket); 5] = [
     ("(/", "/)", Bracket::Option),
     ("(:", ":)", Bracket::Repetition),
 ];
-/// The most words in one of ISO's names.
+/// The most words in one of ISO's names or counts.
 const MAX_WORDS: usize = 12;
 
 pub struct Dialect<'t> {
@@ -44,13 +45,12 @@ pub struct Dialect<'t> {
     has_only_brackets: bool,
     /// Whether it is a textbook's, in which nothing has quotes.
     is_unquoted: bool,
-    /// The bare words that hold no name but stand for their letters, as `ab` beside `aSb`.
-    spelled: FxHashSet<&'t str>,
+    runs: Runs<'t>,
     /// The bare terminals that were met, each with its first place.
     bare: IndexMap<String, Span>,
     /// The first bracket that is read as an operator among them, the first `E + E` that is not
-    /// bare, the first `"a" - "z"`, the first word that is spelled, and the first `R*`.
-    doubts: [Option<Diagnostic>; 5],
+    /// bare, the first `"a" - "z"`, the first word that is spelled, the first `R*` and the first `aS1`.
+    doubts: [Option<Diagnostic>; 6],
 }
 
 impl<'t> Dialect<'t> {
@@ -70,9 +70,7 @@ impl<'t> Dialect<'t> {
         };
         let is_terminated = 2 * ends_in(&[";", "."]) > rules.len();
         let declared = statements.iter().filter(|it| it.is_directive).flat_map(|it| &it.body);
-        let declared =
-            declared.filter_map(|it| if let Token::Word(name) = it.0 { Some(name) } else { None });
-        let names = rules.iter().map(|it| it.head).chain(declared);
+        let names = rules.iter().map(|it| it.head).chain(declared.filter_map(|it| it.0.word()));
         let mut dialect = Self {
             source,
             style,
@@ -84,7 +82,7 @@ impl<'t> Dialect<'t> {
             has_bare_signs: false,
             has_only_brackets: false,
             is_unquoted: false,
-            spelled: FxHashSet::default(),
+            runs: Runs::default(),
             bare: IndexMap::new(),
             doubts: Default::default(),
         };
@@ -93,11 +91,15 @@ impl<'t> Dialect<'t> {
         if !style.is_angled && has_atoms {
             return dialect;
         }
+        let names = dialect.names.values().copied().collect();
+        dialect.runs = Runs::new(names, &rules, |it| dialect.is_stray_word(it));
         let heads: FxHashSet<_> = rules.iter().map(|it| it.head).collect();
         let is_silent = |token: &Token<'_>| match *token {
             Token::Word(name) | Token::Angled(name) => {
-                let is_letter = |it: char| heads.contains(&*it.encode_utf8(&mut [0; 4]));
-                heads.contains(name) || conventions::is_empty(name) || name.chars().all(is_letter)
+                let mut symbols = dialect.runs.symbols(name);
+                heads.contains(name)
+                    || conventions::is_empty(name)
+                    || symbols.all(|it| heads.contains(it))
             }
             Token::Sign(sign) => sign == "|" || bracket(sign).is_some(),
             Token::Atom(_) | Token::Count(_) => !has_atoms,
@@ -127,37 +129,7 @@ impl<'t> Dialect<'t> {
             dialect.terminators.retain(|it| ends_in(&[it]) == rules.len());
         }
         dialect.is_unquoted = is_unquoted;
-        dialect.spelled = dialect.spelled_words(&rules);
         dialect
-    }
-
-    /// Whether a word is a textbook's `aSb`, with a name among its letters.
-    fn is_run(&self, word: &str) -> bool {
-        let is_name = |it: char| it.is_uppercase() && self.is_defined(it.encode_utf8(&mut [0; 4]));
-        self.is_stray_word(word)
-            && word.contains(is_name)
-            && self.names.keys().all(|it| it.len() <= 2)
-    }
-
-    /// A file that runs symbols together does so in its other words too: in those whose letters are
-    /// terminals elsewhere, and in all if it runs terminals into names and parts no two words.
-    fn spelled_words(&self, rules: &[&Statement<'t>]) -> FxHashSet<&'t str> {
-        let word =
-            |it: &(Token<'t>, Span)| if let Token::Word(word) = it.0 { Some(word) } else { None };
-        let words = rules.iter().flat_map(|it| &it.body).filter_map(word);
-        let (runs, others): (Vec<_>, Vec<_>) =
-            words.filter(|it| self.is_stray_word(it)).partition(|it| self.is_run(it));
-        if runs.is_empty() {
-            return FxHashSet::default();
-        }
-        let (singles, longer): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|it| it.chars().count() == 1);
-        let letters = FxHashSet::from_iter(runs.iter().chain(&singles).flat_map(|it| it.chars()));
-        let mut pairs = rules.iter().flat_map(|it| it.body.windows(2));
-        let spells_all = runs.iter().any(|it| it.contains(|it: char| !it.is_uppercase()))
-            && !pairs.any(|pair| pair.iter().all(|it| word(it).is_some()));
-        let is_spelled = |word: &&str| spells_all || word.chars().all(|it| letters.contains(&it));
-        longer.into_iter().filter(is_spelled).collect()
     }
 
     fn is_defined(&self, word: &str) -> bool {
@@ -221,14 +193,13 @@ impl<'t> Dialect<'t> {
                 Token::Atom(ref kind) => items.push((Item::Atom(kind.clone()), span)),
                 Token::Count(count) => items.push((Item::Postfix(count), span)),
                 Token::Angled(name) => items.push((Item::Atom(self.named(name)), span)),
-                Token::Word(digits)
-                    if !self.has_bare_words && body.get(..at + 2).is_some_and(ends_in_count) =>
-                {
+                Token::Word(_) if let Some((digits, words)) = self.count(&body[at..]) => {
+                    let span = span.to(body[at + words - 1].1);
                     items.push((
-                        Item::Prefix(expression::count(self.source, span, digits, digits)?),
+                        Item::Prefix(expression::count(self.source, span, &digits, &digits)?),
                         span,
                     ));
-                    length = 2;
+                    length = words + 1;
                 }
                 Token::Word(word) => match self.spaced_name(&body[at..]) {
                     Some((name, words)) => {
@@ -273,12 +244,22 @@ impl<'t> Dialect<'t> {
         }
     }
 
+    /// The digits of the count that `body` starts with, and its number of words. To ISO, blanks
+    /// mean nothing in `1 0 * a`.
+    fn count(&self, body: &Body<'t>) -> Option<(String, usize)> {
+        let words = body.iter().take(MAX_WORDS).map_while(|it| it.0.word());
+        let words = Vec::from_iter(words.take_while(|it| is_number(it)));
+        let is_count = !self.has_bare_words && body.get(..=words.len()).is_some_and(ends_in_count);
+        is_count.then(|| (words.concat(), words.len()))
+    }
+
     /// The longest of ISO's names that `body` starts with, and its number of words.
     fn spaced_name(&self, body: &Body<'t>) -> Option<(&'t str, usize)> {
-        let word =
-            |it: &(Token<'t>, Span)| if let Token::Word(word) = it.0 { Some(word) } else { None };
-        let most = if self.has_spaced_names { MAX_WORDS } else { 0 };
-        let words = Vec::from_iter(body.iter().take(most).map_while(word));
+        let is_part =
+            |word| self.style.definer == "=" && !self.has_bare_words && self.is_stray_word(word);
+        let is_spaced = self.has_spaced_names || body[0].0.word().is_some_and(is_part);
+        let most = if is_spaced { MAX_WORDS } else { 0 };
+        let words = Vec::from_iter(body.iter().take(most).map_while(|it| it.0.word()));
         (1..=words.len())
             .rev()
             .find_map(|count| Some((*self.names.get(&words[..count].concat())?, count)))
@@ -297,25 +278,41 @@ impl<'t> Dialect<'t> {
                 Item::Atom(Kind::Name(word.into()))
             } else if self.style.is_angled {
                 self.bare_terminal(word, span)
-            } else if self.is_defined(word) || is_misspelt() {
+            } else if self.is_defined(word) {
                 Item::Atom(Kind::Name(word.into()))
-            } else if self.is_run(word) || self.spelled.contains(word) {
-                if self.spelled.contains(word) {
-                    let message =
-                        format!("{} is read as a terminal for each character", quote(word));
-                    let warning = self.source.error(span, message).into_warning();
-                    self.doubts[3]
-                        .get_or_insert(warning.help("if it is one terminal, put it in quotes"));
-                }
-                for (at, letter) in word.char_indices() {
-                    let span = Span::new(span.start() + at, span.start() + at + letter.len_utf8());
-                    self.word(self.source.slice(span), span, false, items);
-                }
-                return;
+            } else if self.runs.spelled.contains(word)
+                || self.is_stray_word(word) && self.runs.has_name(word)
+            {
+                return self.run(span, items);
+            } else if is_misspelt() {
+                Item::Atom(Kind::Name(word.into()))
             } else {
                 self.bare_terminal(word, span)
             };
         items.push((item, span));
+    }
+
+    /// A word that is several symbols.
+    fn run(&mut self, span: Span, items: &mut Vec<(Item, Span)>) {
+        let (source, mut start) = (self.source, span.start());
+        let doubt = |span, reading: &str, cure| {
+            let message = format!("{} is read as {reading}", quote(source.slice(span)));
+            source.error(span, message).help(cure).into_warning()
+        };
+        if self.runs.spelled.contains(source.slice(span)) {
+            let cure = "if it is one terminal, put it in quotes";
+            self.doubts[3]
+                .get_or_insert_with(|| doubt(span, "a terminal for each character", cure));
+        }
+        for symbol in Vec::from_iter(self.runs.symbols(source.slice(span))) {
+            let span = Span::new(start, start + symbol.len());
+            if self.runs.has_two_readings(symbol) {
+                let cure = "if a digit is a terminal, put a blank before it";
+                self.doubts[5].get_or_insert_with(|| doubt(span, "one name", cure));
+            }
+            self.word(symbol, span, false, items);
+            start = span.end();
+        }
     }
 
     fn bare_terminal(&mut self, text: &str, span: Span) -> Item {

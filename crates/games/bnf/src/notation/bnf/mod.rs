@@ -3,6 +3,7 @@
 mod class;
 mod cursor;
 mod dialect;
+mod runs;
 mod scanner;
 
 use lopper_source::wording::quote;

@@ -28,6 +28,12 @@ pub enum Token<'t> {
     Sign(&'t str),
 }
 
+impl<'t> Token<'t> {
+    pub fn word(&self) -> Option<&'t str> {
+        if let Self::Word(word) = *self { Some(word) } else { None }
+    }
+}
+
 pub struct Statement<'t> {
     /// The name of a rule, or a directive such as `%skip`.
     pub head: &'t str,
@@ -362,8 +368,10 @@ impl<'t, 'n> Scanner<'t, 'n> {
         // In ISO's `letter-vowel`, the hyphen is a minus.
         let minuend =
             word.split_once('-').filter(|&(a, b)| is_name(a) && is_name(b) && self.is_iso());
+        // A textbook runs other symbols into its names, as in `aS'`.
+        let last = word.rfind(char::is_uppercase).map(|at| &primed[at..]);
         match minuend {
-            _ if is_name(primed) => primed,
+            _ if is_name(primed) || last.is_some_and(is_name) => primed,
             Some((minuend, _)) if !is_name(word) => minuend,
             _ => word,
         }
@@ -411,6 +419,12 @@ impl<'t, 'n> Scanner<'t, 'n> {
     fn class(&mut self) -> Fallible<Option<(Kind, usize)>> {
         let line = near(&self.rest[1..]);
         let Some(plain) = cursor::until(line, &[']']) else { return Ok(None) };
+        // Where nothing has quotes, and to ISO, these are brackets that nest.
+        let has_classes =
+            self.style.is_some_and(|it| !it.is_angled && !it.is_arrow()) && !self.is_iso();
+        if let Some(inside) = class::of_brackets(line).filter(|_| has_classes) {
+            return self.set(inside);
+        }
         let is_name = |it: &str| self.names.contains(it) || Builtin::named(it).is_some();
         // To ISO, `[a-b]` is an optional exception.
         let is_exception = self.is_iso()
@@ -429,7 +443,10 @@ impl<'t, 'n> Scanner<'t, 'n> {
         let escaped = escaped_until(line, &[']']).filter(|_| self.has_escapes);
         let escaped = escaped.filter(|it| !it[plain.len()..].contains([' ', '[']));
         self.met_plain_backslash |= self.has_escapes && escaped.is_none();
-        let inside = escaped.unwrap_or(plain);
+        self.set(escaped.unwrap_or(plain))
+    }
+
+    fn set(&mut self, inside: &str) -> Fallible<Option<(Kind, usize)>> {
         let length = inside.len() + "[]".len();
         if self.has_escapes && inside.contains('\\') {
             self.doubt_backslash(length);
@@ -489,8 +506,11 @@ impl<'t, 'n> Scanner<'t, 'n> {
 
 /// Whether some tokens end in the count of ISO's `3 * digit`.
 pub fn ends_in_count(tokens: &[(Token<'_>, Span)]) -> bool {
-    let [.., (Token::Word(digits), _), (Token::Sign("*"), _)] = tokens else { return false };
-    digits.bytes().all(|it| it.is_ascii_digit())
+    matches!(tokens, [.., (Token::Word(digits), _), (Token::Sign("*"), _)] if is_number(digits))
+}
+
+pub fn is_number(word: &str) -> bool {
+    word.bytes().all(|it| it.is_ascii_digit())
 }
 
 /// The name and the `::=` that `text` starts with, and their length.
