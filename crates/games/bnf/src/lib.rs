@@ -12,6 +12,7 @@ mod chart;
 mod compile;
 mod conventions;
 mod file;
+mod follow;
 mod game;
 mod grammar;
 mod lexer;

@@ -36,6 +36,8 @@ pub enum Kind {
     Action,
     /// Yacc's token `error`, which is in no text.
     Error,
+    /// The end of the text, as a token such as `EOF`.
+    End,
 }
 
 impl Kind {

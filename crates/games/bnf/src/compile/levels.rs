@@ -287,7 +287,7 @@ impl<'n> Levels<'n> {
             Kind::Builtin(_) => {
                 traits.content = Content { builtin: true, visible: true, ..Content::default() }
             }
-            Kind::Name(_) | Kind::Prose(_) | Kind::Action | Kind::Error => {}
+            Kind::Name(_) | Kind::Prose(_) | Kind::Action | Kind::Error | Kind::End => {}
         }
         traits.content.seam &= !traits.is_token();
         traits

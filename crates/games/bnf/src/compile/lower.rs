@@ -72,6 +72,13 @@ fn too_many_states(source: &Source, span: Span) -> Diagnostic {
     error.help("make it shorter, or split it")
 }
 
+/// A new helper that derives the empty text.
+fn empty(grammar: &mut Grammar) -> Nonterminal {
+    let helper = grammar.nonterminal("", Role::Helper);
+    grammar.add(helper, Vec::new());
+    helper
+}
+
 fn operator_key(expr: &Expr) -> Option<(bool, &str)> {
     match &expr.kind {
         Kind::Name(name) => Some((false, name)),
@@ -256,10 +263,10 @@ impl<'a, 'n> Lowering<'a, 'n> {
             }
             Kind::Regex(inner) => self.symbols(inner),
             Kind::Action if self.operators.is_empty() => Vec::new(),
-            Kind::Action => {
-                let action = self.grammar.nonterminal("", Role::Helper);
-                self.grammar.add(action, Vec::new());
-                vec![Symbol::Nonterminal(action)]
+            Kind::Action => vec![Symbol::Nonterminal(empty(&mut self.grammar))],
+            Kind::End => {
+                let fresh = || empty(&mut self.grammar);
+                vec![Symbol::Nonterminal(*self.precedences.end.get_or_insert_with(fresh))]
             }
             Kind::Error => {
                 let fresh = || self.grammar.nonterminal("", Role::Helper);
@@ -450,8 +457,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
         match count.most {
             Some(most) => symbols.extend(self.up_to(body, most - count.least)),
             None => {
-                let more = self.grammar.nonterminal("", Role::Helper);
-                self.grammar.add(more, Vec::new());
+                let more = empty(&mut self.grammar);
                 self.grammar.add(more, vec![Symbol::Nonterminal(more), body]);
                 symbols.push(Symbol::Nonterminal(more));
             }

@@ -12,6 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use crate::follow::Follow;
 use crate::grammar::{Grammar, Lexeme, Nonterminal, Symbol};
 use crate::syntax::{Associativity, Level};
 
@@ -30,12 +31,23 @@ pub struct Precedences {
     pub productions: FxHashMap<(Nonterminal, Vec<Symbol>), Vec<Rank>>,
     /// What stands for the token `error`. It derives nothing.
     pub error: Option<Nonterminal>,
+    /// What stands for the end of the text. It is empty, and is not reduced before any token.
+    pub end: Option<Nonterminal>,
+}
+
+impl Precedences {
+    /// Whether they may rule out a tree of the grammar.
+    pub fn matter(&self, grammar: &Grammar) -> bool {
+        let is_followed = |end| !Follow::new(grammar).next(Symbol::Nonterminal(end)).is_empty();
+        self.productions.values().flatten().any(Option::is_some)
+            || self.end.is_some_and(is_followed)
+    }
 }
 
 /// The item that waits for the end of the text.
 const ACCEPTING: (usize, usize) = (usize::MAX, 0);
 
-/// Tokens, by their numbers. Those without a precedence, and the end of the text, are all 0.
+/// Tokens, by their numbers. Those without a precedence are all 0.
 pub type Tokens = FixedBitSet;
 
 /// Productions, each with a place in it and the lookahead that splits states.
@@ -54,6 +66,7 @@ pub struct Rules<'g> {
     /// The tokens from number 1 on.
     ranked: IndexMap<Symbol, Level, FxBuildHasher>,
     error: Option<Nonterminal>,
+    end: Option<Nonterminal>,
     is_canonical: bool,
     first: Vec<Tokens>,
     is_nullable: Vec<bool>,
@@ -93,6 +106,7 @@ impl<'g> Rules<'g> {
             by_left: vec![Vec::new(); shortest.len()],
             ranked: precedences.tokens.iter().map(|(&token, &level)| (token, level)).collect(),
             error: precedences.error,
+            end: precedences.end,
             is_canonical,
             first: Vec::new(),
             is_nullable: shortest.iter().map(|&it| it == Some(0)).collect(),
@@ -178,9 +192,12 @@ impl<'g> Rules<'g> {
                 let mut right = self.productions[way.production].right.iter();
                 right.try_fold(from, |state: usize, it| moves[state].get(it).copied()).is_some()
             };
-            let barred = |(way, end): (Way, usize)| Way {
-                barred: reductions[end][&way.production].clone(),
-                ..way
+            let barred = |(way, end): (Way, usize)| {
+                let mut barred = reductions[end][&way.production].clone();
+                if self.end == Some(nonterminal) {
+                    barred.insert_range(..);
+                }
+                Way { barred, ..way }
             };
             let ways = walks.into_iter().filter(is_open).map(barred);
             Call { nonterminal, ways: ways.collect() }

@@ -152,16 +152,10 @@ impl Compiler<'_> {
             entries[terminal.index()].pattern = Pattern::NOTHING;
         }
         let mut start = start;
-        if precedences.productions.values().flatten().any(Option::is_some) {
+        if precedences.matter(&grammar) {
             let rules = lr::Rules::new(&grammar, &precedences, self.syntax.is_canonical);
-            (grammar, start) = precedence::apply(&grammar, start, &rules).ok_or_else(|| {
-                let message =
-                    format!("these precedences need more than {} productions", lr::MAX_PRODUCTIONS);
-                let error = source.error(operators[0].0.span, message).help("use fewer levels");
-                error.maybe_help(
-                    self.syntax.is_canonical.then(|| "or leave `lr.type` out".to_owned()),
-                )
-            })?;
+            (grammar, start) =
+                precedence::apply(&grammar, start, &rules).ok_or_else(|| self.too_large())?;
         }
         self.check_start(&grammar, start)?;
         let (units, tells_line_ends) = (self.units(), self.tells_line_ends(&needed));
@@ -244,6 +238,18 @@ impl Compiler<'_> {
         let lexical = self.names.reach(tokens.chain(skipped), |_| true);
         let is_other = |&it: &usize| !needed[it] && !lexical[it] && !self.names.rule(it).is_alias;
         self.names.numbers().filter(is_other).filter(|_| !self.is_of_characters).collect()
+    }
+
+    fn too_large(&self) -> Diagnostic {
+        let Some((first, _)) = self.syntax.operators.first() else {
+            let message = "this grammar is too large to have the end of the text inside a phrase";
+            let error = self.source.error(self.names.rule(self.start).span, message);
+            return error.help("put it at the end of this rule alone");
+        };
+        let message =
+            format!("these precedences need more than {} productions", lr::MAX_PRODUCTIONS);
+        let error = self.source.error(first.span, message).help("use fewer levels");
+        error.maybe_help(self.syntax.is_canonical.then(|| "or leave `lr.type` out".to_owned()))
     }
 
     fn no_text(&self, number: usize) -> Diagnostic {

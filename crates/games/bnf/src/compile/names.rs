@@ -232,7 +232,7 @@ fn guess(
             (alias(Kind::Literal(text.into())), quote(&crate::grammar::printable(text)))
         }
         Meaning::Regex(text, words) => (alias(regex::known(text, leaf.span).kind), words.into()),
-        Meaning::End => (alias(Kind::EMPTY), "the empty text".into()),
+        Meaning::End => (alias(Kind::End), "the end of the text".into()),
     };
     Some((rule, Some(Reading::As(reading))))
 }

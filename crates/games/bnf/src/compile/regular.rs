@@ -117,7 +117,7 @@ impl<'n> Regular<'n> {
             Kind::Choice(_) => patterns.union(parts),
             Kind::Repeat(_, count) => patterns.repeat(parts[0], *count),
             Kind::Except(_) => patterns.except(parts[0], parts[1]),
-            Kind::Action => Pattern::EMPTY,
+            Kind::Action | Kind::End => Pattern::EMPTY,
             Kind::Error => Pattern::NOTHING,
             Kind::Shortest(_) => patterns.shortest(parts[0]),
             &Kind::Builtin(it) => {

@@ -2,7 +2,8 @@
 //!
 //! Signs may be parted in any way. A word that is a token of the usual cut is parted only where its
 //! parts can follow each other, so that no error is shown inside a name or a number that the
-//! grammar would never part. A wrong word may be parted into any tokens.
+//! grammar would never part. A wrong word may be parted into any tokens. What is left of a parted
+//! token, and starts no other, is a wrong token.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::automaton::Failures;
 use super::{Lexer, token};
-use crate::characters::splits_word;
+use crate::characters::{is_wordy, splits_word};
 use crate::chart::{Lattice, Stretch};
 use crate::problem::{Terminals, Token};
 
@@ -99,17 +100,23 @@ impl Lexer<'_> {
             }
             budget.check()?;
             let mut automaton = self.automaton.borrow_mut();
-            let matches = automaton.matches(text, start, &mut failures);
+            let mut matches = automaton.matches(text, start, &mut failures);
             tried += matches.len() as u64;
             if tried > allowed {
                 return Err(Limit::Steps(allowed));
+            }
+            matches.retain(|it| !(self.file.lexicon.keeps_words && splits_word(text, it.0)));
+            if matches.is_empty() && own.span.start() < start && !splits_word(text, start) {
+                let rest = &text[start..own.span.end()];
+                let length =
+                    rest.find(|it| !is_wordy(it)).unwrap_or(rest.len()).max(first.len_utf8());
+                offer(token(text, start, start + length, Terminals::new()), false);
             }
             let comment = comments.get(comments.partition_point(|&it| it < start));
             for (end, state) in matches {
                 let terminals = &automaton.reading(state).terminals;
                 let is_new = own.span.range() != (start..end) && !terminals.is_empty();
-                let is_whole = !(self.file.lexicon.keeps_words && splits_word(text, end));
-                if is_new && is_whole && comment.is_none_or(|&it| end <= it) && fits(terminals) {
+                if is_new && comment.is_none_or(|&it| end <= it) && fits(terminals) {
                     offer(token(text, start, end, terminals.clone()), false);
                 }
             }

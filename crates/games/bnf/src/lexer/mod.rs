@@ -2,7 +2,6 @@
 
 mod automaton;
 mod choices;
-mod follow;
 mod recut;
 
 use std::cell::{OnceCell, RefCell, RefMut};
@@ -11,10 +10,10 @@ use lopper_limits::{Budget, Limit};
 use lopper_source::{Source, Span};
 
 use self::automaton::{Automaton, Failures, State};
-use self::follow::Follow;
 use crate::characters::{escaped_until, is_wordy, splits_word};
 use crate::chart::{Stopped, cheapest_cut, valid_parse};
 use crate::file::{GrammarFile, Units};
+use crate::follow::Follow;
 use crate::grammar::{Lexeme, Terminal};
 use crate::pattern::Pattern;
 use crate::problem::{Measure, Problem, Terminals, Token, Wanted};

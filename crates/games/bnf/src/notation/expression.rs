@@ -138,12 +138,12 @@ impl<'a> Parser<'a> {
             self.next();
             depth = self.deeper(depth)?;
             let sign = self.last;
-            if let Kind::Repeat(_, count @ Count::STAR) = &mut term.kind
+            if let Kind::Repeat(_, Count { least: least @ 0, .. }) = &mut term.kind
                 && matches!(operator, Item::Minus)
                 && (self.ends_sequence() || matches!(self.peek(), Some(Item::Comma)))
             {
                 // ISO's `{ x }-` takes the empty text away.
-                *count = Count::PLUS;
+                *least = 1;
                 continue;
             }
             let other = self.factor(depth)?;

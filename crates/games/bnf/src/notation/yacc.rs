@@ -136,8 +136,7 @@ impl Reader<'_> {
         let alias = after.first().filter(|it| it.as_rule() == Part::string).map(text);
         self.aliases.extend(alias.clone().map(|alias| (alias, name.as_str().into())));
         let kind = match alias {
-            // The token with this number is the end of the text.
-            _ if number == "0" => Kind::EMPTY,
+            _ if number == "0" => Kind::End,
             Some(alias) if !conventions::describes(&alias, name.as_str()) => Kind::Literal(alias),
             _ => return,
         };

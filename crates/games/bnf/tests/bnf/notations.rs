@@ -159,12 +159,20 @@ fn yacc_is_read_without_its_code() {
         %%
         exp[sum]: NUM { if (x) { puts("}"); c = '}'; } /* } */ } | LPAREN exp RPAREN
            | exp[a] "->" { mid(); } "number" %dprec 1
-        lines : %empty | lines line END ;
+        lines : %empty | lines line | lines END ;
         line : T_PRINT exp '\n' | error '\n' { yyerrok; } ;
         %%
         int main( {"#;
     let invalid = ["print 1", "\n", "error\n", "print number\n"];
     check(&read_as("y", grammar), &["", "print (1 -> 2)\nPRINT 3\n"], &invalid);
+}
+
+#[test]
+fn no_token_follows_the_end_of_the_text() {
+    let yacc = "%token NUM STOP 0\n%%\ns: | s NUM end; end: ';' | STOP;";
+    for file in [read_as("y", yacc), read("s ::= (NUMBER (';' | EOF))*")] {
+        check(&file, &["", "1; 2", "1; 2;"], &["1 2", "1; 2 3;"]);
+    }
 }
 
 #[test]
@@ -189,6 +197,7 @@ fn an_option_of_iso_may_hold_a_count_or_an_exception() {
     check(&read_as("ebnf", r#"s = [3*"a"], "x";"#), &["x", "aaax"], &["ax", "3x"]);
     let file = read_as("ebnf", r#"s = [a-b], "x"; a = "q" | "r"; b = "r";"#);
     check(&file, &["x", "qx"], &["ax", "rx"]);
+    check(&read_as("ebnf", r#"s = ["a"] - , "x";"#), &["ax"], &["x"]);
 }
 
 #[test]

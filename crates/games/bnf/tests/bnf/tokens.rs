@@ -229,6 +229,7 @@ fn signs_may_be_parted_in_any_way() {
     assert_eq!(cost(&read("s ::= d '-' '--' '-'  d ::= [0-9]+"), "-----"), 2);
     let file = read("s ::= NUMBER '-' '--' '-'");
     assert_eq!(["1----", "1-----", "-----", "1-"].map(|it| cost(&file, it)), [0, 1, 2, 2]);
+    assert_eq!(repaired(&read("s ::= NAME '<' NAME | '<-'"), "a <- b"), "a < b");
 }
 
 #[test]

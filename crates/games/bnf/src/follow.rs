@@ -30,11 +30,16 @@ impl<'g> Follow<'g> {
     pub fn allows(&mut self, before: &[Terminal], after: &[Terminal]) -> bool {
         before.iter().any(|&terminal| {
             if !self.known.contains_key(&terminal) {
-                let found = self.find(self.after(Symbol::Terminal(terminal)).collect());
+                let found = self.next(Symbol::Terminal(terminal));
                 self.known.insert(terminal, found);
             }
             after.iter().any(|it| self.known[&terminal].contains(it))
         })
+    }
+
+    /// The terminals that can follow a symbol.
+    pub fn next(&self, symbol: Symbol) -> FxHashSet<Terminal> {
+        self.find(self.after(symbol).collect())
     }
 
     /// The terminals that a phrase can start with.
