@@ -3,6 +3,7 @@
 mod class;
 mod cursor;
 mod dialect;
+mod items;
 mod runs;
 mod scanner;
 
@@ -11,6 +12,7 @@ use lopper_source::{Diagnostics, Fallible, Source};
 
 pub use self::cursor::bare;
 use self::dialect::Dialect;
+use self::items::Reader;
 pub use self::scanner::comments;
 use self::scanner::{Statement, Token};
 use super::expression;
@@ -19,12 +21,12 @@ use crate::syntax::{Associativity, Expr, Kind, Rule, Syntax};
 pub fn read(source: &Source, diagnostics: &mut Diagnostics) -> Fallible<Syntax> {
     let scanned = scanner::scan(source)?;
     *diagnostics = scanned.warnings;
-    let mut dialect = Dialect::new(source, &scanned.statements, scanned.style);
+    let mut reader = Reader::new(source, Dialect::new(source, &scanned.statements, scanned.style));
     let (mut syntax, mut are_tokens) = (Syntax::default(), false);
     for statement in &scanned.statements {
         let Statement { head, span, .. } = *statement;
         let mut alternatives =
-            || expression::alternatives(source, &dialect.items(&statement.body)?, span);
+            || expression::alternatives(source, &reader.items(&statement.body)?, span);
         diagnostics.attempt(|| {
             match head {
                 _ if !statement.is_directive => {
@@ -38,7 +40,7 @@ pub fn read(source: &Source, diagnostics: &mut Diagnostics) -> Fallible<Syntax> 
             Ok(())
         });
     }
-    dialect.confess(diagnostics);
+    reader.confess(diagnostics);
     Ok(syntax)
 }
 
