@@ -34,9 +34,13 @@ impl Search<'_> {
     fn cut(&mut self, text: Text<'_>, usual: &[Token]) -> Result<Option<Vec<Token>>, Limit> {
         let (problem, budget, allowance) = (self.problem, self.meter.budget, self.allowance());
         let estimate = &Estimate::sharp_over(problem, text, self.network, budget)?;
-        self.lower_bound = self.lower_bound.max(estimate.at(0, self.network.first()).cost());
-        let pauses = self.has_made(allowance);
-        if let Some(cut) = self.cut_under(text, estimate, Price::INFINITE, pauses)? {
+        let estimated = estimate.at(0, self.network.first()).cost();
+        self.lower_bound = self.lower_bound.max(estimated);
+        // A bracket that the estimate does not see would use up the allowance.
+        if self.lower_bound == estimated
+            && let Some(cut) =
+                self.cut_under(text, estimate, Price::INFINITE, self.has_made(allowance))?
+        {
             return Ok(Some(cut));
         }
         // The beams may show that the usual cut meets the bound. If not, it is the one to beat.

@@ -306,6 +306,8 @@ fn a_class_may_start_with_a_square_bracket() {
         &["ax"],
     );
     check(&read_as("ebnf", r#"s ::= ["][^"]["] ["'] "]""#), &[r#""a"']"#], &["]"]);
+    check(&read_as("ebnf", r"s ::= [[+-] 'y'] [[\]] [^[\]]"), &["[a", "+y]a"], &["y[a", "[]"]);
+    check(&read("S -> [] | [S] | [[]]"), &["[[[]]]"], &["["]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Square brackets, which hold a class of characters for the W3C and an option for ISO.
 
 use super::cursor::{angled, closers, code_point, run, until, word};
-use crate::characters::{Characters, is_wordy};
+use crate::characters::{Characters, escaped_until, is_wordy};
 use crate::notation::escapes::escape;
 
 /// What the inside of a pair of brackets looks like.
@@ -25,7 +25,7 @@ pub fn looks(inside: &str, line: &str, is_name: impl Fn(&str) -> bool) -> Looks 
         || has_name
         || starts_with_literal(line.trim_start())
         || starts_with_count(line.trim_start())
-        || trimmed.starts_with('[') && trimmed.len() > 1
+        || trimmed.starts_with('[')
         || words().any(|it| is_name(it) && !(it.len() == 1 && inside.contains('\\')))
     {
         Looks::Option
@@ -42,17 +42,29 @@ pub fn looks(inside: &str, line: &str, is_name: impl Fn(&str) -> bool) -> Looks 
 
 /// The inside of a class that starts with a square bracket, as `[]]`, `[^]a]` and `[[(]` do in a
 /// regular expression. `line` follows the `[`.
-pub fn of_brackets(line: &str) -> Option<&str> {
-    let members = line.strip_prefix('^').unwrap_or(line);
-    let others = until(members.strip_prefix(['[', ']'])?, &[']'])?;
-    let inside = &line[..line.len() - members.len() + 1 + others.len()];
-    // `[[a] b]` is an option in an option, so a second `]` closes what is still open.
-    let after = run(&line[inside.len() + 1..], |it| it != '[' && closers(it).is_none());
+pub fn of_brackets(line: &str, has_escapes: bool) -> Option<&str> {
+    let rest = ["^]", "]", "["].into_iter().find_map(|it| line.strip_prefix(it))?;
+    let others = escaped_until(rest, &[']']).filter(|_| has_escapes).or(until(rest, &[']']))?;
     let is_nested = line.starts_with('[')
-        && !others.is_empty()
-        && (others.contains(is_wordy) || after.contains(']'));
-    (!is_nested && !others.contains(char::is_whitespace) && !starts_with_literal(&members[1..]))
-        .then_some(inside)
+        && (others.contains(is_wordy)
+            || starts_with_literal(rest)
+            || closes(&rest[others.len() + 1..]));
+    let inside = &line[..line.len() - rest.len() + others.len()];
+    (!is_nested && !others.contains(char::is_whitespace)).then_some(inside)
+}
+
+/// Whether a line closes a square bracket that it does not open.
+fn closes(mut line: &str) -> bool {
+    let mut depth = 0;
+    while let Some(first) = line.chars().next().filter(|_| depth >= 0) {
+        depth += i32::from(first == '[') - i32::from(first == ']');
+        let rest = &line[first.len_utf8()..];
+        let after_literal = closers(first).and_then(|it| Some(rest.split_once(it)?.1));
+        let after_member =
+            || rest.trim_start_matches('^').strip_prefix(']').filter(|_| first == '[');
+        line = after_literal.or_else(after_member).unwrap_or(rest);
+    }
+    depth < 0
 }
 
 /// Whether the inside of an option would do for a class too, as in `[e]` where `e` has a rule.
@@ -90,7 +102,7 @@ fn starts_with_literal(line: &str) -> bool {
     // After a class, that second quote would stand in another class, or open a literal.
     literal.rsplit_once(']').is_none_or(|(_, between)| {
         let is_apart = between.contains('[') || between.ends_with([' ', '(', '|', ',']);
-        !is_apart && after.starts_with(|it| "],|)}*+? ".contains(it))
+        literal == "]" || !is_apart && after.starts_with(|it| "],|)}*+? ".contains(it))
     })
 }
 

@@ -189,6 +189,11 @@ impl<'t, 'n> Scanner<'t, 'n> {
         self.style.is_some_and(|it| it.is_angled)
     }
 
+    /// Whether signs may be terminals, for all that is known so far.
+    fn may_be_bare(&self) -> bool {
+        !self.has_quotes && self.style.is_some_and(|it| it.is_angled || it.is_arrow())
+    }
+
     fn is_iso(&self) -> bool {
         self.style.is_some_and(|it| it.definer == "=" && !it.is_angled)
     }
@@ -247,9 +252,11 @@ impl<'t, 'n> Scanner<'t, 'n> {
                 let is_listed = self.follows(&["|"]) && near(after).trim_start().starts_with('|');
                 let code = cursor::code_point(rest).filter(|it| !it.1.starts_with(is_wordy));
                 let is_comment = code.is_none() && (self.starts_line || !is_listed);
-                let is_bare =
-                    !self.has_quotes && self.style.is_some_and(|it| it.is_angled || it.is_arrow());
-                if is_comment && is_bare && !self.starts_line && near(after).contains(['|', '<']) {
+                if is_comment
+                    && self.may_be_bare()
+                    && !self.starts_line
+                    && near(after).contains(['|', '<'])
+                {
                     let cure = "if `#` is a sign of the text, put it in quotes";
                     self.doubt(near(rest).len(), "a comment", cure);
                 }
@@ -419,10 +426,9 @@ impl<'t, 'n> Scanner<'t, 'n> {
     fn class(&mut self) -> Fallible<Option<(Kind, usize)>> {
         let line = near(&self.rest[1..]);
         let Some(plain) = cursor::until(line, &[']']) else { return Ok(None) };
-        // Where nothing has quotes, and to ISO, these are brackets that nest.
-        let has_classes =
-            self.style.is_some_and(|it| !it.is_angled && !it.is_arrow()) && !self.is_iso();
-        if let Some(inside) = class::of_brackets(line).filter(|_| has_classes) {
+        if let Some(inside) =
+            class::of_brackets(line, self.has_escapes).filter(|_| !self.may_be_bare())
+        {
             return self.set(inside);
         }
         let is_name = |it: &str| self.names.contains(it) || Builtin::named(it).is_some();
