@@ -37,6 +37,8 @@ pub(crate) struct Lexicon {
     pub keeps_words: bool,
     /// Whether it tells a carriage return from a line feed.
     pub tells_line_ends: bool,
+    /// Whether it names U+FEFF itself, and not only as one of a range.
+    pub names_mark: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +46,14 @@ pub(crate) struct Entry {
     pub pattern: Pattern,
     /// Whether a text that is a literal of the grammar is not this too.
     pub yields: bool,
+    /// Whether it is a token only where the text ends.
+    pub is_last: bool,
+}
+
+impl Entry {
+    pub fn new(pattern: Pattern) -> Self {
+        Self { pattern, yields: false, is_last: false }
+    }
 }
 
 /// How a text is cut into tokens.

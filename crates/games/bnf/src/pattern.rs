@@ -28,6 +28,8 @@ impl Pattern {
     pub const NOTHING: Self = Self(0);
     /// Matches the empty text.
     pub const EMPTY: Self = Self(1);
+    /// The end of the text. It matches nothing, but to [`Patterns::closing`].
+    pub const END: Self = Self(2);
 }
 
 /// How often something is repeated.
@@ -47,6 +49,7 @@ impl Count {
 enum Node {
     Set(Characters),
     Empty,
+    End,
     Concat(Pattern, Pattern),
     Union(Vec<Pattern>),
     Repeat(Pattern, Count),
@@ -67,12 +70,15 @@ pub struct Patterns {
     /// Each with whether it matches the empty text.
     nodes: IndexMap<Node, bool, FxBuildHasher>,
     derivatives: FxHashMap<(Pattern, char), Pattern>,
+    closings: FxHashMap<Pattern, Pattern>,
 }
 
 impl Default for Patterns {
     fn default() -> Self {
-        let nodes = [(Node::Set(Characters::of([])), false), (Node::Empty, true)];
-        Self { nodes: nodes.into_iter().collect(), derivatives: FxHashMap::default() }
+        let nodes =
+            [(Node::Set(Characters::of([])), false), (Node::Empty, true), (Node::End, false)];
+        let (derivatives, closings) = Default::default();
+        Self { nodes: nodes.into_iter().collect(), derivatives, closings }
     }
 }
 
@@ -169,6 +175,45 @@ impl Patterns {
         self.intern(Node::Except(kept, lost), self.is_nullable(kept) && !self.is_nullable(lost))
     }
 
+    /// An exception, unless it depends on where the text ends. That of `char - EOF` does not.
+    pub fn endless_except(&mut self, kept: Pattern, lost: Pattern) -> Option<Pattern> {
+        let mut members = self.members(lost);
+        members.retain(|&it| it != Pattern::END || self.is_nullable(kept));
+        let lost = self.union(members);
+        let is_endless = [kept, lost].into_iter().all(|it| self.closing(it) == Pattern::NOTHING);
+        is_endless.then(|| self.except(kept, lost))
+    }
+
+    /// The texts that it matches by way of [`Pattern::END`], if nothing comes after them.
+    pub fn closing(&mut self, pattern: Pattern) -> Pattern {
+        if let Some(&known) = self.closings.get(&pattern) {
+            return known;
+        }
+        let closing = deep(|| match self.node(pattern).clone() {
+            Node::End => Pattern::EMPTY,
+            Node::Concat(first, rest) => {
+                let late = self.closing(rest);
+                let may_stop = self.is_nullable(rest) || self.is_nullable(late);
+                let early = may_stop.then(|| self.closing(first));
+                let late = self.concat(first, late);
+                self.union(early.into_iter().chain([late]))
+            }
+            Node::Union(members) => {
+                let closings = Vec::from_iter(members.iter().map(|&it| self.closing(it)));
+                self.union(closings)
+            }
+            Node::Repeat(body, Count { least, most }) => {
+                let last = self.closing(body);
+                let least = if self.is_nullable(last) { 0 } else { least.saturating_sub(1) };
+                let others = self.repeat(body, Count { least, most: most.map(|it| it - 1) });
+                self.concat(others, last)
+            }
+            Node::Set(_) | Node::Empty | Node::Except(..) | Node::Shortest(_) => Pattern::NOTHING,
+        });
+        self.closings.insert(pattern, closing);
+        closing
+    }
+
     /// What it is without its exceptions.
     pub fn kept(&self, mut pattern: Pattern) -> Pattern {
         while let Node::Except(kept, _) = *self.node(pattern) {
@@ -200,7 +245,7 @@ impl Patterns {
 
     fn derive_node(&mut self, node: Node, character: char) -> Pattern {
         match node {
-            Node::Set(_) | Node::Empty => Pattern::NOTHING,
+            Node::Set(_) | Node::Empty | Node::End => Pattern::NOTHING,
             Node::Concat(first, rest) => {
                 let begun = self.derive(first, character);
                 let within = self.concat(begun, rest);
@@ -246,7 +291,7 @@ impl Patterns {
                 Node::Set(ref set) => {
                     cuts.extend(set.ranges().flat_map(|(a, b)| [a as u32, b as u32 + 1]));
                 }
-                Node::Empty => {}
+                Node::Empty | Node::End => {}
                 Node::Concat(first, rest) if self.is_nullable(first) => open.extend([first, rest]),
                 Node::Except(kept, lost) => open.extend([kept, lost]),
                 Node::Union(ref members) => open.extend(members),

@@ -21,16 +21,20 @@ const MAX_COPIES: u32 = 8;
 /// The terminals so far.
 #[derive(Default)]
 pub struct Terminals {
-    known: FxHashMap<(Lexeme, Pattern), Terminal>,
+    known: FxHashMap<(Lexeme, Pattern, bool), Terminal>,
     pub entries: Vec<Entry>,
 }
 
 impl Terminals {
     fn get(&mut self, grammar: &mut Grammar, lexeme: Lexeme, entry: Entry) -> Symbol {
-        Symbol::Terminal(*self.known.entry((lexeme.clone(), entry.pattern)).or_insert_with(|| {
-            self.entries.push(entry);
-            grammar.terminal(lexeme)
-        }))
+        Symbol::Terminal(
+            *self.known.entry((lexeme.clone(), entry.pattern, entry.is_last)).or_insert_with(
+                || {
+                    self.entries.push(entry);
+                    grammar.terminal(lexeme)
+                },
+            ),
+        )
     }
 
     fn of_set(
@@ -42,7 +46,7 @@ impl Terminals {
         let lexeme = set
             .only()
             .map_or_else(|| Lexeme::Class(set.to_string()), |it| Lexeme::Literal(it.into()));
-        self.get(grammar, lexeme, Entry { pattern: patterns.set(set), yields: false })
+        self.get(grammar, lexeme, Entry::new(patterns.set(set)))
     }
 }
 
@@ -264,17 +268,14 @@ impl<'a, 'n> Lowering<'a, 'n> {
             Kind::Regex(inner) => self.symbols(inner),
             Kind::Action if self.operators.is_empty() => Vec::new(),
             Kind::Action => vec![Symbol::Nonterminal(empty(&mut self.grammar))],
-            Kind::End => {
-                let fresh = || empty(&mut self.grammar);
-                vec![Symbol::Nonterminal(*self.precedences.end.get_or_insert_with(fresh))]
-            }
+            Kind::End => vec![self.end()],
             Kind::Error => {
                 let fresh = || self.grammar.nonterminal("", Role::Helper);
                 vec![Symbol::Nonterminal(*self.precedences.error.get_or_insert_with(fresh))]
             }
             &Kind::Builtin(builtin) if !self.is_of_characters => {
                 let pattern = self.levels.regular.of(expr).expect("it is regular");
-                let entry = Entry { pattern, yields: builtin == Builtin::Name };
+                let entry = Entry { yields: builtin == Builtin::Name, ..Entry::new(pattern) };
                 vec![self.terminals.get(
                     &mut self.grammar,
                     Lexeme::Class(builtin.name().into()),
@@ -321,11 +322,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
 
     fn literal(&mut self, expr: &Expr, text: &str, spelled: fn(char) -> Characters) -> Vec<Symbol> {
         let mut terminal = |text: String, pattern| {
-            self.terminals.get(
-                &mut self.grammar,
-                Lexeme::Literal(text),
-                Entry { pattern, yields: false },
-            )
+            self.terminals.get(&mut self.grammar, Lexeme::Literal(text), Entry::new(pattern))
         };
         if text.is_empty() {
             return Vec::new();
@@ -342,23 +339,45 @@ impl<'a, 'n> Lowering<'a, 'n> {
         vec![self.helper(Role::Spelling, vec![letters])]
     }
 
-    /// No token is empty, so one that may be is left out.
+    /// The end of the text. It holds an empty mark, which is the token that may have a precedence.
+    fn end(&mut self) -> Symbol {
+        Symbol::Nonterminal(*self.precedences.end.get_or_insert_with(|| {
+            let (mark, end) =
+                (empty(&mut self.grammar), self.grammar.nonterminal("", Role::Helper));
+            self.grammar.add(end, vec![Symbol::Nonterminal(mark)]);
+            end
+        }))
+    }
+
+    /// The texts that need the end of the text after them are a terminal of their own, so that no
+    /// repair puts a token there.
     fn token(&mut self, name: &str, span: Span, whole: Pattern) -> Symbol {
-        let yields = self.levels.regular.is_name(whole);
+        let entry = Entry { yields: self.levels.regular.is_name(whole), ..Entry::new(whole) };
+        let mut options = self.token_options(name, span, entry);
         let patterns = &mut self.levels.regular.patterns;
-        let is_optional = patterns.is_nullable(whole);
-        let filled =
-            patterns.except(whole, if is_optional { Pattern::EMPTY } else { Pattern::NOTHING });
+        let closing = patterns.closing(whole);
+        let last = Entry { is_last: true, ..Entry::new(patterns.except(closing, whole)) };
+        for option in self.token_options(name, span, last) {
+            options.push([option, vec![self.end()]].concat());
+        }
+        self.helper(Role::Helper, options)
+    }
+
+    /// No token is empty, so one that may be is left out.
+    fn token_options(&mut self, name: &str, span: Span, whole: Entry) -> Vec<Vec<Symbol>> {
+        let patterns = &mut self.levels.regular.patterns;
+        let is_optional = patterns.is_nullable(whole.pattern);
+        let lost = if is_optional { Pattern::EMPTY } else { Pattern::NOTHING };
+        let filled = patterns.except(whole.pattern, lost);
         // A repair must be able to spell it.
         let sample = patterns.sample(filled).unwrap_or_else(|TooManyStates| {
             self.diagnostics.push(too_many_states(self.source, span));
             Some(String::new())
         });
-        let entry = sample.map(|_| Entry { pattern: filled, yields });
+        let entry = sample.map(|_| Entry { pattern: filled, ..whole });
         let terminal =
             entry.map(|it| self.terminals.get(&mut self.grammar, Lexeme::Class(name.into()), it));
-        let options = terminal.map(|it| vec![it]).into_iter().chain(is_optional.then(Vec::new));
-        self.helper(Role::Helper, options.collect())
+        terminal.map(|it| vec![it]).into_iter().chain(is_optional.then(Vec::new)).collect()
     }
 
     fn nameless_token(&mut self, pattern: Pattern, span: Span) -> Symbol {
@@ -394,8 +413,14 @@ impl<'a, 'n> Lowering<'a, 'n> {
 
     fn automaton(&mut self, expr: &Expr) -> Option<Symbol> {
         let Some(pattern) = self.levels.regular.of(expr) else {
-            let error = self.source.error(expr.span, "this exception has a rule that nests");
-            self.diagnostics.push(error.help("both sides of `-` must be regular, as a token is"));
+            let is_regular = expr.parts().iter().all(|it| self.levels.regular.of(it).is_some());
+            let fault =
+                if is_regular { "depends on where the text ends" } else { "has a rule that nests" };
+            let error = self.source.error(expr.span, format!("this exception {fault}"));
+            self.diagnostics.push(error.help(match is_regular {
+                true => "put the end of the text after the exception",
+                false => "both sides of `-` must be regular, as a token is",
+            }));
             return None;
         };
         if let Some(kept) = self.levels.phrase_kept(expr).filter(|_| !self.is_of_characters) {
@@ -425,7 +450,7 @@ impl<'a, 'n> Lowering<'a, 'n> {
             (self.diagnostics.attempt(automaton)?, self.grammar.nonterminal("", Role::Helper));
         spell(&mut self.grammar, left, automaton, |grammar, code| {
             let text = phrases.literal(code.only().expect("an edge has one literal"));
-            let entry = Entry { pattern: regular.patterns.literal(text), yields: false };
+            let entry = Entry::new(regular.patterns.literal(text));
             self.terminals.get(grammar, Lexeme::Literal(text.into()), entry)
         });
         Some(Symbol::Nonterminal(left))

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::follow::Follow;
@@ -31,7 +31,7 @@ pub struct Precedences {
     pub productions: FxHashMap<(Nonterminal, Vec<Symbol>), Vec<Rank>>,
     /// What stands for the token `error`. It derives nothing.
     pub error: Option<Nonterminal>,
-    /// What stands for the end of the text. It is empty, and is not reduced before any token.
+    /// What stands for the end of the text. It is empty, and is not reduced before any other token.
     pub end: Option<Nonterminal>,
 }
 
@@ -41,6 +41,34 @@ impl Precedences {
         let is_followed = |end| !Follow::new(grammar).next(Symbol::Nonterminal(end)).is_empty();
         self.productions.values().flatten().any(Option::is_some)
             || self.end.is_some_and(is_followed)
+    }
+
+    /// The tokens that have a precedence. No bar is set inside a token, so one that holds the end
+    /// of the text stays a phrase, and hands its precedence to what it starts with.
+    fn ranked(&self, grammar: &Grammar) -> IndexMap<Symbol, Level, FxBuildHasher> {
+        let end = self.end.filter(|_| !self.tokens.is_empty());
+        let mut holders = FxHashSet::from_iter(end.map(Symbol::Nonterminal));
+        let mut count = 0;
+        while std::mem::replace(&mut count, holders.len()) < count {
+            for (left, right) in grammar.all_productions() {
+                if right.iter().any(|it| holders.contains(it)) {
+                    holders.insert(Symbol::Nonterminal(left));
+                }
+            }
+        }
+        let mut ranked = IndexMap::from_iter(self.tokens.iter().map(|(&it, &level)| (it, level)));
+        let mut at = 0;
+        while let Some((symbol, &level)) = ranked.get_index(at) {
+            let holder = symbol.nonterminal().filter(|_| holders.contains(symbol));
+            for &first in
+                holder.into_iter().flat_map(|it| grammar.productions(it)).flat_map(<[_]>::first)
+            {
+                ranked.entry(first).or_insert(level);
+            }
+            at += 1;
+        }
+        ranked.retain(|it, _| !holders.contains(it));
+        ranked
     }
 }
 
@@ -104,7 +132,7 @@ impl<'g> Rules<'g> {
         let mut rules = Self {
             productions: Vec::new(),
             by_left: vec![Vec::new(); shortest.len()],
-            ranked: precedences.tokens.iter().map(|(&token, &level)| (token, level)).collect(),
+            ranked: precedences.ranked(grammar),
             error: precedences.error,
             end: precedences.end,
             is_canonical,
@@ -196,6 +224,7 @@ impl<'g> Rules<'g> {
                 let mut barred = reductions[end][&way.production].clone();
                 if self.end == Some(nonterminal) {
                     barred.insert_range(..);
+                    barred.difference_with(&self.first(self.productions[way.production].right));
                 }
                 Way { barred, ..way }
             };

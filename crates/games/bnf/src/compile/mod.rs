@@ -25,6 +25,9 @@ use crate::problem::MAX_SHORTEST_TEXT;
 use crate::syntax::{Builtin, Expr, Kind, Notation, Syntax};
 use crate::{conventions, notation};
 
+/// The byte order mark.
+const MARK: char = '\u{feff}';
+
 /// Reads a grammar in BNF, EBNF, ABNF or yacc.
 pub fn read(source: &Source, options: &Options) -> Result<GrammarFile, Diagnostics> {
     let (mut syntax, mut diagnostics) = notation::read(source)?;
@@ -109,10 +112,15 @@ impl Compiler<'_> {
                 precedence::apply(&grammar, start, &rules).ok_or_else(|| self.too_large())?;
         }
         self.check_start(&grammar, start)?;
-        let (units, tells_line_ends) = (self.units(), self.tells_line_ends(&needed));
+        let units = self.units();
+        let tells_line_ends = self.syntax.notation == Notation::Abnf
+            || self.spells(&needed, '\r', |set| set.only() == Some('\r'));
+        let names_mark =
+            self.spells(&needed, MARK, |set| set.ranges().any(|it| it == (MARK, MARK)));
         let keeps_words = self.levels.builtins(self.start).iter().any(|&it| it != Builtin::String);
         let patterns = self.levels.regular.patterns;
-        let lexicon = Lexicon { patterns, entries, skip, units, keeps_words, tells_line_ends };
+        let lexicon =
+            Lexicon { patterns, entries, skip, units, keeps_words, tells_line_ends, names_mark };
         Ok(GrammarFile { grammar, start, warnings: self.diagnostics, lexicon })
     }
 
@@ -125,18 +133,21 @@ impl Compiler<'_> {
         }
     }
 
-    fn tells_line_ends(&self, needed: &[bool]) -> bool {
-        if self.syntax.notation == Notation::Abnf {
-            return true;
-        }
+    /// Whether a needed rule has a character in a literal, or has a set that singles it out.
+    fn spells(
+        &self,
+        needed: &[bool],
+        character: char,
+        singles_out: fn(&Characters) -> bool,
+    ) -> bool {
         let exprs = self
             .names
             .numbers()
             .filter(|&it| needed[it])
             .flat_map(|it| self.names.rule(it).exprs());
         exprs.flat_map(Expr::leaves).any(|leaf| match &leaf.kind {
-            Kind::Literal(text) => text.contains('\r'),
-            Kind::Set(set) => set.only() == Some('\r'),
+            Kind::Literal(text) => text.contains(character),
+            Kind::Set(set) => singles_out(set),
             _ => false,
         })
     }

@@ -116,8 +116,9 @@ impl<'n> Regular<'n> {
             Kind::Sequence(_) | Kind::Regex(_) => patterns.sequence(parts),
             Kind::Choice(_) => patterns.union(parts),
             Kind::Repeat(_, count) => patterns.repeat(parts[0], *count),
-            Kind::Except(_) => patterns.except(parts[0], parts[1]),
-            Kind::Action | Kind::End => Pattern::EMPTY,
+            Kind::Except(_) => patterns.endless_except(parts[0], parts[1])?,
+            Kind::Action => Pattern::EMPTY,
+            Kind::End => Pattern::END,
             Kind::Error => Pattern::NOTHING,
             Kind::Shortest(_) => patterns.shortest(parts[0]),
             &Kind::Builtin(it) => {

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::file::GrammarFile;
+use crate::file::{Entry, GrammarFile};
 use crate::grammar::{Lexeme, Terminal};
 use crate::pattern::{Pattern, Patterns};
 use crate::problem::Terminals;
@@ -23,9 +23,20 @@ pub struct Reading {
     pub is_skipped: bool,
 }
 
-/// The states that are known to match nothing more from some bytes of one text. With these, the
-/// longest match takes linear time, as Reps showed.
-pub type Failures = FxHashSet<(State, usize)>;
+/// What is known of one text.
+pub struct Memo {
+    /// The states that match nothing more from some bytes. With these, the longest match takes
+    /// linear time, as Reps showed.
+    failures: FxHashSet<(State, usize)>,
+    /// From this byte on there are only blanks, so the text may be taken to end.
+    tail: usize,
+}
+
+impl Memo {
+    pub fn new(text: &str) -> Self {
+        Self { failures: FxHashSet::default(), tail: text.trim_end().len() }
+    }
+}
 
 pub struct Automaton<'f> {
     file: &'f GrammarFile,
@@ -43,10 +54,14 @@ impl<'f> Automaton<'f> {
         let (states, readings, ascii, others) = Default::default();
         let mut automaton =
             Self { file, patterns: lexicon.patterns.clone(), states, readings, ascii, others };
-        let terminals =
-            file.grammar.terminals().map(|(it, _)| (Some(it), lexicon.entries[it.index()].pattern));
+        let terminal = |((terminal, _), entry): (_, &Entry)| {
+            let after = if entry.is_last { Pattern::END } else { Pattern::EMPTY };
+            (Some(terminal), automaton.patterns.concat(entry.pattern, after))
+        };
+        let terminals = file.grammar.terminals().zip(&lexicon.entries).map(terminal);
+        let rests = terminals.chain([(None, lexicon.skip)]).collect();
         automaton.state(Vec::new());
-        automaton.state(terminals.chain([(None, lexicon.skip)]).collect());
+        automaton.state(rests);
         automaton
     }
 
@@ -90,6 +105,18 @@ impl<'f> Automaton<'f> {
         to
     }
 
+    /// What a state becomes if the text ends there.
+    fn closed(&mut self, state: State) -> State {
+        let mut rests = self.states[state as usize].clone();
+        for (terminal, rest) in &mut rests {
+            if terminal.is_none_or(|it| self.file.lexicon.entries[it.index()].is_last) {
+                let closing = self.patterns.closing(*rest);
+                *rest = self.patterns.union([*rest, closing]);
+            }
+        }
+        self.state(rests)
+    }
+
     pub fn reading(&self, state: State) -> &Reading {
         &self.readings[state as usize]
     }
@@ -101,8 +128,19 @@ impl<'f> Automaton<'f> {
 
     /// What all of `text` is.
     pub fn read(&mut self, text: &str) -> &Reading {
-        let state = text.chars().fold(START, |state, character| self.step(state, character));
+        let state = self.after(text);
         self.reading(state)
+    }
+
+    /// What it is if nothing comes after it.
+    pub fn read_last(&mut self, text: &str) -> &Reading {
+        let state = self.after(text);
+        let state = self.closed(state);
+        self.reading(state)
+    }
+
+    fn after(&mut self, text: &str) -> State {
+        text.chars().fold(START, |state, character| self.step(state, character))
     }
 
     /// The end and the state of every match from the byte `start`, the shortest first.
@@ -110,7 +148,7 @@ impl<'f> Automaton<'f> {
         &mut self,
         text: &str,
         start: usize,
-        failures: &mut Failures,
+        Memo { failures, tail }: &mut Memo,
     ) -> Vec<(usize, State)> {
         let (mut matches, mut in_vain, mut state) = (Vec::new(), Vec::new(), START);
         for (at, character) in text[start..].char_indices() {
@@ -119,9 +157,10 @@ impl<'f> Automaton<'f> {
             if state == DEAD || !failures.is_empty() && failures.contains(&(state, end)) {
                 break;
             }
-            let Reading { terminals, is_skipped } = self.reading(state);
+            let read = if end < *tail { state } else { self.closed(state) };
+            let Reading { terminals, is_skipped } = self.reading(read);
             if *is_skipped || !terminals.is_empty() {
-                matches.push((end, state));
+                matches.push((end, read));
                 in_vain.clear();
             } else {
                 in_vain.push((state, end));

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use lopper_limits::{Budget, Limit};
 use rustc_hash::FxHashMap;
 
-use super::automaton::Failures;
+use super::automaton::Memo;
 use super::{Lexer, token};
 use crate::characters::{is_wordy, splits_word};
 use crate::chart::{Lattice, Stretch};
@@ -79,7 +79,7 @@ impl Lexer<'_> {
         }));
         let allowed = (MAX_MATCHES.0 + MAX_MATCHES.1 * text.len()) as u64;
         let allowed = budget.limits().max_steps.map_or(allowed, |it| it.max(allowed));
-        let (mut failures, mut openers) = (Failures::default(), FxHashMap::default());
+        let (mut memo, mut openers) = (Memo::new(text), FxHashMap::default());
         let (mut choices, mut tried) = (Vec::new(), 0);
         // The bytes that are still to start from, each with what the tokens before it can be.
         let mut open = BTreeMap::from([(next(0), Terminals::new())]);
@@ -100,7 +100,7 @@ impl Lexer<'_> {
             }
             budget.check()?;
             let mut automaton = self.automaton.borrow_mut();
-            let mut matches = automaton.matches(text, start, &mut failures);
+            let mut matches = automaton.matches(text, start, &mut memo);
             tried += matches.len() as u64;
             if tried > allowed {
                 return Err(Limit::Steps(allowed));

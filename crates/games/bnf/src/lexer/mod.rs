@@ -9,7 +9,7 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use lopper_limits::{Budget, Limit};
 use lopper_source::{Source, Span};
 
-use self::automaton::{Automaton, Failures, State};
+use self::automaton::{Automaton, Memo, State};
 use crate::characters::{escaped_until, is_wordy, splits_word};
 use crate::chart::{Stopped, cheapest_cut, valid_parse};
 use crate::file::{GrammarFile, Units};
@@ -60,7 +60,7 @@ impl<'f> Lexer<'f> {
     }
 
     /// A text as the grammar is to see it: with its own line ends if that tells them apart, and with
-    /// its byte order mark if a valid text can start with one.
+    /// its byte order mark if it names one and a valid text can start with that.
     pub fn text(&self, source: &Source) -> Source {
         let source =
             if self.file.lexicon.tells_line_ends { source.verbatim() } else { source.clone() };
@@ -68,7 +68,7 @@ impl<'f> Lexer<'f> {
             let marks = self.opened_by('\u{feff}');
             self.follow().first(self.file.start).iter().any(|it| marks.contains(it))
         };
-        source.marked().filter(may_start).unwrap_or(source)
+        source.marked().filter(|_| self.file.lexicon.names_mark).filter(may_start).unwrap_or(source)
     }
 
     /// The tokens of a text that need the fewest edits, unless a limit leaves them in doubt.
@@ -109,7 +109,10 @@ impl<'f> Lexer<'f> {
             let spans =
                 recut::recut(file, &mut self.automaton.borrow_mut().patterns, text, tokens, budget);
             let token = |span: Span| {
-                token(text, span.start(), span.end(), self.terminals(&text[span.range()]))
+                // The grammar lets nothing follow a terminal that ends the text.
+                let mut automaton = self.automaton.borrow_mut();
+                let terminals = automaton.read_last(&text[span.range()]).terminals.clone();
+                token(text, span.start(), span.end(), terminals)
             };
             if let Some(spans) = spans.map_err(unbounded)? {
                 return Ok(Some(spans.into_iter().map(token).collect()));
@@ -157,7 +160,7 @@ impl<'f> Lexer<'f> {
             lexer: self,
             text,
             automaton: &mut self.automaton.borrow_mut(),
-            failures: Failures::default(),
+            memo: Memo::new(text),
             tokens: Vec::new(),
         };
         let mut at = 0;
@@ -229,7 +232,7 @@ struct Scan<'a, 'f> {
     lexer: &'a Lexer<'f>,
     text: &'a str,
     automaton: &'a mut Automaton<'f>,
-    failures: Failures,
+    memo: Memo,
     tokens: Vec<Token>,
 }
 
@@ -237,7 +240,7 @@ impl Scan<'_, '_> {
     /// Takes what starts at a byte, and returns where that ends.
     fn advance(&mut self, start: usize) -> usize {
         let (text, lexicon) = (self.text, &self.lexer.file.lexicon);
-        let matches = self.automaton.matches(text, start, &mut self.failures);
+        let matches = self.automaton.matches(text, start, &mut self.memo);
         if let Some(&longest) =
             matches.last().filter(|it| self.splits_word(it.0) && !lexicon.keeps_words)
             && let Some(end) = self.split_word(start, longest)
@@ -304,7 +307,7 @@ impl Scan<'_, '_> {
             if !self.splits_word(end) {
                 return Some(end);
             }
-            let next = self.automaton.matches(self.text, end, &mut self.failures).pop();
+            let next = self.automaton.matches(self.text, end, &mut self.memo).pop();
             let Some(next) = next.filter(|it| self.fits(it.1)) else {
                 self.tokens.truncate(count);
                 return None;
