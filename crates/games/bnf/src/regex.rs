@@ -34,6 +34,14 @@ pub fn known(text: &str, span: Span) -> Expr {
     Kind::Regex(Box::new(convert(&hir, span))).at(span)
 }
 
+/// The characters of a class such as `\p{L}`, if it is one.
+pub fn class(text: &str) -> Option<Characters> {
+    match convert(&regex_syntax::parse(text).ok()?, Span::default()).kind {
+        Kind::Set(set) => Some(set),
+        other => Some(Characters::of([other.only_character()?])),
+    }
+}
+
 fn convert(hir: &Hir, span: Span) -> Expr {
     let kind = match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => Kind::EMPTY,

@@ -140,17 +140,14 @@ impl<'a> Parser<'a> {
             let sign = self.last;
             if let Kind::Repeat(_, Count { least: least @ 0, .. }) = &mut term.kind
                 && matches!(operator, Item::Minus)
-                && (self.ends_sequence() || matches!(self.peek(), Some(Item::Comma)))
+                && (self.ends_sequence() || matches!(self.peek(), Some(Item::Comma | Item::Minus)))
             {
                 // ISO's `{ x }-` takes the empty text away.
                 *least = 1;
                 continue;
             }
             let other = self.factor(depth)?;
-            // To take one character from another would be idle, so `"a"-"z"` is a range.
-            let ends = term.kind.only_character().zip(other.kind.only_character());
-            let is_range = ends.is_some_and(|(first, last)| first != last);
-            term = if is_range || matches!(operator, Item::Ellipsis) {
+            term = if matches!(operator, Item::Ellipsis) {
                 self.between(&term, sign, &other)?
             } else {
                 let span = term.span.to(other.span);

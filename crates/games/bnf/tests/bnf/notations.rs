@@ -1,12 +1,16 @@
 //! Each notation, by the texts that its grammars have.
 
-use lopper_bnf::Lexer;
+use lopper_bnf::{Lexer, Options};
 use lopper_source::Source;
 
-use crate::{check, read, read_as, trees};
+use crate::{check, cost, read, read_as, repaired, trees, try_read};
 
 fn warns(extension: &str, grammar: &str, words: &str) -> bool {
     read_as(extension, grammar).warnings.render(false).contains(words)
+}
+
+fn refusal(grammar: &str) -> String {
+    try_read("ebnf", grammar, &Options::default()).unwrap_err().render(false)
 }
 
 #[test]
@@ -273,16 +277,17 @@ fn an_exception_that_makes_a_phrase_one_token_draws_a_warning() {
 }
 
 #[test]
-fn a_byte_order_mark_is_kept_if_a_text_can_start_with_it() {
+fn a_byte_order_mark_is_kept_if_it_is_named_and_a_text_can_start_with_it() {
     let seen = |grammar| {
         let source = Source::decode("text", "\u{feff}y\r\n".as_bytes(), |_| Vec::new()).unwrap();
         Lexer::new(&read_as("abnf", grammar)).text(&source).text().to_owned()
     };
-    for grammar in ["s = %xFEFF \"y\"", "s = [\"x\"] %x80-FFFF \"y\""] {
+    for grammar in ["s = %xFEFF \"y\"", "s = [\"x\"] (%xFEFF / %x80-FF) \"y\""] {
         assert_eq!(seen(grammar), "\u{feff}y\r\n");
         check(&read_as("abnf", grammar), &["\u{feff}y"], &["y"]);
     }
     assert_eq!(seen("s = \"y\" [%xFEFF]"), "y\r\n");
+    assert_eq!(seen("s = *%x23-10FFFF"), "y\r\n");
 }
 
 #[test]
@@ -322,7 +327,7 @@ fn iso_has_brackets_in_literals_and_blanks_anywhere() {
 fn a_textbook_that_runs_symbols_together_does_so_in_every_word() {
     let file = read("S -> ab | aSb");
     check(&file, &["ab", "aabb", "a a b b"], &["ba", "aab"]);
-    assert_eq!(crate::cost(&file, "a"), 1);
+    assert_eq!(cost(&file, "a"), 1);
     check(&read("S -> 0S1 | 01"), &["0 0 1 1"], &["0 1 1"]);
     check(&read("S -> aSb | cd"), &["a c d b"], &["a c b"]);
     assert!(warns("bnf", "S -> ab | aSb", "`ab` is read as a terminal for each character"));
@@ -338,4 +343,130 @@ fn a_repetition_among_bare_terminals_is_pointed_out() {
     assert!(warns("bnf", "R -> R? | a", "`?` is read as an option"));
     assert!(!warns("bnf", "R -> 'a'*", "repetition"));
     check(&read("R -> R '*' | 'a'"), &["a**"], &["a a"]);
+}
+
+#[test]
+fn the_end_of_the_text_may_stand_inside_a_token() {
+    let comment = "COMMENT ::= ';' [^#xA]* (#xA | EOF)";
+    let list = read(&format!("list ::= '(' (NAME | COMMENT)* ')'  {comment}"));
+    check(&list, &["(a ; b\n)"], &["(a ; b )"]);
+    let items = read(&format!("s ::= (NAME | COMMENT)*  {comment}"));
+    check(&items, &["a ; b\nc ; d )", "; b\n"], &["; b\n)"]);
+    assert_eq!(trees(&items, "; b\n").len(), 1);
+    let file = read("s ::= ('go' NAME END)*  END ::= ';' | EOF\n%token END");
+    check(&file, &["go a; go b", "go a;", "go a\n"], &["go a go b"]);
+    assert_eq!(cost(&file, "go a go b"), 1);
+    let rows = "file ::= row+  row ::= [a-z] [0-9] (#xA | EOF)";
+    let iso = "file = {row}-; row = [a-z], [0-9], (#xA | ? end of file ?);";
+    for grammar in [rows, iso, &format!("{rows}\n%token row")] {
+        check(&read_as("ebnf", grammar), &["a1\nc2", "a1\n"], &["a1c2", "a1 c2"]);
+    }
+    let file = read("s ::= 'go' (X | 'a' | 'b' | '!')*  X ::= ('a' '!' | EOF){3}\n%token X");
+    check(&file, &["go a!a! b", "go a!a!a! b", "go b a!"], &["go ?"]);
+    let file = read("s ::= NUMBER*\n%skip '{' [a-z]* ('}' | EOF)");
+    check(&file, &["1 {a} 2 {b"], &["1 {a 2"]);
+    let file = read("s ::= '!' tail  tail ::= [a-z]+ EOF");
+    check(&file, &["! ab\n"], &["! ab cd"]);
+    assert_eq!(repaired(&file, "!"), "!x");
+}
+
+#[test]
+fn an_exception_may_not_depend_on_the_end_of_the_text() {
+    check(&read("s ::= ([a-z] - ('x' | EOF))+"), &["ab"], &["ax", ""]);
+    for grammar in ["s ::= [a-z]+ - ('a' EOF)", "s ::= ([a-z] ('!' | EOF)) - 'a'"] {
+        assert!(refusal(grammar).contains("depends on where the text ends"), "{grammar}");
+    }
+}
+
+#[test]
+fn the_end_of_the_text_may_have_a_precedence() {
+    let yacc = "%token NUM\n%left EOF\n%%\ns: %empty | s NUM t; t: ';' | EOF;";
+    let bnf = "s ::= (NUMBER END)*  END ::= ';' | EOF\n%token END\n%left END";
+    for file in [read_as("y", yacc), read(bnf)] {
+        check(&file, &["", "1; 2", "1;"], &["1 2"]);
+        assert_eq!(cost(&file, "1 2"), 1);
+    }
+    let file =
+        read_as("y", "%left EOF\n%left '-'\n%%\ns: e; e: 'n' | '-' e | 'n' '!' | e EOF '?';");
+    check(&file, &["-n", "n!"], &["n?"]);
+    let grammar = "%nonassoc 'n' EOF\n%%\ns: a EOF EOF | 'n' EOF 'x' | 'y' EOF EOF; a: 'n';";
+    check(&read_as("y", grammar), &["y"], &["n"]);
+}
+
+#[test]
+fn a_sharp_may_be_a_bare_terminal() {
+    check(&read("A -> 0A1\nA -> B\nB -> #"), &["0#1", "#"], &["01"]);
+    check(&read("S -> 0S0 | 1S1 | #"), &["1#1"], &["11"]);
+    check(&read("S ::= 0S0 | # | 1S1 # the middle"), &["1#1"], &["11"]);
+    check(&read("S -> aSb | a#b # the middle"), &["aa#bb"], &["a", "ab"]);
+    check(&read("S -> #T #\nT -> T# | a"), &["#a##"], &["#a", "a#"]);
+    check(&read("<s> ::= <n>#<n> | #if <n>\n<n> ::= '1'"), &["1#1", "#if 1"], &["1"]);
+    assert!(warns("bnf", "S -> aS | #", "`#` are read as terminals"));
+    for grammar in ["S -> aS | # nothing", "S -> aS | b # S", "S -> a #abb", "<s> ::= 'a' #<s>"] {
+        assert!(warns("bnf", grammar, "is read as a comment"), "{grammar}");
+    }
+    for grammar in ["S -> aS | b # the rest", "s ::= t #it's\nt ::= #\n 'b'# 2"] {
+        check(&read(grammar), &["b"], &["b#"]);
+        assert!(!warns("bnf", grammar, "#`") && !warns("bnf", grammar, "comment"), "{grammar}");
+    }
+}
+
+#[test]
+fn an_option_may_be_empty() {
+    for grammar in [r#"s = "x",[],["y"];"#, r#"s = "x",[[]],["y",[]];"#, r#"s ::= "x" []["y"]"#] {
+        check(&read_as("ebnf", grammar), &["x", "xy"], &["x]"]);
+    }
+}
+
+#[test]
+fn a_minus_is_a_range_only_between_two_plain_characters() {
+    for grammar in ["s ::= 'a' - ('c')", "s ::= ('a') - 'c'", "s ::= 'a'..'b' - 'b'"] {
+        check(&read_as("ebnf", grammar), &["a"], &["b"]);
+        assert!(!warns("ebnf", grammar, "a range"), "{grammar}");
+    }
+    check(&read_as("ebnf", "s ::= 'a' - 'c' - 'b'"), &["a", "c"], &["b"]);
+    check(&read_as("ebnf", r#"s = {"x"|"y"}- - "xy";"#), &["x", "yx"], &["", "xy"]);
+}
+
+#[test]
+fn a_class_may_hold_named_classes() {
+    for (class, member, other) in [
+        (r"[\s\S]", "é", ""),
+        (r"[\p{L}]", "é", "{"),
+        (r"[\p{Letter}\d]", "7", "{"),
+        (r"[\PL]", "7", "P"),
+        (r"[\S]", "a", "\t"),
+        (r"[^\W]", "W", "-"),
+        (r"[\D]", "a", "7"),
+        ("[[:alpha:]]", "z", ":"),
+        ("[^_[:digit:][:upper:]]", "d", "Q"),
+        ("[[:^alpha:]x]", "x", "a"),
+    ] {
+        let file = read_as("ebnf", &format!("s ::= {class} Letter  Letter ::= '!'"));
+        check(&file, &[&format!("{member}!")], &[&format!("{other}!")]);
+    }
+    for name in [r"\h", r"\x", r"\p{Nothing}", "[:vowel:]"] {
+        assert!(refusal(&format!("s ::= [a{name}]")).contains(&format!("`{name}` has no meaning")));
+    }
+    check(&read_as("ebnf", "s ::= [t '[:alpha:]']  t ::= '!'"), &["", "![:alpha:]"], &["a"]);
+    check(&read_as("ebnf", r"s ::= [\h] '\'"), &[r"h\", r"\\"], &["h"]);
+}
+
+#[test]
+fn a_class_may_go_on_after_a_hidden_bracket() {
+    for class in [r"[^()\[\] ]", r"[^\]\[]", r"[^\]\n ]", r"[^\] ]", r"[^\][]", r"[ [^\] ] ]"] {
+        check(&read_as("ebnf", &format!("s ::= {class} '!'")), &["a!", r"\!"], &["]!"]);
+    }
+    for rest in [r"[^\] [!]", r"[ [^\] '!' ]", r"[^\] ('!' | ']')"] {
+        check(&read_as("ebnf", &format!("s ::= {rest}")), &["]!"], &[r"\!"]);
+    }
+}
+
+#[test]
+fn a_textbook_s_own_names_win_over_conventions() {
+    for grammar in ["S -> TL | LT\nL -> a\nT -> b", "S -> ID\nI -> a\nD -> b"] {
+        check(&read(grammar), &["ab"], &["<", "x"]);
+        assert!(warns("bnf", grammar, "is read as several names"));
+    }
+    check(&read("S -> T LT T\nT -> b"), &["b < b"], &["b"]);
 }

@@ -1,8 +1,11 @@
 //! Square brackets, which hold a class of characters for the W3C and an option for ISO.
 
+use regex_syntax::ast::ClassAsciiKind;
+
 use super::cursor::{angled, closers, code_point, run, until, word};
 use crate::characters::{Characters, escaped_until, is_wordy};
 use crate::notation::escapes::escape;
+use crate::regex;
 
 /// What the inside of a pair of brackets looks like.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +22,8 @@ pub fn looks(inside: &str, line: &str, is_name: impl Fn(&str) -> bool) -> Looks 
     let words = || trimmed.split(|it| !is_wordy(it) && it != '-').map(word);
     let has_name = trimmed.match_indices('<').any(|(at, _)| angled(&trimmed[at..]).is_some());
     let has_range = ranges(trimmed) > 0;
-    if inside.starts_with('^') {
+    let has_property = inside.contains(r"\p{") || inside.contains(r"\P{");
+    if inside.starts_with('^') || has_property && !inside.contains(['[', '"', '\'']) {
         Looks::Class
     } else if trimmed.is_empty() && inside.len() != 1
         || has_name
@@ -45,17 +49,64 @@ pub fn looks(inside: &str, line: &str, is_name: impl Fn(&str) -> bool) -> Looks 
 pub fn of_brackets(line: &str, has_escapes: bool) -> Option<&str> {
     let rest = ["^]", "]", "["].into_iter().find_map(|it| line.strip_prefix(it))?;
     let others = escaped_until(rest, &[']']).filter(|_| has_escapes).or(until(rest, &[']']))?;
-    let is_nested = line.starts_with('[')
-        && (others.contains(is_wordy)
-            || starts_with_literal(rest)
-            || closes(&rest[others.len() + 1..]));
+    let is_other = match line.starts_with('[') {
+        true => {
+            others.contains(is_wordy)
+                || starts_with_literal(rest)
+                || closes(&rest[others.len() + 1..], 0)
+        }
+        // An empty option, and then one that is not.
+        false => {
+            line.starts_with(']')
+                && others
+                    .split_once('[')
+                    .is_some_and(|(_, it)| it.contains(is_wordy) || starts_with_literal(it))
+        }
+    };
+    let is_spaced = others.contains(char::is_whitespace) && !others.starts_with(r"\]");
     let inside = &line[..line.len() - rest.len() + others.len()];
-    (!is_nested && !others.contains(char::is_whitespace)).then_some(inside)
+    (!is_other && !is_spaced).then_some(inside)
 }
 
-/// Whether a line closes a square bracket that it does not open.
-fn closes(mut line: &str) -> bool {
-    let mut depth = 0;
+/// The inside of a class that holds one of POSIX's, as `[_[:alpha:]]` does.
+pub fn of_posix(line: &str, has_escapes: bool) -> Option<&str> {
+    let (mut rest, mut has_posix) = (line, false);
+    while !rest.starts_with(']') {
+        // In an option, it may be the inside of a literal.
+        let quote = line[..line.len() - rest.len()].chars().next_back().and_then(closers);
+        let named =
+            posix(rest).filter(|it| quote.is_none_or(|ends| !rest[it.len()..].starts_with(ends)));
+        has_posix |= named.is_some();
+        rest = match named {
+            Some(named) => &rest[named.len()..],
+            None if rest.is_empty() || rest.starts_with('[') && !has_posix => return None,
+            None => member(rest, has_escapes).map_or_else(|_| &rest[1..], |it| it.1),
+        };
+    }
+    (has_posix && !starts_with_literal(line)).then(|| &line[..line.len() - rest.len()])
+}
+
+/// The `[:name:]` that `text` starts with.
+pub fn posix(text: &str) -> Option<&str> {
+    let after = text.strip_prefix("[:")?;
+    let name = run(after, |it| it.is_ascii_alphabetic() || it == '^');
+    let is_closed = !name.is_empty() && after[name.len()..].starts_with(":]");
+    is_closed.then(|| &text[..name.len() + "[::]".len()])
+}
+
+/// The inside of a class in which a backslash hides a `]`, unless the line shows that the class
+/// ends there, after `plain`. `open` counts the options around it.
+pub fn escaped<'t>(line: &'t str, plain: &str, open: impl Fn() -> i32) -> Option<&'t str> {
+    let inside = escaped_until(line, &[']'])?;
+    let more = &inside[plain.len()..];
+    let is_whole = !more.contains([' ', '['])
+        || more == "][" && !line[inside.len()..].starts_with("]]")
+        || closes(&line[plain.len() + 1..].replace(r"\[", ""), open());
+    is_whole.then_some(inside)
+}
+
+/// Whether a line closes a square bracket that it does not open, and `depth` more.
+fn closes(mut line: &str, mut depth: i32) -> bool {
     while let Some(first) = line.chars().next().filter(|_| depth >= 0) {
         depth += i32::from(first == '[') - i32::from(first == ']');
         let rest = &line[first.len_utf8()..];
@@ -106,21 +157,29 @@ fn starts_with_literal(line: &str) -> bool {
     })
 }
 
-/// The class that `inside` lists, or else a range in it that runs backwards or lies past all codes.
-pub fn read(inside: &str, has_escapes: bool) -> Result<Characters, (u32, u32)> {
+/// Why a class cannot be read.
+pub enum Fault<'t> {
+    /// A range that runs backwards, or lies past all codes.
+    Range(u32, u32),
+    /// An escape, or a name of POSIX's form, that means nothing.
+    Unknown(&'t str),
+}
+
+/// The class that `inside` lists.
+pub fn read(inside: &str, has_escapes: bool) -> Result<Characters, Fault<'_>> {
     let negated = inside.strip_prefix('^').filter(|it| !it.is_empty());
     let (mut rest, mut ranges) = (negated.unwrap_or(inside), Vec::new());
     while !rest.is_empty() {
-        if let Some(named) = rest.get(..2).and_then(shorthand).filter(|_| has_escapes) {
-            ranges.extend(named);
-            rest = &rest[2..];
+        if let Some(name) = posix(rest).or_else(|| shorthand(rest).filter(|_| has_escapes)) {
+            ranges.extend(named(name).ok_or(Fault::Unknown(name))?.ranges());
+            rest = &rest[name.len()..];
             continue;
         }
-        let (first, after) = member(rest, has_escapes);
+        let (first, after) = member(rest, has_escapes)?;
         let end = after.strip_prefix('-').filter(|it| !it.is_empty());
-        let (last, after) = end.map_or((first, after), |it| member(it, has_escapes));
+        let (last, after) = end.map_or(Ok((first, after)), |it| member(it, has_escapes))?;
         if first > last || first > char::MAX as u32 {
-            return Err((first, last));
+            return Err(Fault::Range(first, last));
         }
         ranges.extend(Characters::of_codes(first, last).ranges());
         rest = after;
@@ -129,21 +188,41 @@ pub fn read(inside: &str, has_escapes: bool) -> Result<Characters, (u32, u32)> {
     Ok(if negated.is_some() { Characters::all().without(&listed) } else { listed })
 }
 
-fn member(text: &str, has_escapes: bool) -> (u32, &str) {
-    let escaped = || text.strip_prefix('\\').filter(|_| has_escapes).and_then(escape);
-    code_point(text).unwrap_or_else(|| {
-        let mut characters = text.chars();
-        let plain = || (characters.next().expect("it is not empty"), characters.as_str());
-        let (character, rest) = escaped().unwrap_or_else(plain);
-        (character as u32, rest)
-    })
+fn member(text: &str, has_escapes: bool) -> Result<(u32, &str), Fault<'_>> {
+    let mut characters = text.chars();
+    let (first, rest) = (characters.next().expect("it is not empty"), characters.as_str());
+    let (character, rest) = match escape(rest) {
+        _ if first != '\\' || !has_escapes => (first, rest),
+        Some(escaped) => escaped,
+        None if rest.starts_with(|it: char| it.is_ascii_alphabetic()) => {
+            return Err(Fault::Unknown(&text[..2]));
+        }
+        None => (first, rest),
+    };
+    Ok(code_point(text).unwrap_or((character as u32, rest)))
 }
 
-fn shorthand(escape: &str) -> Option<&'static [(char, char)]> {
-    match escape {
-        r"\d" => Some(&[('0', '9')]),
-        r"\s" => Some(&[('\t', '\r'), (' ', ' ')]),
-        r"\w" => Some(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]),
-        _ => None,
-    }
+/// The escape for a class that `text` starts with.
+fn shorthand(text: &str) -> Option<&str> {
+    let length = match text.as_bytes() {
+        [b'\\', b'p' | b'P', b'{', ..] => text.find('}')? + 1,
+        [b'\\', b'p' | b'P', ..] => 3,
+        [b'\\', letter, ..] if b"dswDSW".contains(letter) => 2,
+        _ => return None,
+    };
+    text.get(..length)
+}
+
+/// The characters of a shorthand, or of a class of POSIX. Only a property goes beyond ASCII.
+fn named(name: &str) -> Option<Characters> {
+    let posix = match &*name.to_ascii_lowercase() {
+        r"\d" => "digit",
+        r"\s" => "space",
+        r"\w" => "word",
+        _ if name.starts_with('\\') => return regex::class(name),
+        _ => name.trim_matches(['[', ':', '^', ']']),
+    };
+    ClassAsciiKind::from_name(posix)?;
+    let is_negated = name.starts_with("[:^") || name.ends_with(char::is_uppercase);
+    regex::class(&format!("[[:{}{posix}:]]", if is_negated { "^" } else { "" }))
 }

@@ -8,7 +8,7 @@ use lopper_source::{Source, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::runs::Runs;
-use super::scanner::{Statement, Style, Token, ends_in_count};
+use super::scanner::{Statement, Style, Token, ends_in_count, has_atoms};
 use crate::characters::is_wordy;
 use crate::conventions;
 use crate::notation::expression::{Bracket, Item};
@@ -73,8 +73,7 @@ impl<'t> Dialect<'t> {
             is_unquoted: false,
             runs: Runs::default(),
         };
-        let has_atoms = tokens()
-            .any(|it| matches!(it, Token::Atom(kind) if !matches!(kind, Kind::Sequence(_))));
+        let has_atoms = has_atoms(statements);
         if !style.is_angled && has_atoms {
             return dialect;
         }
@@ -124,10 +123,12 @@ impl<'t> Dialect<'t> {
     }
 
     pub fn is_stray_word(&self, word: &str) -> bool {
-        !self.is_defined(word)
-            && Builtin::named(word).is_none()
-            && !conventions::is_empty(word)
-            && !conventions::is_token(word)
+        !self.is_defined(word) && (!is_conventional(word) || self.is_run_of_names(word))
+    }
+
+    /// Whether a word is made of the file's own names, which win over any convention.
+    pub fn is_run_of_names(&self, word: &str) -> bool {
+        !self.style.is_angled && !self.is_defined(word) && self.runs.is_all_names(word)
     }
 
     pub fn unterminated<'b>(&self, body: &'b Body<'t>) -> &'b Body<'t> {
@@ -213,6 +214,11 @@ impl<'t> Dialect<'t> {
         }
         operators
     }
+}
+
+/// Whether a word has a meaning without a rule.
+pub fn is_conventional(word: &str) -> bool {
+    Builtin::named(word).is_some() || conventions::is_empty(word) || conventions::is_token(word)
 }
 
 pub fn bracket(sign: &str) -> Option<Item> {

@@ -7,7 +7,9 @@ use lopper_source::parsing::first_token;
 use lopper_source::wording::{did_you_mean, quote, series};
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 
-use super::dialect::{Body, Dialect, bracket, follows_operand, is_alone, is_attached, is_infix};
+use super::dialect::{
+    Body, Dialect, bracket, follows_operand, is_alone, is_attached, is_conventional, is_infix,
+};
 use super::scanner::{Token, ends_in_count, is_number};
 use crate::characters::Characters;
 use crate::conventions;
@@ -33,6 +35,8 @@ enum Doubt {
     Postfix,
     /// `aS1`, where `S` is a name too.
     Index,
+    /// `LT`, where `L` and `T` are names.
+    Names,
 }
 
 pub struct Reader<'t> {
@@ -56,6 +60,7 @@ impl<'t> Reader<'t> {
             }
             Doubt::Range => r#"in the standards it is an exception; `"a" .. "z"` leaves no doubt"#,
             Doubt::Spelled => "if it is one terminal, put it in quotes",
+            Doubt::Names => "if it is a token, declare it with `%token`",
             Doubt::Index => "if a digit is a terminal, put a blank before it",
         };
         self.doubts.entry(doubt).or_insert_with(|| {
@@ -115,6 +120,12 @@ impl<'t> Reader<'t> {
             }
             at += length;
         }
+        for at in 0..items.len() {
+            if is_range(&items, at) {
+                self.doubt(Doubt::Range, items[at].1, "a range");
+                items[at].0 = Item::Ellipsis;
+            }
+        }
         Ok(items)
     }
 
@@ -152,6 +163,12 @@ impl<'t> Reader<'t> {
     }
 
     fn word(&mut self, word: &str, span: Span, is_alone: bool, items: &mut Vec<(Item, Span)>) {
+        if self.dialect.has_bare_words && self.dialect.is_run_of_names(word) {
+            if is_conventional(word) {
+                self.doubt(Doubt::Names, span, "several names");
+            }
+            return self.run(span, items);
+        }
         let is_misspelt =
             || word.len() > 3 && did_you_mean(word, self.dialect.names.values().copied()).is_some();
         let item = if !self.dialect.is_defined(word)
@@ -217,7 +234,6 @@ impl<'t> Reader<'t> {
             "?" if is_unquoted || could_be_bare => {
                 self.doubt(Doubt::Postfix, span, "an option of what stands before it");
             }
-            "-" if is_range(body, at) => self.doubt(Doubt::Range, span, "a range"),
             _ => {}
         }
         Ok(match sign {
@@ -276,15 +292,17 @@ impl<'t> Reader<'t> {
     }
 }
 
-/// Whether a minus has two different characters, and no more, for its operands.
-fn is_range(body: &Body<'_>, at: usize) -> bool {
-    let ([before @ .., (Token::Atom(first), _)], [_, (Token::Atom(last), _), after @ ..]) =
-        body.split_at(at)
+/// Whether it is a minus with two different characters, and no more, for its operands. To take one
+/// from the other would be idle.
+fn is_range(items: &[(Item, Span)], at: usize) -> bool {
+    let (
+        [before @ .., (Item::Atom(first), _)],
+        [(Item::Minus, _), (Item::Atom(last), _), after @ ..],
+    ) = items.split_at(at)
     else {
         return false;
     };
     first.only_character().zip(last.only_character()).is_some_and(|(first, last)| first != last)
-        && !ends_in_count(before)
-        && !matches!(before, [.., (Token::Sign("-"), _)])
-        && !matches!(after, [(Token::Count(_) | Token::Sign("*" | "+" | "?"), _), ..])
+        && !matches!(before, [.., (Item::Prefix(_) | Item::Minus | Item::Ellipsis, _)])
+        && !matches!(after, [(Item::Postfix(_), _), ..])
 }

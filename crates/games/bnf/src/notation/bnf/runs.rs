@@ -55,6 +55,10 @@ impl<'t> Runs<'t> {
         self.symbols(word).any(|it| self.names.contains(it))
     }
 
+    pub fn is_all_names(&self, word: &str) -> bool {
+        self.symbols(word).all(|it| self.names.contains(it))
+    }
+
     /// Whether a name could be another and some digits, as `S1` could.
     pub fn has_two_readings(&self, name: &str) -> bool {
         let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());

@@ -8,7 +8,7 @@ use lopper_source::wording::{did_you_mean, quote};
 use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use rustc_hash::FxHashSet;
 
-use super::class::{self, Looks};
+use super::class::{self, Fault, Looks};
 use super::cursor::{self, bare, closers, definer, line, near, run};
 use crate::characters::{Characters, escaped_until, is_wordy};
 use crate::notation::escapes::{escape, unescape};
@@ -66,17 +66,32 @@ pub fn comments(source: &Source) -> Vec<Span> {
     settled(source, &likely_names(source.text())).0.comments
 }
 
-/// A scanner that has run with the right reading of backslashes, and how that ended.
+/// A scanner that has run with the right reading of backslashes and of `#`, and how that ended.
 fn settled<'t, 'n>(
     source: &'t Source,
     names: &'n FxHashSet<&'t str>,
 ) -> (Scanner<'t, 'n>, Fallible<()>) {
-    let run = |has_escapes| {
-        let mut scanner = Scanner::new(source, names, has_escapes);
+    let (mut has_escapes, mut is_quoted) = (true, false);
+    loop {
+        let mut scanner = Scanner { is_quoted, ..Scanner::new(source, names, has_escapes) };
         let outcome = scanner.run();
-        (scanner, outcome)
-    };
-    Some(run(true)).filter(|it| !it.0.met_plain_backslash).unwrap_or_else(|| run(false))
+        if has_escapes && scanner.met_plain_backslash {
+            has_escapes = false;
+        } else if scanner.has_doubted_sharp
+            && !scanner.is_angled()
+            && has_atoms(&scanner.statements)
+        {
+            is_quoted = true;
+        } else {
+            return (scanner, outcome);
+        }
+    }
+}
+
+/// Whether some rule has a literal, a class or the like.
+pub fn has_atoms(statements: &[Statement<'_>]) -> bool {
+    let mut tokens = statements.iter().filter(|it| !it.is_directive).flat_map(|it| &it.body);
+    tokens.any(|it| matches!(&it.0, Token::Atom(kind) if !matches!(kind, Kind::Sequence(_))))
 }
 
 pub fn scan(source: &Source) -> Fallible<Scanned<'_>> {
@@ -112,6 +127,10 @@ struct Scanner<'t, 'n> {
     met_plain_backslash: bool,
     has_semicolon_comments: bool,
     has_quotes: bool,
+    /// Whether an earlier scan has shown that no terminal is bare.
+    is_quoted: bool,
+    /// Whether some `#` might have been a bare terminal.
+    has_doubted_sharp: bool,
     comments: Vec<Span>,
     /// The doubts that a warning has voiced already.
     doubts: FxHashSet<&'static str>,
@@ -131,6 +150,8 @@ impl<'t, 'n> Scanner<'t, 'n> {
             met_plain_backslash: false,
             has_semicolon_comments: false,
             has_quotes: false,
+            is_quoted: false,
+            has_doubted_sharp: false,
             comments: Vec::new(),
             doubts: FxHashSet::default(),
             warnings: Diagnostics::default(),
@@ -249,23 +270,44 @@ impl<'t, 'n> Scanner<'t, 'n> {
         }
         let is_comment = match rest.split_at_checked(1) {
             Some(("#", after)) => {
-                let is_listed = self.follows(&["|"]) && near(after).trim_start().starts_with('|');
                 let code = cursor::code_point(rest).filter(|it| !it.1.starts_with(is_wordy));
-                let is_comment = code.is_none() && (self.starts_line || !is_listed);
-                if is_comment
-                    && self.may_be_bare()
-                    && !self.starts_line
-                    && near(after).contains(['|', '<'])
-                {
-                    let cure = "if `#` is a sign of the text, put it in quotes";
-                    self.doubt(near(rest).len(), "a comment", cure);
-                }
-                is_comment
+                code.is_none() && self.is_sharp_comment(near(after))
             }
             Some((";", after)) => self.is_semicolon_comment(near(after)),
             _ => rest.starts_with("//") || self.starts_line && rest.starts_with("-- "),
         };
         Ok(is_comment.then(|| line(rest).len()))
+    }
+
+    /// Whether a `#` starts a comment, and is no terminal as in `S -> a#b | #`.
+    fn is_sharp_comment(&mut self, after: &str) -> bool {
+        let text = after.trim();
+        if !self.starts_line && self.follows(&["|"]) && text.starts_with('|') {
+            return false;
+        }
+        let is_in_rule = self.statements.last().is_some_and(|it| !it.is_directive);
+        let is_first = self.body().is_empty() || self.follows(&["|"]);
+        if !is_in_rule || self.is_quoted || self.starts_line && !(is_first && text.is_empty()) {
+            return true;
+        }
+        let near = after.trim_start_matches('#').split(['|', '#', '<']).next().unwrap_or_default();
+        let is_prose = near
+            .split(|it: char| !it.is_lowercase() && it != '\'')
+            .any(|it| it.chars().count() > 2);
+        let is_joined = after.starts_with(|it: char| !it.is_whitespace());
+        let is_sign = match () {
+            () if self.starts_line => false,
+            () if is_first || self.is_attached() => is_joined || !is_prose,
+            () => !self.has_quotes && !is_prose && (is_joined || text.is_empty()),
+        };
+        let is_apart = !is_first && !is_joined && !self.is_attached();
+        let is_doubtful = !is_apart || !is_prose || after.contains(['|', '<']);
+        if !is_sign && is_doubtful && (!self.has_quotes || is_first || is_joined && !is_prose) {
+            let cure = "if `#` is a sign of the text, put it in quotes";
+            self.doubt(1 + after.len(), "a comment", cure);
+        }
+        self.has_doubted_sharp |= is_sign || is_doubtful;
+        !is_sign
     }
 
     fn is_semicolon_comment(&mut self, after: &str) -> bool {
@@ -426,9 +468,22 @@ impl<'t, 'n> Scanner<'t, 'n> {
     fn class(&mut self) -> Fallible<Option<(Kind, usize)>> {
         let line = near(&self.rest[1..]);
         let Some(plain) = cursor::until(line, &[']']) else { return Ok(None) };
+        if let Some(inside) = class::of_posix(line, self.has_escapes) {
+            return self.set(inside);
+        }
+        if class::posix(self.rest).is_some() {
+            let cure = "a class of POSIX stands inside another, as in [[:alpha:]]";
+            self.doubt(plain.len() + 2, "one of these characters", cure);
+        }
+        // To ISO, `[]` is an empty option.
+        let is_empty = self.is_iso() && (line.starts_with(']') || line.starts_with("[]"));
         if let Some(inside) =
-            class::of_brackets(line, self.has_escapes).filter(|_| !self.may_be_bare())
+            class::of_brackets(line, self.has_escapes).filter(|_| !self.may_be_bare() && !is_empty)
         {
+            if inside.starts_with(']') && inside.contains('[') {
+                let cure = "for an empty option, put blanks inside the brackets";
+                self.doubt(inside.len() + 2, "one of these characters", cure);
+            }
             return self.set(inside);
         }
         let is_name = |it: &str| self.names.contains(it) || Builtin::named(it).is_some();
@@ -446,20 +501,41 @@ impl<'t, 'n> Scanner<'t, 'n> {
         if looks == Looks::Option || looks == Looks::Either && !self.settles_on_class(plain) {
             return Ok(None);
         }
-        let escaped = escaped_until(line, &[']']).filter(|_| self.has_escapes);
-        let escaped = escaped.filter(|it| !it[plain.len()..].contains([' ', '[']));
+        let escaped =
+            class::escaped(line, plain, || self.open_options()).filter(|_| self.has_escapes);
         self.met_plain_backslash |= self.has_escapes && escaped.is_none();
         self.set(escaped.unwrap_or(plain))
     }
 
+    /// How many options are open, of those that start near here.
+    fn open_options(&self) -> i32 {
+        let near = &self.body()[self.body().len().saturating_sub(cursor::LOOKAHEAD)..];
+        near.iter().fold(0, |open, (token, _)| match token {
+            Token::Sign("[") => open + 1,
+            Token::Sign("]") => 0.max(open - 1),
+            _ => open,
+        })
+    }
+
     fn set(&mut self, inside: &str) -> Fallible<Option<(Kind, usize)>> {
         let length = inside.len() + "[]".len();
+        let set = match class::read(inside, self.has_escapes) {
+            Ok(set) => set,
+            Err(Fault::Range(first, last)) => {
+                expression::range(self.source, self.span(length), first, last)?
+            }
+            // The scan goes on, since it may yet show that no backslash escapes.
+            Err(Fault::Unknown(name)) => {
+                let message = format!("{} has no meaning in a class", quote(name));
+                let cure =
+                    r"there are `\d`, `\p{L}`, `[:alpha:]` and their kin; a backslash is #x5C";
+                self.warnings.push(self.source.error(self.span(length), message).help(cure));
+                return Ok(Some((Kind::Set(Characters::all()), length)));
+            }
+        };
         if self.has_escapes && inside.contains('\\') {
             self.doubt_backslash(length);
         }
-        let set: Characters = class::read(inside, self.has_escapes).or_else(|(first, last)| {
-            expression::range(self.source, self.span(length), first, last)
-        })?;
         Ok(Some((Kind::Set(set), length)))
     }
 
