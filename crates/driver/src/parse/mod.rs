@@ -69,11 +69,11 @@ impl Grammar {
     pub fn parse(
         &self,
         call: &Call,
-        text: Source,
+        text: &Source,
         request: Parse,
     ) -> Result<Partial<Parsed<'_>>, Error> {
         let (file, lexer) = (&self.0, Lexer::new(&self.0));
-        let source = if file.tells_line_ends { text.verbatim() } else { text };
+        let source = lexer.text(text);
         let cut = lexer.best_cut(source.text(), request.measure, &call.budget);
         let problem = &problem(file, &cut.tokens, request);
         let (optimum, mut stopped, work) = match request.search {

@@ -145,7 +145,7 @@ impl Grammar {
     fn find(&self, text: &str, wanted: Wanted) -> Result<Vec<Parse>, Error> {
         let text = Source::new("<text>", text).map_err(Diagnostics::from).map_err(Error::of)?;
         let request = parse::Parse { measure: Measure::Edits, wanted, search: None, table: false };
-        let parsed = self.grammar.parse(&self.limits.call(None), text, request);
+        let parsed = self.grammar.parse(&self.limits.call(None), &text, request);
         let parsed =
             parsed.and_then(|it| if wanted == Wanted::One { Ok(it.found) } else { it.whole() });
         let parsed = parsed.map_err(Error::of)?;

@@ -1,9 +1,11 @@
 //! From a grammar as it is written to plain productions, and patterns for their terminals.
 
-mod lalr;
+mod exception;
 mod levels;
 mod lower;
+mod lr;
 mod names;
+mod options;
 mod precedence;
 mod regular;
 
@@ -13,26 +15,18 @@ use lopper_source::{Diagnostic, Diagnostics, Fallible, Source, Span};
 use self::levels::{Evidence, Levels};
 use self::lower::Lowering;
 use self::names::Names;
+pub use self::options::Options;
+use self::options::{given_regex, given_token};
 use crate::characters::Characters;
 use crate::file::{GrammarFile, Lexicon, Units};
 use crate::grammar::{Grammar, Lexeme, Nonterminal};
 use crate::pattern::Pattern;
 use crate::problem::MAX_SHORTEST_TEXT;
-use crate::syntax::{Builtin, Expr, Kind, Notation, Rule, Syntax};
-use crate::{conventions, notation, regex};
+use crate::syntax::{Builtin, Expr, Kind, Notation, Syntax};
+use crate::{conventions, notation};
 
-/// What a user may add to a grammar without changing its file.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The start symbol, in place of the grammar's own.
-    pub start: Option<String>,
-    /// Rules, each a name, `=` and a regular expression, in place of any for the same names.
-    pub tokens: Vec<String>,
-    /// Regular expressions for what may stand between tokens.
-    pub skips: Vec<String>,
-    /// Whether to take each character for a token, and skip nothing.
-    pub characters: bool,
-}
+/// The byte order mark.
+const MARK: char = '\u{feff}';
 
 /// Reads a grammar in BNF, EBNF, ABNF or yacc.
 pub fn read(source: &Source, options: &Options) -> Result<GrammarFile, Diagnostics> {
@@ -49,9 +43,18 @@ pub fn read(source: &Source, options: &Options) -> Result<GrammarFile, Diagnosti
         names.doubt_start(source, &mut diagnostics);
     }
     names.complete(source, &syntax, start, &mut diagnostics);
-    let levels = Levels::new(source, &names, &syntax, &mut diagnostics);
+    let mut levels = Levels::new(source, &names, &syntax, &mut diagnostics);
     diagnostics.checkpoint()?;
     let is_of_characters = options.characters || levels.is_of_characters(start, &syntax);
+    if !options.characters
+        && (!is_of_characters || levels.tokens[start].is_some())
+        && let Some(span) = levels.fused_exception(start, &syntax)
+    {
+        let warning =
+            source.error(span, "this exception is one token, so no blanks are skipped inside");
+        let cure = "take the exception from one token, or from a phrase of literals alone";
+        diagnostics.push(warning.help(cure).into_warning());
+    }
     Compiler {
         source,
         syntax: &syntax,
@@ -62,45 +65,6 @@ pub fn read(source: &Source, options: &Options) -> Result<GrammarFile, Diagnosti
         diagnostics,
     }
     .compile()
-}
-
-/// The regular expression in a flag's value, from the byte `from` on.
-fn given_regex(flag: &str, value: &str, from: usize) -> Fallible<Expr> {
-    let source = Source::new(flag, value)?;
-    let whole = Span::new(0, source.text().len());
-    // No part of it may point into the grammar's file.
-    regex::read(&source, &value[from..], whole)
-        .map(|_| regex::known(&value[from..], Span::default()))
-}
-
-fn given_token(source: &Source, value: &str, names: &Names, syntax: &Syntax) -> Fallible<Rule> {
-    let Some((name, _)) = value.split_once('=') else {
-        let error = Diagnostic::error(format!(
-            "`--token` takes a name, `=` and a regular expression, but is given {}",
-            quote(value)
-        ));
-        return Err(error.help("write `--token 'NUM=[0-9]+'`"));
-    };
-    let exprs = names.numbers().flat_map(|it| names.rule(it).exprs());
-    let defined = names.numbers().map(|it| (names.rule(it).name.as_str(), names.rule(it).span));
-    let declared = syntax.tokens.iter().map(|(name, span)| (name.as_str(), *span));
-    let known = Vec::from_iter(defined.chain(declared).chain(exprs.flat_map(Expr::names)));
-    let (wanted, is_caseless) = (notation::bare(name), syntax.notation == Notation::Abnf);
-    let Some(&(own, span)) = known
-        .iter()
-        .find(|(it, _)| *it == wanted || is_caseless && it.eq_ignore_ascii_case(wanted))
-    else {
-        let error = Diagnostic::error(format!(
-            "`--token` names {}, which {} does not have",
-            quote(name),
-            source.name()
-        ));
-        return Err(error.maybe_help(lopper_source::wording::did_you_mean(
-            wanted,
-            known.iter().map(|it| it.0),
-        )));
-    };
-    Ok(Rule::new(own, span, [given_regex("--token", value, name.len() + 1)?]))
 }
 
 struct Compiler<'n> {
@@ -142,45 +106,48 @@ impl Compiler<'_> {
             entries[terminal.index()].pattern = Pattern::NOTHING;
         }
         let mut start = start;
-        if !precedences.productions.is_empty() {
+        if precedences.matter(&grammar) {
+            let rules = lr::Rules::new(&grammar, &precedences, self.syntax.is_canonical);
             (grammar, start) =
-                precedence::apply(&grammar, start, &precedences).ok_or_else(|| {
-                    let message = format!(
-                        "these precedences need more than {} productions",
-                        lalr::MAX_PRODUCTIONS
-                    );
-                    source.error(operators[0].0.span, message).help("use fewer levels")
-                })?;
+                precedence::apply(&grammar, start, &rules).ok_or_else(|| self.too_large())?;
         }
         self.check_start(&grammar, start)?;
-        let (units, tells_line_ends) = (self.units(), self.tells_line_ends(&needed));
-        let lexicon = Lexicon { patterns: self.levels.regular.patterns, entries, skip, units };
-        Ok(GrammarFile { grammar, start, warnings: self.diagnostics, tells_line_ends, lexicon })
+        let units = self.units();
+        let tells_line_ends = self.syntax.notation == Notation::Abnf
+            || self.spells(&needed, '\r', |set| set.only() == Some('\r'));
+        let names_mark =
+            self.spells(&needed, MARK, |set| set.ranges().any(|it| it == (MARK, MARK)));
+        let keeps_words = self.levels.builtins(self.start).iter().any(|&it| it != Builtin::String);
+        let patterns = self.levels.regular.patterns;
+        let lexicon =
+            Lexicon { patterns, entries, skip, units, keeps_words, tells_line_ends, names_mark };
+        Ok(GrammarFile { grammar, start, warnings: self.diagnostics, lexicon })
     }
 
     fn units(&self) -> Units {
-        let builtins = self.levels.builtins(self.start);
         let is_declared = !self.syntax.tokens.is_empty() || self.syntax.notation == Notation::Yacc;
         match () {
             () if self.is_of_characters => Units::Characters,
-            () if builtins.iter().any(|&it| it != Builtin::String) => Units::Words,
-            () if is_declared || !builtins.is_empty() => Units::Declared,
+            () if is_declared => Units::Declared,
             () => Units::Inferred,
         }
     }
 
-    fn tells_line_ends(&self, needed: &[bool]) -> bool {
-        if self.syntax.notation == Notation::Abnf {
-            return true;
-        }
+    /// Whether a needed rule has a character in a literal, or has a set that singles it out.
+    fn spells(
+        &self,
+        needed: &[bool],
+        character: char,
+        singles_out: fn(&Characters) -> bool,
+    ) -> bool {
         let exprs = self
             .names
             .numbers()
             .filter(|&it| needed[it])
             .flat_map(|it| self.names.rule(it).exprs());
         exprs.flat_map(Expr::leaves).any(|leaf| match &leaf.kind {
-            Kind::Literal(text) => text.contains('\r'),
-            Kind::Set(set) => set.only() == Some('\r'),
+            Kind::Literal(text) => text.contains(character),
+            Kind::Set(set) => singles_out(set),
             _ => false,
         })
     }
@@ -235,6 +202,18 @@ impl Compiler<'_> {
         self.names.numbers().filter(is_other).filter(|_| !self.is_of_characters).collect()
     }
 
+    fn too_large(&self) -> Diagnostic {
+        let Some((first, _)) = self.syntax.operators.first() else {
+            let message = "this grammar is too large to have the end of the text inside a phrase";
+            let error = self.source.error(self.names.rule(self.start).span, message);
+            return error.help("put it at the end of this rule alone");
+        };
+        let message =
+            format!("these precedences need more than {} productions", lr::MAX_PRODUCTIONS);
+        let error = self.source.error(first.span, message).help("use fewer levels");
+        error.maybe_help(self.syntax.is_canonical.then(|| "or leave `lr.type` out".to_owned()))
+    }
+
     fn no_text(&self, number: usize) -> Diagnostic {
         let rule = self.names.rule(number);
         let error = self.source.error(rule.span, format!("{} derives no text", quote(&rule.name)));
@@ -278,10 +257,8 @@ impl Compiler<'_> {
             return;
         }
         let used = self.names.reach([self.start], |it| self.levels.tokens[it].is_none());
-        let is_inferred = |&it: &usize| {
-            used[it]
-                && (self.levels.tokens[it] == Some(Evidence::Inferred) || self.levels.fuses(it))
-        };
+        let is_inferred =
+            |&it: &usize| used[it] && self.levels.tokens[it] == Some(Evidence::Inferred);
         let inferred = self.names.numbers().filter(is_inferred);
         let spans = Vec::from_iter(inferred.map(|it| self.names.rule(it).span).chain(nameless));
         let Some(&first) = spans.first() else { return };

@@ -1,18 +1,19 @@
-//! The tokens that a wrong text may be cut into, where the grammar declares none.
+//! The tokens that a text may be cut into, where the grammar declares none.
 //!
-//! A token of the usual cut is parted only where its parts can follow each other, so that no
-//! error is shown inside a name or a number that the grammar would never part. A wrong word may be
-//! parted into any tokens.
+//! Signs may be parted in any way. A word that is a token of the usual cut is parted only where its
+//! parts can follow each other, so that no error is shown inside a name or a number that the
+//! grammar would never part. A wrong word may be parted into any tokens. What is left of a parted
+//! token, and starts no other, is a wrong token.
 
 use std::collections::BTreeMap;
 
 use lopper_limits::{Budget, Limit};
 use rustc_hash::FxHashMap;
 
-use super::automaton::Failures;
+use super::automaton::Memo;
 use super::{Lexer, token};
+use crate::characters::{is_wordy, splits_word};
 use crate::chart::{Lattice, Stretch};
-use crate::pattern::Pattern;
 use crate::problem::{Terminals, Token};
 
 /// The matches that may be tried, if the steps have no limit of their own: so many, and so many
@@ -31,9 +32,10 @@ fn host(usual: &[Token], at: usize) -> Option<&Token> {
     usual.get(usual.partition_point(|it| it.span.end() <= at))
 }
 
-/// Whether a seam at this byte would part a valid token.
-fn parts(usual: &[Token], at: usize) -> bool {
-    host(usual, at).is_some_and(|it| it.span.start() < at && !it.terminals.is_empty())
+/// Whether a seam at this byte would part a word in a valid token.
+fn parts(text: &str, usual: &[Token], at: usize) -> bool {
+    splits_word(text, at)
+        && host(usual, at).is_some_and(|it| it.span.start() < at && !it.terminals.is_empty())
 }
 
 impl Lexer<'_> {
@@ -50,7 +52,7 @@ impl Lexer<'_> {
         for choice in self.choices(text, usual, budget)?.into_iter().rev() {
             let Token { span, ref terminals, .. } = choice.token;
             let fits =
-                |it: &Terminals| !parts(usual, choice.next) || self.may_follow(terminals, it);
+                |it: &Terminals| !parts(text, usual, choice.next) || self.may_follow(terminals, it);
             if after.get(&choice.next).is_some_and(fits) {
                 include(after.entry(span.start()).or_default(), terminals);
                 choices.push(choice);
@@ -77,13 +79,13 @@ impl Lexer<'_> {
         }));
         let allowed = (MAX_MATCHES.0 + MAX_MATCHES.1 * text.len()) as u64;
         let allowed = budget.limits().max_steps.map_or(allowed, |it| it.max(allowed));
-        let (mut failures, mut openers) = (Failures::default(), FxHashMap::default());
+        let (mut memo, mut openers) = (Memo::new(text), FxHashMap::default());
         let (mut choices, mut tried) = (Vec::new(), 0);
         // The bytes that are still to start from, each with what the tokens before it can be.
         let mut open = BTreeMap::from([(next(0), Terminals::new())]);
         while let Some((start, before)) = open.pop_first() {
             let Some(own) = host(usual, start) else { break };
-            let fits = |it: &Terminals| !parts(usual, start) || self.may_follow(&before, it);
+            let fits = |it: &Terminals| !parts(text, usual, start) || self.may_follow(&before, it);
             let mut offer = |token: Token, is_usual| {
                 let next = next(token.span.end());
                 include(open.entry(next).or_default(), &token.terminals);
@@ -98,10 +100,17 @@ impl Lexer<'_> {
             }
             budget.check()?;
             let mut automaton = self.automaton.borrow_mut();
-            let matches = automaton.matches(text, start, &mut failures);
+            let mut matches = automaton.matches(text, start, &mut memo);
             tried += matches.len() as u64;
             if tried > allowed {
                 return Err(Limit::Steps(allowed));
+            }
+            matches.retain(|it| !(self.file.lexicon.keeps_words && splits_word(text, it.0)));
+            if matches.is_empty() && own.span.start() < start && !splits_word(text, start) {
+                let rest = &text[start..own.span.end()];
+                let length =
+                    rest.find(|it| !is_wordy(it)).unwrap_or(rest.len()).max(first.len_utf8());
+                offer(token(text, start, start + length, Terminals::new()), false);
             }
             let comment = comments.get(comments.partition_point(|&it| it < start));
             for (end, state) in matches {
@@ -113,15 +122,6 @@ impl Lexer<'_> {
             }
         }
         Ok(choices)
-    }
-
-    /// The terminals that can start with a character.
-    fn opened_by(&self, first: char) -> Terminals {
-        let patterns = &mut self.automaton.borrow_mut().patterns;
-        let entries = self.file.grammar.terminals().zip(&self.file.lexicon.entries);
-        let opened =
-            entries.filter(|(_, it)| patterns.derive(it.pattern, first) != Pattern::NOTHING);
-        opened.map(|((terminal, _), _)| terminal).collect()
     }
 }
 

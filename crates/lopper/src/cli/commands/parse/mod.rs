@@ -91,7 +91,7 @@ pub fn parse(args: &Parse, settings: &Settings, console: &Console) -> Outcome {
     let (grammar, text) = args.sources()?;
     let (grammar, request) = (&args.read(&grammar)?, args.request());
     console.diagnose(grammar.warnings());
-    let parsed = grammar.parse(console.call(), text, request).map(|it| console.salvage(it));
+    let parsed = grammar.parse(console.call(), &text, request).map(|it| console.salvage(it));
     let counts = parsed.as_ref().map_or(Vec::new(), |(parsed, _)| {
         [&[("tokens", parsed.tokens() as u64)], &parsed.work[..]].concat()
     });
