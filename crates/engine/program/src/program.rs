@@ -27,11 +27,11 @@ impl Program {
     ///
     /// This fixes the layout of terms, so build them only with [`Self::signature`].
     pub fn new(mut signature: Signature, functions: Vec<Function>, systems: Vec<System>) -> Self {
-        // A rule needs a cell around each position that it may rewrite, and a tower has none.
+        // A rule needs a cell around each position that it may rewrite, and a packed numeral has none.
         let rules = systems.iter().flat_map(|system| &system.rules);
         let rewritten: FxHashSet<TypeHead> = rules.map(|rule| rule.ty.head()).collect();
         if !rewritten.iter().any(|head| matches!(head, TypeHead::Var(_))) {
-            signature.pack_towers(|data| !rewritten.contains(&TypeHead::Data(data)));
+            signature.pack_numerals(|data| !rewritten.contains(&TypeHead::Data(data)));
         }
         let mut by_symbol = vec![None; signature.symbol_count()];
         for function in functions {

@@ -106,7 +106,7 @@ impl FirstOrder for Term {
     }
 
     fn may_equal_at_root(&self, other: &Self) -> bool {
-        // Two towers are told apart at once, not storey by storey.
+        // Two packed numerals are told apart at once, not successor by successor.
         if self.is_immediate() && other.is_immediate() {
             return self == other;
         }

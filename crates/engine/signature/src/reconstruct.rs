@@ -91,7 +91,7 @@ impl<'a> Walk<'a> {
             let slot = *self.unknowns.entry(name).or_insert_with(|| self.inference.fresh());
             return (Vec::new(), slot);
         }
-        // A tower has the type of its zero.
+        // A packed numeral has the type of its zero.
         let (symbol, arity) = match (term.as_numeral(), term.view()) {
             (Some((zero, _)), _) => (zero, 0),
             (_, View::App(head)) => (head.symbol(), head.arity()),

@@ -172,9 +172,9 @@ impl Signature {
         Ok(symbol)
     }
 
-    /// Lays out as towers the types that have just a constant and a successor, like
+    /// Lays out as packed numerals the types that have just a constant and a successor, like
     /// `Nat = Z | S(Nat)`, where `allowed`. Comes before any term is built.
-    pub fn pack_towers(&mut self, allowed: impl Fn(TypeSymbol) -> bool) {
+    pub fn pack_numerals(&mut self, allowed: impl Fn(TypeSymbol) -> bool) {
         for data in self.types().filter(|&data| allowed(data)) {
             let &[first, second] = &self[data].constructors[..] else { continue };
             for (zero, successor) in [(first, second), (second, first)] {
@@ -207,7 +207,7 @@ impl Signature {
         self.reflection.as_ref()
     }
 
-    /// The successor of a type that is laid out as towers.
+    /// The successor of a type that is laid out as packed numerals.
     pub fn successor_of(&self, data: TypeSymbol) -> Option<Symbol> {
         let constructors = self[data].constructors.iter().copied();
         constructors.take(2).find(|&symbol| self.head(symbol).kind() == Kind::Successor)

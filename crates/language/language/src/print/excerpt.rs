@@ -101,10 +101,10 @@ fn is_cons(root: Root<'_>) -> bool {
     matches!(root, Root::App(symbol, _) if symbol == CONS.symbol())
 }
 
-/// A tower is taken a storey at a time, so that it can be cut.
+/// A packed numeral is taken a successor at a time, so that it can be cut.
 fn root_of(term: TermRef<'_>) -> Root<'_> {
     match term.root() {
-        Root::Tower(zero, _) => Root::App(zero.partner(), 1),
+        Root::Numeral(zero, _) => Root::App(zero.partner(), 1),
         root => root,
     }
 }
@@ -142,7 +142,7 @@ impl<'a> Selection<'_, 'a> {
             Root::BigInt(_) => term.literal_bytes() * 5 / 2,
             Root::Str(text) | Root::Unknown(text) | Root::Variable(text) => text.len() + 1,
             Root::Let(name) => name.len() + "let  = ... in ...".len(),
-            Root::Tower(..) | Root::Connective(_) | Root::Elided | Root::Marked => 0,
+            Root::Numeral(..) | Root::Connective(_) | Root::Elided | Root::Marked => 0,
         };
         length.saturating_sub(DOTS.len())
     }

@@ -80,7 +80,7 @@ impl<'a, T: Tree<'a>> Layout<'_, '_, T> {
                     Some(builtin) => self.builtin(tree, builtin, arity, context),
                 });
             }
-            Root::Tower(zero, height) => {
+            Root::Numeral(zero, height) => {
                 self.out.repeat(spellings[zero.partner().index()].open.bytes(), height)?;
                 self.out.piece(&spellings[zero.index()].alone);
                 self.out.close(height)?;

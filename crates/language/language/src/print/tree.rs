@@ -15,7 +15,7 @@ pub(crate) enum Root<'a> {
     Unknown(&'a str),
     Variable(&'a str),
     /// A constant under so many successors.
-    Tower(Symbol, u64),
+    Numeral(Symbol, u64),
     /// A symbol with so many children.
     App(Symbol, usize),
     /// `let name = child 0 in child 1`
@@ -38,7 +38,7 @@ impl<'a> Tree<'a> for TermRef<'a> {
     fn root(self) -> Root<'a> {
         match self.as_numeral() {
             Some((symbol, 0)) => return Root::App(symbol, 0),
-            Some((zero, height)) => return Root::Tower(zero, height),
+            Some((zero, height)) => return Root::Numeral(zero, height),
             None => {}
         }
         match self.view() {

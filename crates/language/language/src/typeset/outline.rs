@@ -98,7 +98,7 @@ impl<'a> Outliner<'a> {
                 let id = self.symbol(parent, symbol);
                 return (0..arity).for_each(|index| deep(|| self.add(Some(id), tree.child(index))));
             }
-            Root::Tower(zero, _) => {
+            Root::Numeral(zero, _) => {
                 let id = self.symbol(parent, zero.partner());
                 return deep(|| self.add(Some(id), tree.child(0)));
             }
