@@ -102,3 +102,24 @@ fn a_restart_clears_the_counts_and_keeps_the_code() {
         assert!(backend == Tiered || stats.compiled == 0);
     }
 }
+
+#[test]
+fn earlier_work_does_not_put_off_the_trials_of_caches() {
+    let spinners: String = (0..40)
+        .map(|n| {
+            format!("fun spin{n}(Int) -> Int | spin{n}(0) = 0 | spin{n}(k) = spin{n}(k - 1)\n")
+        })
+        .collect();
+    let text =
+        spinners + "fun fib(Int) -> Int | fib(n) = if n < 2 then n else fib(n - 1) + fib(n - 2)";
+    let document = lopper_formats::load_text("case.lop", &text, &Default::default()).unwrap();
+    let rewrites = |engine: &mut Engine<'_>, term: &str| {
+        engine.restart(steps(20_000_000));
+        engine.normalise(&document.query("-e", term, None).unwrap()).unwrap();
+        engine.stats().rewrites
+    };
+    let new = || Engine::new(document.program(), Options::default(), Budget::default());
+    let (fresh, mut used) = (rewrites(&mut new(), "fib(80)"), new());
+    (0..40).for_each(|n| _ = rewrites(&mut used, &format!("spin{n}(2000000)")));
+    assert!(rewrites(&mut used, "fib(80)") <= fresh + fresh / 4);
+}

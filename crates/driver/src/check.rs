@@ -52,8 +52,8 @@ impl Check<'_> {
 pub struct Examined {
     /// The worst verdict of the findings that are no notes.
     pub verdict: Verdict,
-    /// Whether a question that must have an answer has none.
-    pub is_open: bool,
+    /// Whether the check is passed: nothing is refuted, and each question that must have an answer has one.
+    pub passes: bool,
 }
 
 /// What is to be checked of a document.
@@ -119,10 +119,9 @@ impl Questions<'_> {
         let counted = findings.iter().filter(|it| it.weight != Weight::Note).map(|it| it.verdict);
         let unfinished = ended.is_err().then_some(Verdict::Unknown);
         let mut required = findings.iter().filter(|it| it.weight == Weight::Required);
-        let found = Examined {
-            verdict: counted.chain(unfinished).min().unwrap_or(Verdict::Proved),
-            is_open: required.any(|it| it.verdict == Verdict::Unknown),
-        };
+        let verdict = counted.chain(unfinished).min().unwrap_or(Verdict::Proved);
+        let is_open = ended.is_err() || required.any(|it| it.verdict == Verdict::Unknown);
+        let found = Examined { verdict, passes: verdict != Verdict::Refuted && !is_open };
         Ok(Partial { found, ending: ended.map_err(Error::from) })
     }
 }

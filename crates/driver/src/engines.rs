@@ -34,7 +34,11 @@ struct Kept {
 
 thread_local! {
     /// The least recently used first.
-    static SHELF: RefCell<Vec<Kept>> = const { RefCell::new(Vec::new()) };
+    static SHELF: RefCell<Vec<Kept>> = {
+        // A thread drops its locals last first, and its heap must outlast the terms that are here.
+        lopper_heap::trim();
+        RefCell::default()
+    };
 }
 
 /// Runs `work` on the shelf, unless the thread is ending and has dropped it.

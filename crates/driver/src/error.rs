@@ -14,7 +14,7 @@ pub enum Error {
     /// The request does not fit the program.
     Refusal(Diagnostic),
     /// What the request takes for granted is false: that a game has a value, say.
-    Refuted(Box<Refutation>),
+    Refuted(Box<Disproof>),
     /// A limit was reached.
     Limit(LimitReached),
 }
@@ -30,7 +30,7 @@ pub struct LimitReached {
 
 /// What is false, in words, and what shows it.
 #[derive(Debug)]
-pub struct Refutation {
+pub struct Disproof {
     /// The words.
     pub diagnostic: Diagnostic,
     /// What shows it.

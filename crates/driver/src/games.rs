@@ -7,16 +7,19 @@ use lopper_pictures::{GameRecorder, Picture};
 pub use lopper_play::{Board, Count, Effort, Goal, Standing};
 use lopper_rewrite::Engine;
 pub use lopper_solve::{
-    Answer, Audience, Branch, Compared, Detail, Direct, Disagreement, Event, Match, Meaning, Move,
-    Played, Player, PlayerKind, Record, Reduced, Row, Searched, Sight, Work, method_name,
+    Answer, Audience, Branch, Compared, Detail, Direct, Disagreement, Event, Expense, Match,
+    Meaning, Move, Played, Player, PlayerKind, Record, Reduced, Row, Searched, Sight, method_name,
 };
 use lopper_solve::{Ended, NoValue, Setting};
 use lopper_source::Diagnostic;
 
 use crate::runner::Runner;
 use crate::{
-    Call, Error, Evaluation, LimitReached, Partial, Refutation, Spelling, Value, Witness, Workspace,
+    Call, Disproof, Error, Evaluation, LimitReached, Partial, Spelling, Value, Witness, Workspace,
 };
+
+/// The longest move sequences that can be counted.
+pub const MAX_PERFT_DEPTH: usize = 1_000_000;
 
 /// How to draw less of a game.
 pub const SMALLER_PICTURE: &str = "draw a part of the game with --from POSITION";
@@ -171,5 +174,5 @@ fn explain(runner: Runner<'_, '_>, error: lopper_solve::Error) -> Error {
             },
         ),
     };
-    Error::Refuted(Refutation { diagnostic, witness }.into())
+    Error::Refuted(Disproof { diagnostic, witness }.into())
 }

@@ -1,6 +1,6 @@
 //! Each of Lopper's commands, as a function from a typed request to a typed result.
 //!
-//! The command line, the prompt and the library all stand on this crate, so they cannot disagree.
+//! The command line, the prompt and the library all stand on this crate.
 //! A [`Workspace`] is a loaded program, and most commands are its methods. Each takes a [`Call`],
 //! which has the limits, the flag that interrupts it and the [`Observer`] of its progress. Each
 //! module holds the requests and results of one subject.
@@ -40,7 +40,7 @@ mod work;
 mod workspace;
 
 pub use call::{Call, Observer};
-pub use error::{Error, LimitReached, Partial, Refutation, Witness};
+pub use error::{Disproof, Error, LimitReached, Partial, Witness};
 pub use lopper_check::Verdict;
 pub use lopper_pictures::Picture;
 pub use lopper_program::{RuleId, SystemId};

@@ -5,7 +5,7 @@ use lopper_heap::Term;
 use lopper_limits::deep;
 use lopper_pictures::{Picture, TraceRecorder};
 use lopper_program::{Query, RuleId, SystemId};
-use lopper_rewrite::{Chooser, Reducer, Relation, Strategy, stuck_call};
+use lopper_rewrite::{Chooser, Reducer, Relation, Strategy};
 use lopper_signature::Type;
 use lopper_source::{Diagnostic, Diagnostics};
 
@@ -77,12 +77,12 @@ impl Reduction {
         &self,
         runner: Runner<'r, 'p>,
     ) -> Result<(Relation<'r, 'p>, Term), Error> {
-        runner.engine.count_system_steps();
-        let (term, ty) = match &self.start {
-            Start::Query(query) => (runner.normalise(query)?, &query.ty),
-            Start::Value(Value { term, ty }) => (term.clone(), ty),
+        let Value { term, ty } = match &self.start {
+            Start::Query(query) => return runner.begin(self.system, query),
+            Start::Value(value) => value,
         };
-        Ok((Relation::new(runner.engine, self.system, ty), term))
+        runner.engine.count_system_steps();
+        Ok((Relation::new(runner.engine, self.system, ty), term.clone()))
     }
 }
 
@@ -182,11 +182,7 @@ impl Workspace {
                 page.iter_mut().for_each(|page| page.recorder.record(rule, &reducer));
                 visit(Some(rule), reducer.term())?;
             }
-            let clogs = runner.unless_stopped(relation.survey(reducer.term()))?.clogs;
-            let clog = clogs.into_iter().next().map(|clog| {
-                let call = stuck_call(document.program().signature(), &clog.blocker);
-                (clog.rule, call.unwrap_or(clog.blocker))
-            });
+            let clog = runner.clog(&relation, reducer.term())?;
             Ok(Ending { term: reducer.term().clone(), clog })
         });
         Traced { ending, page }

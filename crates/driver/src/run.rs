@@ -8,7 +8,7 @@ use lopper_signature::{Builtin, as_bool};
 use lopper_syntax::ast::CommandKind;
 
 use crate::runner::Runner;
-use crate::{Call, Error, Strategy, SystemId, Value, Workspace};
+use crate::{Call, Error, RuleId, Strategy, SystemId, Value, Workspace};
 
 /// A request to run.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,6 +30,8 @@ pub enum Ran<'a> {
         term: Term,
         /// The same, with its outermost verbatims still wrapped.
         wrapped: Term,
+        /// The first rule of the requested system that clogs in it, with the call to blame.
+        clog: Option<(RuleId, Term)>,
     },
     /// An assertion is false. If it compares two terms, these are their values.
     False(&'a Command, Option<[Term; 2]>),
@@ -46,16 +48,10 @@ impl Workspace {
         mut visit: impl FnMut(Ran<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
         self.with_runner(call, |runner| {
-            let value = |query| {
-                let wrapped = match rewriting {
-                    Some(rewriting) => runner.rewrite(query, rewriting)?,
-                    None => runner.evaluate(query)?,
-                };
-                Ok::<_, Error>(Ran::Value {
-                    term: runner.engine.unwrapped(wrapped.clone()),
-                    wrapped,
-                })
-            };
+            if rewriting.is_some() {
+                runner.engine.count_system_steps();
+            }
+            let value = |query| value(runner, query, rewriting);
             queries.iter().try_for_each(|query| visit(value(query)?))?;
             commands.iter().try_for_each(|command| match command.kind {
                 CommandKind::Eval => visit(value(&command.query)?),
@@ -77,6 +73,22 @@ impl Workspace {
         let call = stuck_call(program.signature(), term);
         call.and_then(|call| program.function(call.symbol()?)).is_some()
     }
+}
+
+fn value<'a>(
+    runner: Runner<'_, '_>,
+    query: &Query,
+    rewriting: Option<(SystemId, Strategy)>,
+) -> Result<Ran<'a>, Error> {
+    let (clog, wrapped) = match rewriting {
+        Some((system, strategy)) => {
+            let (relation, start) = runner.begin(system, query)?;
+            let last = runner.reduce(&relation, start, strategy)?;
+            (runner.clog(&relation, &last)?, last)
+        }
+        None => (None, runner.evaluate(query)?),
+    };
+    Ok(Ran::Value { term: runner.engine.unwrapped(wrapped.clone()), wrapped, clog })
 }
 
 fn failure<'a>(runner: Runner<'_, '_>, command: &'a Command) -> Result<Option<Ran<'a>>, Error> {

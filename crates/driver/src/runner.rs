@@ -2,8 +2,8 @@
 
 use lopper_formats::Document;
 use lopper_heap::Term;
-use lopper_program::{Query, SystemId};
-use lopper_rewrite::{Chooser, Engine, Reducer, Relation, Stopped, Strategy};
+use lopper_program::{Query, RuleId, SystemId};
+use lopper_rewrite::{Chooser, Engine, Reducer, Relation, Stopped, Strategy, stuck_call};
 
 use crate::{Error, LimitReached};
 
@@ -13,7 +13,7 @@ pub struct Runner<'r, 'p> {
     pub engine: &'r Engine<'p>,
 }
 
-impl Runner<'_, '_> {
+impl<'r, 'p> Runner<'r, 'p> {
     /// A limit, with the function or rule at work.
     pub fn stopped(self, Stopped { limit, function, rule }: Stopped) -> Error {
         let (printer, program) = (self.document.printer(), self.document.program());
@@ -35,20 +35,31 @@ impl Runner<'_, '_> {
     /// The value of a term. A plain rewrite system has no functions, so there its rules find it.
     pub fn evaluate(self, query: &Query) -> Result<Term, Error> {
         match self.document.evaluating_system()? {
-            Some(system) => self.rewrite(query, (system, Strategy::default())),
+            Some(system) => {
+                let (relation, start) = self.begin(system, query)?;
+                self.reduce(&relation, start, Strategy::default())
+            }
             None => self.normalise(query),
         }
     }
 
-    /// The term that a system ends in.
-    pub fn rewrite(
-        self,
-        query: &Query,
-        (system, strategy): (SystemId, Strategy),
-    ) -> Result<Term, Error> {
+    /// A system at work, and its first term. The limit on steps counts the system's from now on.
+    pub fn begin(self, system: SystemId, query: &Query) -> Result<(Relation<'r, 'p>, Term), Error> {
         self.engine.count_system_steps();
-        let relation = Relation::new(self.engine, system, &query.ty);
-        self.reduce(&relation, self.normalise(query)?, strategy)
+        Ok((Relation::new(self.engine, system, &query.ty), self.normalise(query)?))
+    }
+
+    /// The first rule that clogs in a term that can take no step, with the call to blame.
+    pub fn clog(
+        self,
+        relation: &Relation<'_, '_>,
+        term: &Term,
+    ) -> Result<Option<(RuleId, Term)>, Error> {
+        let clogs = self.unless_stopped(relation.survey(term))?.clogs;
+        Ok(clogs.into_iter().next().map(|clog| {
+            let call = stuck_call(self.document.program().signature(), &clog.blocker);
+            (clog.rule, call.unwrap_or(clog.blocker))
+        }))
     }
 
     /// Takes steps until no rule applies.

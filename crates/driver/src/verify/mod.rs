@@ -8,8 +8,8 @@ pub use lopper_pruning::{
     Analysis, Domain, LawFinding, Method, Obstacle, Refutation, RuleFinding, SystemFinding,
 };
 use lopper_pruning::{Calculus, Class, Effort, Law, Verdict, Verification};
-use lopper_source::Diagnostic;
 use lopper_source::wording::quote;
+use lopper_source::{Diagnostic, Format};
 
 pub(crate) use self::calculus::calculus;
 use crate::{Call, Error, Workspace};
@@ -112,6 +112,14 @@ impl Workspace {
             }
         }
         Ok(verified)
+    }
+
+    /// Whether the program has an algebra but no game, and so must be loaded with explicit trees
+    /// to be verified.
+    pub fn lacks_only_a_game(&self) -> bool {
+        let document = self.document();
+        let has_algebra = ["plus", "times"].iter().all(|name| document.function(name).is_some());
+        document.format() == Format::Lop && has_algebra && document.game().is_err()
     }
 
     fn rewrites_games(&self, system: SystemId, calculus: &Calculus) -> bool {

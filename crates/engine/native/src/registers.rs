@@ -11,6 +11,8 @@ use lopper_limits::remaining_stack;
 const MARGIN: usize = 4 << 20;
 /// How far the stack may move between two looks at what is left of it.
 const WINDOW: usize = 256 << 10;
+/// The most fuel that is taken back at once.
+const MOST_OWED: i64 = 1 << 40;
 
 /// The stack has no room for another call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +81,8 @@ impl Registers {
     /// Takes fuel back, which brings the next poll nearer.
     #[inline]
     pub fn withdraw(&self, fuel: usize) {
-        self.set_fuel(self.fuel.get() - fuel as i64);
+        // Any debt brings the poll at once, and a bounded one cannot wrap round into credit.
+        self.set_fuel(self.fuel.get().max(-MOST_OWED) - fuel.min(MOST_OWED as usize) as i64);
     }
 
     /// Takes all the fuel back, so that the next function to start polls.
@@ -89,7 +92,7 @@ impl Registers {
 
     /// Hands out `fuel`, or as much of it as is allowed and the stack has room for.
     pub fn refuel(&self, fuel: i64) -> Result<(), OutOfStack> {
-        self.set_fuel(fuel.min(Self::MAX_FUEL));
+        self.set_fuel(fuel.clamp(-MOST_OWED, Self::MAX_FUEL));
         self.fit_stack()
     }
 

@@ -66,6 +66,8 @@ pub(crate) struct Caches {
     largest_bound: usize,
     /// All the cost of the entries that were hit. It wraps, and only differences are used.
     pub saved: u128,
+    /// The effort of the runs before this one.
+    pub run_start: u64,
     pub next_trial: u64,
     /// The trials go round the functions.
     pub next_candidate: usize,
@@ -110,6 +112,10 @@ fn largest_bound(budget: &Budget, options: Options) -> usize {
     if options.stress { 1 << 10 } else { budget.memory_bytes() / 4 }
 }
 
+fn first_trial(options: Options) -> u64 {
+    if options.stress { 1 } else { FIRST_TRIAL }
+}
+
 impl Caches {
     pub fn new(budget: &Budget, options: Options) -> Self {
         let largest_bound = largest_bound(budget, options);
@@ -121,15 +127,19 @@ impl Caches {
             bound: FIRST_BOUND.min(largest_bound),
             largest_bound,
             saved: 0,
-            next_trial: if options.stress { 1 } else { FIRST_TRIAL },
+            run_start: 0,
+            next_trial: first_trial(options),
             next_candidate: 0,
             is_asking: false,
             hits: 0,
         }
     }
 
-    /// Takes on another budget. If that is tighter, the next entry makes room.
-    pub fn restart(&mut self, budget: &Budget, options: Options) {
+    /// Begins another run, at this `effort`. If its budget is tighter, the next entry makes room.
+    ///
+    /// Its trials come as a first run's do, or a long run would put off those of all later ones.
+    pub fn restart(&mut self, budget: &Budget, options: Options, effort: u64) {
+        (self.run_start, self.next_trial) = (effort, first_trial(options));
         self.largest_bound = largest_bound(budget, options);
         self.bound = self.bound.max(FIRST_BOUND).min(self.largest_bound);
         (self.hits, self.is_asking) = (0, false);

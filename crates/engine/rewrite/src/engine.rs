@@ -118,7 +118,7 @@ impl<'p> Engine<'p> {
     /// Those hold nothing that a limit has spoilt. A call that is stopped stores no result, and a
     /// rule that meets such a call is undecided, so it marks nothing.
     pub fn restart(&mut self, budget: Budget) {
-        self.caches.get_mut().restart(&budget, self.options);
+        self.caches.get_mut().restart(&budget, self.options, self.meter.effort());
         self.meter.restart(budget);
         self.tiers.restart();
         self.tally = Tally::default();
@@ -319,7 +319,7 @@ impl<'p> Engine<'p> {
             observer(&self.stats());
         }
         if self.options.memo == Memo::Auto {
-            self.review_caches();
+            self.review_caches(function);
         }
         Ok(())
     }

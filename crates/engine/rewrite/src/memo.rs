@@ -171,9 +171,9 @@ impl Engine<'_> {
     }
 
     /// Starts a round of trials, if one is due.
-    pub(crate) fn review_caches(&self) {
+    pub(crate) fn review_caches(&self, at_work: Option<Symbol>) {
         debug_assert_eq!(self.options.memo, Memo::Auto);
-        let effort = self.meter.effort();
+        let effort = self.meter.effort() - self.caches.borrow().run_start;
         if effort < self.caches.borrow().next_trial {
             return;
         }
@@ -190,8 +190,11 @@ impl Engine<'_> {
         caches.next_trial = 2 * effort;
         let turn = caches.next_candidate % candidates.len().max(1);
         candidates.rotate_left(turn);
-        // Only recursion makes the savings large, so it goes first.
-        candidates.sort_by_key(|function| !self.call_graph().is_recursive(function.symbol));
+        // Only recursion makes the savings large, so it goes first. Most of those that are warm may
+        // belong to earlier runs, so the one at work leads them.
+        candidates.sort_by_key(|it| {
+            (!self.call_graph().is_recursive(it.symbol), Some(it.symbol) != at_work)
+        });
         let allowance = (effort / TRIAL_SHARE) as i64;
         candidates.truncate((allowance / LEAST_CREDIT).max(8) as usize);
         caches.next_candidate += candidates.len();

@@ -19,7 +19,7 @@ mod search;
 mod setting;
 mod sheet;
 
-pub use direct::{Answer, Branch, Compared, Disagreement, Move, Plan, Row, Searched, Work};
+pub use direct::{Answer, Branch, Compared, Disagreement, Expense, Move, Plan, Row, Searched};
 pub use error::{Ended, Error, NoValue};
 pub use matches::{
     Audience, Detail, Event, Match, Played, Player, PlayerKind, Record, Sight, play,

@@ -24,6 +24,8 @@ pub enum Verdict {
 pub struct Report {
     /// The worst verdict of the findings that are no notes.
     pub verdict: Verdict,
+    /// Whether `lopper check` would exit with status 0. It may though some verdict is unknown.
+    pub passes: bool,
     /// One for each question asked.
     pub findings: Vec<Finding>,
 }
@@ -68,7 +70,7 @@ impl Program {
             questions.examine(&self.call(), |it| findings.extend(self.findings(it)))?.whole()
         });
         let examined = examined.map_err(Error::of)?;
-        Ok(Report { verdict: Verdict::of(examined.verdict), findings })
+        Ok(Report { verdict: Verdict::of(examined.verdict), passes: examined.passes, findings })
     }
 
     fn findings(&self, section: &Section) -> impl Iterator<Item = Finding> {

@@ -89,7 +89,7 @@ impl Discoverer {
     /// The rules that follow from the laws that a program's algebra has, within its limits.
     pub fn for_algebra(&self, program: &Program) -> Result<Discovery, Error> {
         self.check_name()?;
-        program.with_game(|it| self.report(it.discover(&program.call(), self.scope)))
+        self.report(program.as_game()?.discover(&program.call(), self.scope))
     }
 
     /// The rules that follow from associativity and the laws or classes with these names.

@@ -2,13 +2,10 @@
 
 use std::time::Duration;
 
-use lopper_driver::games::{self, Audience, Effort, PlayerKind, Sight};
+use lopper_driver::games::{self, Audience, Effort, MAX_PERFT_DEPTH, PlayerKind, Sight};
 
 use super::error::{Error, ErrorKind};
 use super::program::Program;
-
-/// The longest sequences that can be counted.
-const MAX_DEPTH: usize = 1_000_000;
 
 /// Who chooses a role's moves. It displays as in `uct:500`.
 #[derive(Clone, Copy, Debug)]
@@ -180,8 +177,11 @@ impl Program {
     /// # Ok::<(), lopper::Error>(())
     /// ```
     pub fn perft(&self, depth: usize) -> Result<Vec<u128>, Error> {
-        if depth > MAX_DEPTH {
-            return Err(Error::new(ErrorKind::Input, format!("the depth is over {MAX_DEPTH}")));
+        if depth > MAX_PERFT_DEPTH {
+            return Err(Error::new(
+                ErrorKind::Input,
+                format!("the depth is over {MAX_PERFT_DEPTH}"),
+            ));
         }
         let counts = self.workspace.perft(&self.call(), None, depth).whole().map_err(Error::of)?;
         let too_large = |_| Error::new(ErrorKind::Limit, "a count does not fit in 128 bits");

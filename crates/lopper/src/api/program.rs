@@ -1,11 +1,12 @@
 //! Loading a program, and evaluating in it.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use lopper_driver::{Call, SystemId, Workspace};
 use lopper_language::Options;
+use lopper_source::Diagnostics;
 
 use super::error::Error;
 use super::limits::{Limits, Progress, Watcher};
@@ -20,13 +21,8 @@ pub struct Program {
     pub(super) systems: Vec<(String, SystemId)>,
     limits: Limits,
     watcher: Option<Watcher>,
-    loader: Loader,
-    origin: Origin,
-}
-
-enum Origin {
-    File(PathBuf),
-    Text { name: String, text: String },
+    /// The same with explicit trees, if it has an algebra and no game.
+    filled: Option<Result<Workspace, Error>>,
 }
 
 /// Loads programs, with an algebra or with rules that their files do not name.
@@ -59,29 +55,25 @@ impl Loader {
 
     /// Loads a file in any of Lopper's formats, or a bundled one such as `game/nim`.
     pub fn file(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
-        self.program(Origin::File(path.as_ref().into()))
+        self.program(|options| Workspace::load(path.as_ref(), options, &Default::default()))
     }
 
     /// Loads `text` as if it were the file `name`, which decides its format and where imports are.
     pub fn text(&self, name: &str, text: &str) -> Result<Program, Error> {
-        self.program(Origin::Text { name: name.into(), text: text.into() })
+        self.program(|options| Workspace::from_text(name, text, options, &Default::default()))
     }
 
-    fn program(&self, origin: Origin) -> Result<Program, Error> {
-        let (workspace, loader) = (self.workspace(&origin, false)?, self.clone());
-        let (systems, limits) = (workspace.document().systems(), Limits::default());
-        Ok(Program { workspace, systems, limits, watcher: None, loader, origin })
-    }
-
-    /// With `fill`, an algebra that comes without a game gets explicit trees.
-    fn workspace(&self, origin: &Origin, fill: bool) -> Result<Workspace, Error> {
-        let (Self { algebra, rules }, limits) = (self.clone(), &Default::default());
-        let options = &mut Options { algebra, rules, fill, trees: fill, ..Options::default() };
-        let loaded = match origin {
-            Origin::File(path) => Workspace::load(path, options, limits),
-            Origin::Text { name, text } => Workspace::from_text(name, text, options, limits),
-        };
-        loaded.map_err(Error::of)
+    fn program(
+        &self,
+        load: impl Fn(&mut Options) -> Result<Workspace, Diagnostics>,
+    ) -> Result<Program, Error> {
+        let Self { algebra, rules } = self.clone();
+        let options = &mut Options { algebra, rules, ..Options::default() };
+        let workspace = load(options).map_err(Error::of)?;
+        (options.fill, options.trees) = (true, true);
+        let filled = workspace.lacks_only_a_game().then(|| load(options).map_err(Error::of));
+        let systems = workspace.document().systems();
+        Ok(Program { workspace, systems, limits: Limits::default(), watcher: None, filled })
     }
 }
 
@@ -139,15 +131,9 @@ impl Program {
         self.limits.call(self.watcher.clone())
     }
 
-    /// Runs `work` on the program or, if that is no game, on one that is loaded again as one.
-    pub(super) fn with_game<T>(
-        &self,
-        work: impl FnOnce(&Workspace) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        match self.workspace.document().game() {
-            Ok(_) => work(&self.workspace),
-            Err(_) => work(&self.loader.workspace(&self.origin, true)?),
-        }
+    /// The program as a game, for the questions that are about its algebra.
+    pub(super) fn as_game(&self) -> Result<&Workspace, Error> {
+        self.filled.as_ref().map_or(Ok(&self.workspace), |it| it.as_ref().map_err(Error::clone))
     }
 }
 

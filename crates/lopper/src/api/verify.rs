@@ -39,7 +39,7 @@ pub struct Judgement {
 
 impl Program {
     /// Says which laws the program's algebra has, and which systems are sound for it, as
-    /// `lopper verify` does. An algebra that comes without a game is loaded again with explicit trees.
+    /// `lopper verify` does. An algebra that comes without a game is given explicit trees.
     ///
     /// ```
     /// use lopper::{Program, Verdict};
@@ -83,10 +83,9 @@ impl Program {
     }
 
     fn verification(&self, request: Verify<'_>) -> Result<Verification, Error> {
-        self.with_game(|workspace| {
-            let verified = workspace.verify(&self.call(), request).map_err(Error::of)?;
-            Ok(Verification::of(workspace, &verified))
-        })
+        let workspace = self.as_game()?;
+        let verified = workspace.verify(&self.call(), request).map_err(Error::of)?;
+        Ok(Verification::of(workspace, &verified))
     }
 }
 

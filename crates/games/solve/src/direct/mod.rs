@@ -9,5 +9,5 @@ mod strategy;
 pub use self::compare::{Compared, Comparison, Disagreement, Row};
 pub use self::game::{Game, HelperOf, Move, MoveOf, SearcherOf, Task};
 pub use self::plan::Plan;
-pub use self::run::{Answer, Searched, Single, Work};
+pub use self::run::{Answer, Expense, Searched, Single};
 pub use self::strategy::Branch;

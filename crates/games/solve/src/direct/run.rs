@@ -16,7 +16,7 @@ pub struct Searched {
     /// The value, or the last estimate of it.
     pub answer: Option<Answer>,
     /// What it took.
-    pub work: Work,
+    pub work: Expense,
     /// The best line of play, if it was asked for or the game is a rule sheet's.
     pub line: Option<Vec<Move>>,
     /// P's optimal strategy in pre-order, if it was asked for.
@@ -38,7 +38,7 @@ pub struct Answer {
 
 /// How a value was searched for.
 #[derive(Clone, Debug)]
-pub struct Work {
+pub struct Expense {
     /// The settings.
     pub plan: Plan,
     /// Why they were chosen, unless the user chose them.
@@ -142,7 +142,7 @@ impl<G: Game> Run<'_, G> {
             }
             Ok(())
         });
-        let work = Work { plan, reason: self.reason, stats, visited };
+        let work = Expense { plan, reason: self.reason, stats, visited };
         let meaning = game.meaning().filter(|_| ending.is_ok());
         Ok((
             Searched { answer, work, line, strategy, meaning },

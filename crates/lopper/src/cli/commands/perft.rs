@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use lopper_driver::games::Count;
+use lopper_driver::games::{Count, MAX_PERFT_DEPTH};
 use serde_json::Value;
 
 use crate::cli::failure::{Outcome, Status};
@@ -18,7 +18,7 @@ pub struct Perft {
     #[arg(value_name = "GAME")]
     pub file: PathBuf,
     /// The length of the longest sequences
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=MAX_PERFT_DEPTH as i64))]
     pub depth: u32,
     /// Start a rule file's game from this position, in place of start()
     #[arg(long, value_name = "POSITION", allow_hyphen_values = true)]

@@ -1,9 +1,10 @@
-//! The arguments that name a reduction.
+//! The arguments that name a reduction, and the note on how it ends.
 
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use lopper_driver::{Error, Strategy, reduction};
+use lopper_driver::{Error, RuleId, Strategy, reduction};
+use lopper_heap::Term;
 
 use crate::cli::failure::Failure;
 use crate::cli::job::Job;
@@ -56,4 +57,9 @@ impl Order {
             (Some(_), Some(_)) => Err(Failure::usage("only the random strategy takes a seed")),
         }
     }
+}
+
+pub fn note_clog(job: &Job<'_>, (rule, call): &(RuleId, Term)) {
+    let (rule, call) = (&job.document.program()[*rule].name, job.typesetter().brief(call));
+    job.console.message(&format!("note: the last term is stuck: rule `{rule}` clogs on {call}\n"));
 }

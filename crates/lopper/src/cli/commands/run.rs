@@ -7,7 +7,7 @@ use clap::Args;
 use lopper_driver::run::{self, Ran};
 use serde_json::Value;
 
-use super::reduction::Order;
+use super::reduction::{Order, note_clog};
 use crate::cli::failure::{Failure, Outcome, Status};
 use crate::cli::job::Job;
 
@@ -52,11 +52,14 @@ pub fn perform(job: &Job<'_>, request: run::Run<'_>) -> Outcome {
         let ended = job.workspace.run(job.call(), request, |ran| {
             let brief = |term| job.typesetter().brief(term);
             let (command, cause, notes) = match &ran {
-                Ran::Value { term, .. } if job.settings.json => {
-                    job.console.gather("results", &mut results, job.text(term)?);
+                Ran::Value { term, clog, .. } => {
+                    match job.settings.json {
+                        true => job.console.gather("results", &mut results, job.text(term)?),
+                        false => job.print(term)?,
+                    }
+                    clog.iter().for_each(|clog| note_clog(job, clog));
                     return Ok(());
                 }
-                Ran::Value { term, .. } => return Ok(job.print(term)?),
                 Ran::False(command, sides) => {
                     let sides = ["left", "right"].into_iter().zip(sides.iter().flatten());
                     let notes = sides.map(|(name, it)| format!("the {name} side is {}", brief(it)));

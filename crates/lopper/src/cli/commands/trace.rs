@@ -7,7 +7,7 @@ use clap::Args;
 use lopper_driver::reduction;
 use serde_json::{Value, json};
 
-use super::reduction::{Order, Reduction};
+use super::reduction::{Order, Reduction, note_clog};
 use crate::cli::failure::{Failure, Outcome, Status};
 use crate::cli::job::Job;
 use crate::cli::picture_file::{PictureFile, conclude};
@@ -58,11 +58,7 @@ pub fn trace(job: &Job<'_>, Trace { reduction: args, order, html }: &Trace) -> O
         let clog = traced.ending?.clog;
         is_stuck = clog.is_some();
         report.insert("stuck".into(), is_stuck.into());
-        if let Some((rule, call)) = clog {
-            let (rule, call) = (&program[rule].name, job.typesetter().brief(&call));
-            job.console
-                .message(&format!("note: the last term is stuck: rule `{rule}` clogs on {call}\n"));
-        }
+        clog.iter().for_each(|clog| note_clog(job, clog));
         Ok(Status::Done)
     });
     let Some((file, page)) = html.zip(page) else { return outcome };

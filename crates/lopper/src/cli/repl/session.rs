@@ -15,7 +15,7 @@ use lopper_syntax::is_declaration;
 
 use super::grammar::{Action, Grammar, Housekeeping, Loading, Phrase, Question};
 use super::screen::{Page, Screen};
-use super::stepping::Stepper;
+use super::stepping::SteppingState;
 use super::wording::change;
 use super::words::{placeholder, takes_program};
 use super::{help, inspect, why};
@@ -45,7 +45,7 @@ pub struct Session<'g> {
     last_declared: Option<Input>,
     /// The last term that was evaluated, unless a term has been stepped since.
     last_evaluated: Option<Input>,
-    stepper: Stepper,
+    stepper: SteppingState,
 }
 
 impl<'g> Session<'g> {
@@ -59,7 +59,7 @@ impl<'g> Session<'g> {
             unloaded: None,
             last_declared: None,
             last_evaluated: None,
-            stepper: Stepper::default(),
+            stepper: SteppingState::default(),
         }
     }
 
@@ -109,14 +109,16 @@ impl<'g> Session<'g> {
         let is_wanted = |system: &Arg| {
             !is_given(system) && !command.get_arg_conflicts_with(system).into_iter().any(is_given)
         };
-        let steps = takes_term || ["solve", "latex"].contains(&command.get_name());
+        let steps = takes_term
+            || match command.get_name() {
+                "run" => ["--system", "--strategy", "--seed"].iter().any(|it| words.has_flag(it)),
+                name => ["solve", "latex"].contains(&name),
+            };
         if steps && system.is_some_and(is_wanted) {
             words.flags.extend(self.stepper.system_name().map(|name| format!("--system={name}")));
         }
         let takes_strategy = command.get_arguments().any(|it| it.get_long() == Some("strategy"));
-        let rewrites = steps || words.has_flag("--system");
-        if takes_strategy && rewrites && !words.has_flag("--strategy") && !words.has_flag("--seed")
-        {
+        if takes_strategy && steps && !words.has_flag("--strategy") && !words.has_flag("--seed") {
             words.flags.extend(match self.stepper.strategy() {
                 Strategy::LeftmostOutermost => None,
                 Strategy::LeftmostInnermost => Some("--strategy=leftmost-innermost".into()),
@@ -277,7 +279,7 @@ impl<'g> Session<'g> {
         }
         job.perform(|_| {
             let shown = job.workspace.run(job.call(), request, |ran| {
-                let Ran::Value { term, wrapped } = ran else {
+                let Ran::Value { term, wrapped, .. } = ran else {
                     unreachable!("there is no assertion")
                 };
                 page.result(&term, "`:run -e TERM` prints all of a term")?;

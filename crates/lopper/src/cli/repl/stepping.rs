@@ -21,7 +21,7 @@ const SHOWN_STEPS: u64 = 20;
 const LONGEST_SOURCE: usize = 4 << 20;
 
 /// The system, the strategy and the term of a session.
-pub struct Stepper {
+pub struct SteppingState {
     /// By name, which outlasts a change of the program.
     system: Option<String>,
     chooser: Chooser,
@@ -30,7 +30,7 @@ pub struct Stepper {
     lacked_system: bool,
 }
 
-impl Default for Stepper {
+impl Default for SteppingState {
     fn default() -> Self {
         Self {
             system: None,
@@ -48,7 +48,7 @@ fn no_term() -> Failure {
     )
 }
 
-impl Stepper {
+impl SteppingState {
     pub fn system_name(&self) -> Option<&str> {
         self.system.as_deref()
     }

@@ -9,7 +9,7 @@ use lopper_heap::Term;
 use lopper_language::{Focus, Input};
 
 use super::screen::{Extent, Ink, Margin, Page};
-use super::stepping::Stepper;
+use super::stepping::SteppingState;
 use super::wording::counted;
 use crate::cli::failure::{Failure, Outcome, Status};
 use crate::cli::job::Job;
@@ -18,7 +18,7 @@ use crate::cli::job::Job;
 pub fn why(
     job: &Job<'_>,
     page: Page<'_>,
-    stepper: &Stepper,
+    stepper: &SteppingState,
     subject: Option<&Input>,
     named: Option<&str>,
 ) -> Outcome {

@@ -1,4 +1,7 @@
 //! Confluence from convergence modulo associativity and commutativity.
+//!
+//! This checker has no AC unifier of its own. So `crate::modulo`, and the overlaps and the rewriting
+//! modulo a theory that it takes from `lopper_symbolic`, are trusted code.
 
 use lopper_limits::Work;
 use lopper_symbolic::Rule;

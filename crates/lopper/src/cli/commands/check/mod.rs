@@ -4,7 +4,6 @@ mod args;
 mod replay;
 mod reporter;
 
-use lopper_driver::Verdict;
 use serde_json::Value;
 
 pub use self::args::Check;
@@ -32,9 +31,6 @@ pub fn check(job: &Job<'_>, args: &Check) -> Outcome {
             report.insert("rules".into(), Value::Array(reporter.rules));
         }
         ending?;
-        Ok(match examined.verdict {
-            Verdict::Unknown if !examined.is_open => Status::Done,
-            verdict => verdict.into(),
-        })
+        Ok(if examined.passes { Status::Done } else { examined.verdict.into() })
     })
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use lopper_driver::games::{Branch, Move, Searched, Work, method_name};
+use lopper_driver::games::{Branch, Expense, Move, Searched, method_name};
 use lopper_search::Turn;
 use serde_json::{Value, json};
 
@@ -43,8 +43,8 @@ fn name(job: &Job<'_>, step: Move) -> Result<Value, Failure> {
     }
 }
 
-fn state_work(job: &Job<'_>, work: Work, report: &mut Report) -> io::Result<()> {
-    let Work { plan, reason, stats, visited } = work;
+fn state_work(job: &Job<'_>, work: Expense, report: &mut Report) -> io::Result<()> {
+    let Expense { plan, reason, stats, visited } = work;
     job.state(report, "leaves", stats.leaves)?;
     visited.map_or(Ok(()), |visited| job.state(report, "visited", visited))?;
     job.state(report, "positions", stats.positions)?;
