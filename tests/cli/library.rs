@@ -177,7 +177,7 @@ fn refusals() {
         nim.play(&Match::new([Player::random()])).err(),
         nim.play(&caller).err(),
         nim.play_with(&caller, |_| Some(99)).err(),
-        Grammar::from_text("S ::= (").err(),
+        Grammar::from_text(r#"S ::= "a" ("b""#).err(),
     ];
     let line = |error: Option<lopper::Error>| error.map(|it| format!("{:?}: {it}\n", it.kind()));
     insta::assert_snapshot!(errors.map(|it| line(it).unwrap_or("no error\n".into())).concat());

@@ -110,7 +110,8 @@ fn only_the_command_line_prints_or_ends_the_process() {
     let command_line = packages["lopper"].folder.join("src/cli");
     let files = packages.values().flat_map(|it| sources(&it.folder.join("src")));
     let (mut read, mut faults) = (0, Vec::new());
-    for file in files.filter(|file| !file.starts_with(&command_line)) {
+    let is_test = |file: &Path| file.parent().is_some_and(|folder| folder.ends_with("tests"));
+    for file in files.filter(|file| !file.starts_with(&command_line) && !is_test(file)) {
         let text = fs::read_to_string(&file).unwrap();
         let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
         let lines = code.filter(|line| SIGNS.iter().any(|sign| line.contains(sign)));

@@ -9,6 +9,7 @@
 mod direct;
 mod error;
 mod matches;
+mod meaning;
 mod movable;
 mod perft;
 mod reason;
@@ -24,6 +25,7 @@ pub use error::{Ended, Error, NoValue};
 pub use matches::{
     Audience, Detail, Event, Match, Played, Player, PlayerKind, Record, Sight, play,
 };
+pub use meaning::Meaning;
 pub use perft::perft;
 pub use reason::{Breach, Gap, Reason, Validity};
 pub use reduction::{Reduced, first_term, reduce, watch};
@@ -31,4 +33,3 @@ pub use request::{Direct, method_name};
 pub use rules::{Fault, FaultKind, GameAlgebra, GameArena};
 pub use search::{compare, search};
 pub use setting::Setting;
-pub use sheet::Meaning;

@@ -12,12 +12,11 @@ use lopper_search::{ErrorIn, Method, Options, Searcher, Turn};
 use lopper_source::Diagnostic;
 use lopper_source::wording::{quote, series};
 
-use super::meaning::Meaning;
 use super::unchanged::for_moves;
 use crate::direct::{Game, HelperOf, Move, MoveOf, SearcherOf, Task};
 use crate::reason::{Reason, Soundness};
 use crate::setting::first_position;
-use crate::{Direct, Error, NoValue, Setting};
+use crate::{Direct, Error, Meaning, NoValue, Setting};
 
 type Security = lopper_play::Security<Reasoner>;
 type Position = lopper_play::Position<State>;
