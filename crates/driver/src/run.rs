@@ -8,7 +8,18 @@ use lopper_signature::{Builtin, as_bool};
 use lopper_syntax::ast::CommandKind;
 
 use crate::runner::Runner;
-use crate::{Call, Error, Value, Workspace};
+use crate::{Call, Error, RuleId, Strategy, SystemId, Value, Workspace};
+
+/// A request to run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Run<'a> {
+    /// Terms to evaluate first.
+    pub queries: &'a [Query],
+    /// Then commands to carry out.
+    pub commands: &'a [Command],
+    /// A system that is to rewrite each term but those of assertions, and by which strategy.
+    pub rewriting: Option<(SystemId, Strategy)>,
+}
 
 /// What a term or a command has come to. An assertion that holds comes to nothing.
 #[derive(Debug)]
@@ -19,6 +30,8 @@ pub enum Ran<'a> {
         term: Term,
         /// The same, with its outermost verbatims still wrapped.
         wrapped: Term,
+        /// The first rule of the requested system that clogs in it, with the call to blame.
+        clog: Option<(RuleId, Term)>,
     },
     /// An assertion is false. If it compares two terms, these are their values.
     False(&'a Command, Option<[Term; 2]>),
@@ -27,18 +40,21 @@ pub enum Ran<'a> {
 }
 
 impl Workspace {
-    /// Evaluates `queries`, and then carries out `commands`. `visit` hears of each in turn.
+    /// Evaluates terms and carries out commands. `visit` hears of each in turn.
     pub fn run<'a, E: From<Error>>(
         &self,
         call: &Call,
-        queries: &[Query],
-        commands: &'a [Command],
+        Run { queries, commands, rewriting }: Run<'a>,
         mut visit: impl FnMut(Ran<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
         self.with_runner(call, |runner| {
-            queries.iter().try_for_each(|query| visit(value(runner, query)?))?;
+            if rewriting.is_some() {
+                runner.engine.count_system_steps();
+            }
+            let value = |query| value(runner, query, rewriting);
+            queries.iter().try_for_each(|query| visit(value(query)?))?;
             commands.iter().try_for_each(|command| match command.kind {
-                CommandKind::Eval => visit(value(runner, &command.query)?),
+                CommandKind::Eval => visit(value(&command.query)?),
                 CommandKind::Assert => failure(runner, command)?.map_or(Ok(()), &mut visit),
             })
         })
@@ -59,9 +75,20 @@ impl Workspace {
     }
 }
 
-fn value<'a>(runner: Runner<'_, '_>, query: &Query) -> Result<Ran<'a>, Error> {
-    let wrapped = runner.evaluate(query)?;
-    Ok(Ran::Value { term: runner.engine.unwrapped(wrapped.clone()), wrapped })
+fn value<'a>(
+    runner: Runner<'_, '_>,
+    query: &Query,
+    rewriting: Option<(SystemId, Strategy)>,
+) -> Result<Ran<'a>, Error> {
+    let (clog, wrapped) = match rewriting {
+        Some((system, strategy)) => {
+            let (relation, start) = runner.begin(system, query)?;
+            let last = runner.reduce(&relation, start, strategy)?;
+            (runner.clog(&relation, &last)?, last)
+        }
+        None => (None, runner.evaluate(query)?),
+    };
+    Ok(Ran::Value { term: runner.engine.unwrapped(wrapped.clone()), wrapped, clog })
 }
 
 fn failure<'a>(runner: Runner<'_, '_>, command: &'a Command) -> Result<Option<Ran<'a>>, Error> {

@@ -1,9 +1,16 @@
 //! Each notation, by the texts that its grammars have.
 
-use crate::{check, read, read_as, trees};
+use lopper_bnf::{Lexer, Options};
+use lopper_source::Source;
+
+use crate::{check, cost, read, read_as, repaired, trees, try_read};
 
 fn warns(extension: &str, grammar: &str, words: &str) -> bool {
     read_as(extension, grammar).warnings.render(false).contains(words)
+}
+
+fn refusal(grammar: &str) -> String {
+    try_read("ebnf", grammar, &Options::default()).unwrap_err().render(false)
 }
 
 #[test]
@@ -131,7 +138,7 @@ fn each_notation_knows_its_comments() {
         ("g.y", "%%\ns : \"//\" /* it's */ ; // b", ["/* it's */", "// b"]),
     ];
     for (name, grammar, wanted) in grammars {
-        let source = lopper_source::Source::new(name, grammar).unwrap();
+        let source = Source::new(name, grammar).unwrap();
         let comments = lopper_bnf::comments(&source).into_iter().map(|it| source.slice(it));
         assert_eq!(Vec::from_iter(comments), wanted);
     }
@@ -156,12 +163,20 @@ fn yacc_is_read_without_its_code() {
         %%
         exp[sum]: NUM { if (x) { puts("}"); c = '}'; } /* } */ } | LPAREN exp RPAREN
            | exp[a] "->" { mid(); } "number" %dprec 1
-        lines : %empty | lines line END ;
+        lines : %empty | lines line | lines END ;
         line : T_PRINT exp '\n' | error '\n' { yyerrok; } ;
         %%
         int main( {"#;
     let invalid = ["print 1", "\n", "error\n", "print number\n"];
     check(&read_as("y", grammar), &["", "print (1 -> 2)\nPRINT 3\n"], &invalid);
+}
+
+#[test]
+fn no_token_follows_the_end_of_the_text() {
+    let yacc = "%token NUM STOP 0\n%%\ns: | s NUM end; end: ';' | STOP;";
+    for file in [read_as("y", yacc), read("s ::= (NUMBER (';' | EOF))*")] {
+        check(&file, &["", "1; 2", "1; 2;"], &["1 2", "1; 2 3;"]);
+    }
 }
 
 #[test]
@@ -186,6 +201,7 @@ fn an_option_of_iso_may_hold_a_count_or_an_exception() {
     check(&read_as("ebnf", r#"s = [3*"a"], "x";"#), &["x", "aaax"], &["ax", "3x"]);
     let file = read_as("ebnf", r#"s = [a-b], "x"; a = "q" | "r"; b = "r";"#);
     check(&file, &["x", "qx"], &["ax", "rx"]);
+    check(&read_as("ebnf", r#"s = ["a"] - , "x";"#), &["ax"], &["x"]);
 }
 
 #[test]
@@ -207,7 +223,7 @@ fn abnf_may_add_to_a_core_rule() {
 #[test]
 fn abnf_counts_every_character_of_a_line_end() {
     let file = read_as("abnf", "s = 3OCTET");
-    assert!(file.tells_line_ends);
+    assert_eq!(Lexer::new(&file).text(&Source::new("text", "a\r\n").unwrap()).text(), "a\r\n");
     check(&file, &["a\r\n"], &["ab\r\n"]);
     check(&read_as("abnf", "s = 1*ALPHA"), &["ab\n", "ab\r\n"], &["ab\r"]);
 }
@@ -230,16 +246,88 @@ fn an_exception_to_name_takes_no_keyword() {
 }
 
 #[test]
+fn blanks_may_part_the_literals_of_an_exception() {
+    for lost in ["('a' 'b')", "'ab'", "'ab' - 'bb'"] {
+        let file = read_as("ebnf", &format!("s ::= ('a' | 'b')* - {lost}"));
+        check(&file, &["", "b a", "ba", "a b a"], &["ab", "a b", "c"]);
+    }
+    let file =
+        read_as("ebnf", "s ::= '(' x ')'  x ::= l - ('if' 'do')  l ::= w | l w  w ::= 'if' | 'do'");
+    check(&file, &["(do if)", "(if do do)"], &["(if do)", "(d o)", "()"]);
+    assert_eq!(trees(&file, "(do if)"), [r#"s("(", x("do", "if"), ")")"#]);
+    check(
+        &read_as("ebnf", "s ::= ('<=' | '<' [!?] | '=') - '<?'"),
+        &["<=", "< !"],
+        &["< =", "< ?"],
+    );
+}
+
+#[test]
 fn an_exception_that_makes_a_phrase_one_token_draws_a_warning() {
-    let grammar = "s ::= '(' x ')'  x ::= (w w) - ('if' 'do')  w ::= 'if' | 'do'";
-    assert!(warns("ebnf", grammar, "not inside `x`"));
+    for grammar in [
+        "s ::= (n (',' n)*) - '0'",
+        "s ::= '(' x ')'  x ::= (n ',' n) - '0,0'",
+        "s ::= '!' ((NAME '.' NAME) - 'a.b')",
+    ] {
+        assert!(warns("ebnf", &format!("{grammar}  n ::= [0-9]+"), "is one token"), "{grammar}");
+    }
+    for grammar in ["s ::= '!' (n - '0')", "s ::= '!' x  x ::= (n ',' n) - '0,0'\n%token x\n"] {
+        assert!(!warns("ebnf", &format!("{grammar}  n ::= [0-9]+"), "is one token"), "{grammar}");
+    }
+}
+
+#[test]
+fn a_byte_order_mark_is_kept_if_it_is_named_and_a_text_can_start_with_it() {
+    let seen = |grammar| {
+        let source = Source::decode("text", "\u{feff}y\r\n".as_bytes(), |_| Vec::new()).unwrap();
+        Lexer::new(&read_as("abnf", grammar)).text(&source).text().to_owned()
+    };
+    for grammar in ["s = %xFEFF \"y\"", "s = [\"x\"] (%xFEFF / %x80-FF) \"y\""] {
+        assert_eq!(seen(grammar), "\u{feff}y\r\n");
+        check(&read_as("abnf", grammar), &["\u{feff}y"], &["y"]);
+    }
+    assert_eq!(seen("s = \"y\" [%xFEFF]"), "y\r\n");
+    assert_eq!(seen("s = *%x23-10FFFF"), "y\r\n");
+}
+
+#[test]
+fn a_textbook_runs_symbols_into_names_with_an_index_or_a_prime() {
+    for name in ["S1", "S12", "S_1", "S₁", "S'", "S''", "S′", "A1'"] {
+        let file = read(&format!("S -> a{name} | ab\n{name} -> b{name}c | bc"));
+        check(&file, &["ab", "abc", "a b b c c"], &["a", "abbc", "aab1"]);
+    }
+    check(&read("S -> S'S' | SS''\nS' -> a\nS'' -> bS'cd"), &["aa", "aab a c d"], &["a"]);
+    check(&read("S -> S1S1\nS1 -> (S1) | ε"), &["(())()"], &["(", "()()()"]);
+    assert!(warns("bnf", "S -> aS1 | b\nS1 -> S 1", "`S1` is read as one name"));
+}
+
+#[test]
+fn a_class_may_start_with_a_square_bracket() {
+    check(&read_as("ebnf", "s ::= [[] 'x' []]"), &["[x]"], &["x", "[x"]);
+    check(&read_as("ebnf", "s ::= [[(] [^]a] [])] [][]"), &["[b)[", "(b]]"], &["[]][", "[a]["]);
+    check(
+        &read_as("ebnf", "s ::= [[t] 'b'] [['c']] 'x'  t ::= 'a'"),
+        &["x", "bx", "abcx"],
+        &["ax"],
+    );
+    check(&read_as("ebnf", r#"s ::= ["][^"]["] ["'] "]""#), &[r#""a"']"#], &["]"]);
+    check(&read_as("ebnf", r"s ::= [[+-] 'y'] [[\]] [^[\]]"), &["[a", "+y]a"], &["y[a", "[]"]);
+    check(&read("S -> [] | [S] | [[]]"), &["[[[]]]"], &["["]);
+}
+
+#[test]
+fn iso_has_brackets_in_literals_and_blanks_anywhere() {
+    let file = read_as("ebnf", r#"s = ["ab]c"], [ "]d e", "f" ], "x";"#);
+    check(&file, &["x", "ab]cx", "]d efx"], &["ax"]);
+    let file = read_as("ebnf", r#"s = 1 0 * "b", [1 1 * "c"], last part; lastpart = "x";"#);
+    check(&file, &["bbbbbbbbbbx", "bbbbbbbbbbcccccccccccx"], &["x", "bbbbbbbbbbcx"]);
 }
 
 #[test]
 fn a_textbook_that_runs_symbols_together_does_so_in_every_word() {
     let file = read("S -> ab | aSb");
     check(&file, &["ab", "aabb", "a a b b"], &["ba", "aab"]);
-    assert_eq!(crate::cost(&file, "a"), 1);
+    assert_eq!(cost(&file, "a"), 1);
     check(&read("S -> 0S1 | 01"), &["0 0 1 1"], &["0 1 1"]);
     check(&read("S -> aSb | cd"), &["a c d b"], &["a c b"]);
     assert!(warns("bnf", "S -> ab | aSb", "`ab` is read as a terminal for each character"));
@@ -255,4 +343,130 @@ fn a_repetition_among_bare_terminals_is_pointed_out() {
     assert!(warns("bnf", "R -> R? | a", "`?` is read as an option"));
     assert!(!warns("bnf", "R -> 'a'*", "repetition"));
     check(&read("R -> R '*' | 'a'"), &["a**"], &["a a"]);
+}
+
+#[test]
+fn the_end_of_the_text_may_stand_inside_a_token() {
+    let comment = "COMMENT ::= ';' [^#xA]* (#xA | EOF)";
+    let list = read(&format!("list ::= '(' (NAME | COMMENT)* ')'  {comment}"));
+    check(&list, &["(a ; b\n)"], &["(a ; b )"]);
+    let items = read(&format!("s ::= (NAME | COMMENT)*  {comment}"));
+    check(&items, &["a ; b\nc ; d )", "; b\n"], &["; b\n)"]);
+    assert_eq!(trees(&items, "; b\n").len(), 1);
+    let file = read("s ::= ('go' NAME END)*  END ::= ';' | EOF\n%token END");
+    check(&file, &["go a; go b", "go a;", "go a\n"], &["go a go b"]);
+    assert_eq!(cost(&file, "go a go b"), 1);
+    let rows = "file ::= row+  row ::= [a-z] [0-9] (#xA | EOF)";
+    let iso = "file = {row}-; row = [a-z], [0-9], (#xA | ? end of file ?);";
+    for grammar in [rows, iso, &format!("{rows}\n%token row")] {
+        check(&read_as("ebnf", grammar), &["a1\nc2", "a1\n"], &["a1c2", "a1 c2"]);
+    }
+    let file = read("s ::= 'go' (X | 'a' | 'b' | '!')*  X ::= ('a' '!' | EOF){3}\n%token X");
+    check(&file, &["go a!a! b", "go a!a!a! b", "go b a!"], &["go ?"]);
+    let file = read("s ::= NUMBER*\n%skip '{' [a-z]* ('}' | EOF)");
+    check(&file, &["1 {a} 2 {b"], &["1 {a 2"]);
+    let file = read("s ::= '!' tail  tail ::= [a-z]+ EOF");
+    check(&file, &["! ab\n"], &["! ab cd"]);
+    assert_eq!(repaired(&file, "!"), "!x");
+}
+
+#[test]
+fn an_exception_may_not_depend_on_the_end_of_the_text() {
+    check(&read("s ::= ([a-z] - ('x' | EOF))+"), &["ab"], &["ax", ""]);
+    for grammar in ["s ::= [a-z]+ - ('a' EOF)", "s ::= ([a-z] ('!' | EOF)) - 'a'"] {
+        assert!(refusal(grammar).contains("depends on where the text ends"), "{grammar}");
+    }
+}
+
+#[test]
+fn the_end_of_the_text_may_have_a_precedence() {
+    let yacc = "%token NUM\n%left EOF\n%%\ns: %empty | s NUM t; t: ';' | EOF;";
+    let bnf = "s ::= (NUMBER END)*  END ::= ';' | EOF\n%token END\n%left END";
+    for file in [read_as("y", yacc), read(bnf)] {
+        check(&file, &["", "1; 2", "1;"], &["1 2"]);
+        assert_eq!(cost(&file, "1 2"), 1);
+    }
+    let file =
+        read_as("y", "%left EOF\n%left '-'\n%%\ns: e; e: 'n' | '-' e | 'n' '!' | e EOF '?';");
+    check(&file, &["-n", "n!"], &["n?"]);
+    let grammar = "%nonassoc 'n' EOF\n%%\ns: a EOF EOF | 'n' EOF 'x' | 'y' EOF EOF; a: 'n';";
+    check(&read_as("y", grammar), &["y"], &["n"]);
+}
+
+#[test]
+fn a_sharp_may_be_a_bare_terminal() {
+    check(&read("A -> 0A1\nA -> B\nB -> #"), &["0#1", "#"], &["01"]);
+    check(&read("S -> 0S0 | 1S1 | #"), &["1#1"], &["11"]);
+    check(&read("S ::= 0S0 | # | 1S1 # the middle"), &["1#1"], &["11"]);
+    check(&read("S -> aSb | a#b # the middle"), &["aa#bb"], &["a", "ab"]);
+    check(&read("S -> #T #\nT -> T# | a"), &["#a##"], &["#a", "a#"]);
+    check(&read("<s> ::= <n>#<n> | #if <n>\n<n> ::= '1'"), &["1#1", "#if 1"], &["1"]);
+    assert!(warns("bnf", "S -> aS | #", "`#` are read as terminals"));
+    for grammar in ["S -> aS | # nothing", "S -> aS | b # S", "S -> a #abb", "<s> ::= 'a' #<s>"] {
+        assert!(warns("bnf", grammar, "is read as a comment"), "{grammar}");
+    }
+    for grammar in ["S -> aS | b # the rest", "s ::= t #it's\nt ::= #\n 'b'# 2"] {
+        check(&read(grammar), &["b"], &["b#"]);
+        assert!(!warns("bnf", grammar, "#`") && !warns("bnf", grammar, "comment"), "{grammar}");
+    }
+}
+
+#[test]
+fn an_option_may_be_empty() {
+    for grammar in [r#"s = "x",[],["y"];"#, r#"s = "x",[[]],["y",[]];"#, r#"s ::= "x" []["y"]"#] {
+        check(&read_as("ebnf", grammar), &["x", "xy"], &["x]"]);
+    }
+}
+
+#[test]
+fn a_minus_is_a_range_only_between_two_plain_characters() {
+    for grammar in ["s ::= 'a' - ('c')", "s ::= ('a') - 'c'", "s ::= 'a'..'b' - 'b'"] {
+        check(&read_as("ebnf", grammar), &["a"], &["b"]);
+        assert!(!warns("ebnf", grammar, "a range"), "{grammar}");
+    }
+    check(&read_as("ebnf", "s ::= 'a' - 'c' - 'b'"), &["a", "c"], &["b"]);
+    check(&read_as("ebnf", r#"s = {"x"|"y"}- - "xy";"#), &["x", "yx"], &["", "xy"]);
+}
+
+#[test]
+fn a_class_may_hold_named_classes() {
+    for (class, member, other) in [
+        (r"[\s\S]", "é", ""),
+        (r"[\p{L}]", "é", "{"),
+        (r"[\p{Letter}\d]", "7", "{"),
+        (r"[\PL]", "7", "P"),
+        (r"[\S]", "a", "\t"),
+        (r"[^\W]", "W", "-"),
+        (r"[\D]", "a", "7"),
+        ("[[:alpha:]]", "z", ":"),
+        ("[^_[:digit:][:upper:]]", "d", "Q"),
+        ("[[:^alpha:]x]", "x", "a"),
+    ] {
+        let file = read_as("ebnf", &format!("s ::= {class} Letter  Letter ::= '!'"));
+        check(&file, &[&format!("{member}!")], &[&format!("{other}!")]);
+    }
+    for name in [r"\h", r"\x", r"\p{Nothing}", "[:vowel:]"] {
+        assert!(refusal(&format!("s ::= [a{name}]")).contains(&format!("`{name}` has no meaning")));
+    }
+    check(&read_as("ebnf", "s ::= [t '[:alpha:]']  t ::= '!'"), &["", "![:alpha:]"], &["a"]);
+    check(&read_as("ebnf", r"s ::= [\h] '\'"), &[r"h\", r"\\"], &["h"]);
+}
+
+#[test]
+fn a_class_may_go_on_after_a_hidden_bracket() {
+    for class in [r"[^()\[\] ]", r"[^\]\[]", r"[^\]\n ]", r"[^\] ]", r"[^\][]", r"[ [^\] ] ]"] {
+        check(&read_as("ebnf", &format!("s ::= {class} '!'")), &["a!", r"\!"], &["]!"]);
+    }
+    for rest in [r"[^\] [!]", r"[ [^\] '!' ]", r"[^\] ('!' | ']')"] {
+        check(&read_as("ebnf", &format!("s ::= {rest}")), &["]!"], &[r"\!"]);
+    }
+}
+
+#[test]
+fn a_textbook_s_own_names_win_over_conventions() {
+    for grammar in ["S -> TL | LT\nL -> a\nT -> b", "S -> ID\nI -> a\nD -> b"] {
+        check(&read(grammar), &["ab"], &["<", "x"]);
+        assert!(warns("bnf", grammar, "is read as several names"));
+    }
+    check(&read("S -> T LT T\nT -> b"), &["b < b"], &["b"]);
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use clap::Arg;
-use lopper_driver::run::Ran;
+use lopper_driver::run::{Ran, Run};
 use lopper_driver::{Recipe, Strategy, Workspace};
 use lopper_formats::Document;
 use lopper_language::{Input, Options};
@@ -15,7 +15,7 @@ use lopper_syntax::is_declaration;
 
 use super::grammar::{Action, Grammar, Housekeeping, Loading, Phrase, Question};
 use super::screen::{Page, Screen};
-use super::stepping::Stepper;
+use super::stepping::SteppingState;
 use super::wording::change;
 use super::words::{placeholder, takes_program};
 use super::{help, inspect, why};
@@ -45,7 +45,7 @@ pub struct Session<'g> {
     last_declared: Option<Input>,
     /// The last term that was evaluated, unless a term has been stepped since.
     last_evaluated: Option<Input>,
-    stepper: Stepper,
+    stepper: SteppingState,
 }
 
 impl<'g> Session<'g> {
@@ -59,7 +59,7 @@ impl<'g> Session<'g> {
             unloaded: None,
             last_declared: None,
             last_evaluated: None,
-            stepper: Stepper::default(),
+            stepper: SteppingState::default(),
         }
     }
 
@@ -109,12 +109,16 @@ impl<'g> Session<'g> {
         let is_wanted = |system: &Arg| {
             !is_given(system) && !command.get_arg_conflicts_with(system).into_iter().any(is_given)
         };
-        let steps = takes_term || ["solve", "latex"].contains(&command.get_name());
+        let steps = takes_term
+            || match command.get_name() {
+                "run" => ["--system", "--strategy", "--seed"].iter().any(|it| words.has_flag(it)),
+                name => ["solve", "latex"].contains(&name),
+            };
         if steps && system.is_some_and(is_wanted) {
             words.flags.extend(self.stepper.system_name().map(|name| format!("--system={name}")));
         }
         let takes_strategy = command.get_arguments().any(|it| it.get_long() == Some("strategy"));
-        if takes_strategy && !words.has_flag("--strategy") && !words.has_flag("--seed") {
+        if takes_strategy && steps && !words.has_flag("--strategy") && !words.has_flag("--seed") {
             words.flags.extend(match self.stepper.strategy() {
                 Strategy::LeftmostOutermost => None,
                 Strategy::LeftmostInnermost => Some("--strategy=leftmost-innermost".into()),
@@ -249,7 +253,10 @@ impl<'g> Session<'g> {
             return Ok(Status::Done);
         }
         let job = Job::new(&self.workspace, job.settings, page.console);
-        commands::perform(&job, &[], &job.document.read_commands(&input)?)
+        commands::perform(
+            &job,
+            Run { commands: &job.document.read_commands(&input)?, ..Run::default() },
+        )
     }
 
     fn evaluate(&mut self, input: Input, job: &Job<'_>, page: Page<'_>) -> Outcome {
@@ -266,12 +273,13 @@ impl<'g> Session<'g> {
             _ => errors.into(),
         })?;
         self.last_evaluated = Some(input);
+        let request = Run { queries: &[query], ..Run::default() };
         if job.settings.json {
-            return commands::perform(job, &[query], &[]);
+            return commands::perform(job, request);
         }
         job.perform(|_| {
-            let shown = job.workspace.run(job.call(), &[query], &[], |ran| {
-                let Ran::Value { term, wrapped } = ran else {
+            let shown = job.workspace.run(job.call(), request, |ran| {
+                let Ran::Value { term, wrapped, .. } = ran else {
                     unreachable!("there is no assertion")
                 };
                 page.result(&term, "`:run -e TERM` prints all of a term")?;
