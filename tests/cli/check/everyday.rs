@@ -89,3 +89,19 @@ fn check_sees_what_a_function_holds() {
     let is_named = |it: &str| FILE.contains(&format!("fun {it}("));
     assert!(ran.findings().filter_map(|it| it["function"].as_str()).all(is_named));
 }
+
+#[test]
+fn lambdas_that_differ_only_in_what_a_capture_is_called_are_one() {
+    let text = "data S = A(Int) | F((Int) -> Int)
+        system s | p: A(n) => F(|x| x + n) | q: A(m) => F(|x| x + m)";
+    let ran = Folder::new(&[("a.lop", text)]).run("explore a.lop 'A(1)'");
+    assert_eq!(ran.json["normal_forms"], serde_json::json!(["F(|x| x + 1)"]));
+}
+
+#[test]
+fn an_applied_lambda_keeps_its_brackets_in_latex() {
+    let text = "data N = N(Int) system s | r: N(a) => N((|k| k * 2)(a))";
+    let ran = Folder::new(&[("a.lop", text)]).run("latex a.lop");
+    let latex = ran.json["latex"].as_str().unwrap();
+    assert!(latex.contains(r"\texttt{(") && latex.contains("2)(a)}"), "{latex}");
+}

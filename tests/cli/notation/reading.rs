@@ -184,3 +184,26 @@ fn contexts_guards_and_claims_take_notation() {
     assert!(rules(&document, "s")[0].contains("Mul(Lit(0), a)"));
     assert_reads(&document, &[("`let x = 2 in ~x`", "let local = 2 in Neg(Lit(local))")]);
 }
+
+#[test]
+fn a_users_notation_keeps_the_signs_that_the_language_has_too() {
+    let document = load(
+        "data E = V(String) | L(String, E) | P(E, E) | Lt(E, E)
+         notation
+           | V(x) = `x`
+           | L(x, b) = `|x| b` level 10
+           | P(a, b) = `(a, b)`
+           | Lt(a, b) = `a < b` left 40",
+    );
+    assert_reads(
+        &document,
+        &[
+            ("|x| x", r#"L("x", V("x"))"#),
+            (r#"("a", "b")"#, r#"P(V("a"), V("b"))"#),
+            (r#""a" < "b""#, r#"Lt(V("a"), V("b"))"#),
+            ("(1, 2)", "(1, 2)"),
+            ("1 < 2", "1 < 2"),
+        ],
+    );
+    assert_reads(&load("notation | abs(x) = `|x|`"), &[("|3| - 1", "abs(3) - 1")]);
+}

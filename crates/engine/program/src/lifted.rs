@@ -40,7 +40,7 @@ impl Construct {
     }
 }
 
-/// All that makes a lifted function. Two that are alike in this are one.
+/// All that makes a lifted function. Two that are alike but for the names of what they capture are one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Draft {
     /// What a profile or a trace calls it.
@@ -86,15 +86,20 @@ impl Liftings {
     /// The function for `draft`, which is added to `signature` if it is new.
     pub fn lift(&self, signature: &Signature, draft: Draft) -> Result<Symbol, SignatureFull> {
         let known = &mut *self.known.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        if let Some(&symbol) = known.get(&draft) {
+        // What is captured prints in place of its name, so the name must not tell two lambdas apart.
+        let mut key = draft.clone();
+        for equation in &mut key.equations {
+            equation.variables.iter_mut().take(key.captured).for_each(|name| *name = "".into());
+        }
+        if let Some(&symbol) = known.get(&key) {
             return Ok(symbol);
         }
-        let Draft { name, construct, captured, ty, equations } = draft.clone();
+        let Draft { name, construct, captured, ty, equations } = draft;
         let (result, params) = ty.args().split_last().expect("a function has a result");
         let symbol = signature.lift(known.len(), &name, params.to_vec(), result.clone())?;
         let function = Function { symbol, equations, caching: Caching::Never };
         self.all.get_or_fill(known.len(), || Lifted { name, function, construct, captured });
-        known.insert(draft, symbol);
+        known.insert(key, symbol);
         Ok(symbol)
     }
 

@@ -1,12 +1,14 @@
 //! Terms and types on the command line, where notation needs no backticks.
 //!
 //! A text that can be typed as it stands in the plain syntax means that. So notation changes the
-//! meaning of no command, and the plain form of a term always reads back.
+//! meaning of no command, and the plain form of a term reads back. The exceptions are the forms whose
+//! signs a user's notation is likely to have too: tuples, lambdas, `match`, fields and `<` on strings.
 
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use lopper_limits::deep;
 use lopper_notation::Grammar;
 use lopper_program::{Expr, Query};
 use lopper_signature::Type;
@@ -24,6 +26,12 @@ use super::types::{Site, TypeResolver};
 
 fn in_notation(&span: &Span) -> Node {
     Node::leaf(span, Form::Notation)
+}
+
+/// Whether a term has a form that gives way to a user's notation.
+fn gives_way(term: &Node) -> bool {
+    matches!(term.form, Form::Tuple | Form::Lambda | Form::Match | Form::Field)
+        || term.children.iter().any(|child| deep(|| gives_way(child)))
 }
 
 /// Types that were read together, and the names of their variables by number.
@@ -80,16 +88,27 @@ impl<'a> Environment<'a> {
         let checker = || Checker::new(self, source, Scope::CommandLine, Setting::Command);
         let terms: Fallible<Vec<_>> = spans.iter().map(|&span| parse::term(source, span)).collect();
         let is_plain = terms.is_ok();
+        let texts = || spans.iter().map(|&span| source.slice(span));
+        let as_notation: Vec<_> = spans.iter().map(in_notation).collect();
+        if let Ok(plain) = &terms
+            && self.names.has_notation()
+            && !texts().any(has_backticks)
+        {
+            let mut readings =
+                [plain, &as_notation].into_iter().skip(plain.iter().any(gives_way).into());
+            let read = |terms: &Vec<_>| checker().settle_narrowly(|it| check(it, terms));
+            if let Some(checked) = readings.find_map(read) {
+                return Ok(checked);
+            }
+        }
         let error = match terms.and_then(|terms| checker().settle(|it| check(it, &terms))) {
             Ok(checked) => return Ok(checked),
             Err(error) => error,
         };
-        let texts = || spans.iter().map(|&span| source.slice(span));
         if !self.names.has_notation() || (is_plain && texts().any(has_backticks)) {
             return Err(error);
         }
-        let terms: Vec<_> = spans.iter().map(in_notation).collect();
-        let read = checker().within(search).settle(|it| check(it, &terms));
+        let read = checker().within(search).settle(|it| check(it, &as_notation));
         let is_meant = |text| !has_backticks(text) && (!is_plain || self.has_declared_token(text));
         read.map_err(|other| if texts().any(is_meant) { other } else { error })
     }

@@ -60,6 +60,11 @@ impl<'a> Outliner<'a> {
         self.outline.add(parent, notation::Root::Node(Rc::clone(plain)))
     }
 
+    fn is_lifted<'t>(&self, tree: impl Tree<'t>) -> bool {
+        matches!(tree.root(), Root::App(symbol, _)
+            if self.env.signature.is_lifted(symbol) || symbol == Builtin::Closure.symbol())
+    }
+
     fn add<'t>(&mut self, parent: Option<NodeId>, tree: impl Tree<'t>) {
         let text = || self.env.printer.text(tree);
         let (root, children) = match tree.root() {
@@ -82,8 +87,11 @@ impl<'a> Outliner<'a> {
                 return;
             }
             // Notation has no form for what is lifted.
-            Root::App(symbol, _)
-                if self.env.signature.is_lifted(symbol) || symbol == Builtin::Closure.symbol() =>
+            Root::App(symbol, arity)
+                if self.is_lifted(tree)
+                    || symbol == Builtin::Apply.symbol()
+                        && arity > 0
+                        && self.is_lifted(tree.child(0)) =>
             {
                 let text = text();
                 let is_open =

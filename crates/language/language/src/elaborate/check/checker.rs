@@ -87,6 +87,8 @@ pub(in crate::elaborate) struct Checker<'a> {
     pub(super) latitude: Latitude,
     /// Whether more latitude could change the reading.
     pub(super) has_assumed: bool,
+    /// Whether it has met `<` or its kin on strings.
+    pub(super) has_ordered_strings: bool,
     /// The number of the first variable, for a term that becomes part of a larger one.
     pub(super) first_variable: usize,
     /// The names of the rigid type variables, by number.
@@ -113,6 +115,7 @@ impl<'a> Checker<'a> {
             search: Rc::default(),
             latitude: Latitude::Narrow,
             has_assumed: false,
+            has_ordered_strings: false,
             owner: None,
             is_lifting: false,
             retired: Vec::new(),

@@ -314,6 +314,7 @@ impl Checker<'_> {
         if self.inference.head(ty).is_none() {
             self.assume_ordered(node.span, ty, [int, string])?;
         }
+        self.has_ordered_strings |= is_string(self);
         let builtin = on_integers.on_strings().filter(|_| is_string(self)).unwrap_or(on_integers);
         Ok(Expr::App(builtin.symbol(), operands.into()))
     }

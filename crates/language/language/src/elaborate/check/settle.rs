@@ -38,6 +38,14 @@ impl<'a> Checker<'a> {
         settled.map(|it| it.value)
     }
 
+    /// As [`Self::settle`], but with no tuple in notation and no `<` on strings.
+    pub(in crate::elaborate) fn settle_narrowly<T>(
+        mut self,
+        check: impl FnMut(&mut Self) -> Fallible<T>,
+    ) -> Option<T> {
+        self.search_readings(check).ok().filter(|_| !self.has_ordered_strings).map(|it| it.value)
+    }
+
     /// Forgets the clause, but not what the search has learnt of it.
     fn restart(&mut self) {
         let Self { env, source, scope, setting, recorder, latitude, has_assumed, .. } = *self;
